@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+project(flitwave VERSION 0.1.0 DESCRIPTION "A cycle-accurate SystemC model of a network router" LANGUAGES CXX)
+
+option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FLITWAVE_WERROR "Treat compiler warnings as errors" OFF)
+option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+flitwave_layer(models)
+target_link_libraries(flitwave_models PRIVATE fmt::fmt)
+
+flitwave_layer(hw)
+target_link_libraries(flitwave_hw PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
+
+if(FLITWAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tb/tests)
+endif()

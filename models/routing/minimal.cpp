@@ -1,0 +1,27 @@
+// Minimal routing: the topology's own shortest paths, with a VC class for each of its lanes.
+#include "flitwave/models/core/bits.hpp"
+#include "flitwave/models/routing/algorithms.hpp"
+
+namespace flitwave {
+namespace {
+
+class Minimal final : public Routing {
+ public:
+  Minimal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
+      : Routing(topology, params, {.vc_classes = topology->lanes()}) {}
+
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
+    for_each_minimal_hop(query, query.vc_class, [&](const Hop& hop) {
+      routes.push_back({hop, bit(hop.lane)});
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Routing> make_minimal_routing(const std::shared_ptr<const Topology>& topology,
+                                              const RoutingParams& params) {
+  return std::make_unique<Minimal>(topology, params);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,124 @@
+#include "flitwave/models/routing/route_selector.hpp"
+
+#include <stdexcept>
+#include <utility>
+
+namespace flitwave {
+namespace {
+
+/// The index below `count` with the lowest key, drawn uniformly among ties.
+template <class KeyOf>
+unsigned lowest_with_random_ties(unsigned count, Random& random, KeyOf key_of) {
+  unsigned best = 0;
+  unsigned ties = 1;
+  auto best_key = key_of(0);
+  for (unsigned index = 1; index < count; ++index) {
+    const auto key = key_of(index);
+    if (key < best_key) {
+      best = index;
+      best_key = key;
+      ties = 1;
+    } else if (key == best_key && random.below(++ties) == 0) {
+      best = index;
+    }
+  }
+  return best;
+}
+
+Decision take(const Route& route, Congestion& congestion, Random& random) {
+  const Hop& hop = route.hop;
+  const auto queued = [&](unsigned link) { return congestion.flits(static_cast<Port>(hop.port + link)); };
+  const unsigned link = hop.links == 1 ? 0 : lowest_with_random_ties(hop.links, random, queued);
+  return {static_cast<Port>(hop.port + link), hop.delay, route.classes};
+}
+
+/// Cycles for the parallel links of a hop to drain what is queued for them.
+double drain_time(const Hop& hop, Congestion& congestion) {
+  double flits = 0;
+  for (unsigned link = 0; link < hop.links; ++link)
+    flits += congestion.flits(static_cast<Port>(hop.port + link));
+  return flits / hop.links;
+}
+
+}  // namespace
+
+Decision RouteSelector::select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
+                               Random& random) {
+  const RoutingTraits& traits = routing_.traits();
+  const bool at_source = vc_class == kNoClass;
+  candidates_.clear();
+  if (at_source && traits.intermediates == Intermediates::always) {
+    header.intermediate = random.below(routing_.topology().routers());
+  }
+
+  RouteQuery query{arrival.router, header.destination.router, arrival.port, vc_class, Leg::direct};
+  if (header.intermediate == query.here) {
+    header.intermediate = kNoRouter;
+    query.leg = Leg::turning;
+  } else if (header.intermediate != kNoRouter) {
+    query.target = header.intermediate;
+    query.leg = Leg::outbound;
+  }
+  if (query.target == query.here) return {.port = header.destination.port};
+
+  const bool may_detour = at_source && traits.intermediates == Intermediates::when_lighter;
+  if (!may_detour && !traits.adaptive_hops) {
+    list_routes(query);
+    const auto count = static_cast<std::uint32_t>(routes_.size());
+    return take(routes_[count == 1 ? 0 : random.below(count)], congestion, random);
+  }
+
+  weigh_routes(query, {}, congestion);
+  if (may_detour) weigh_intermediates(query, congestion, random);
+  const Candidate& winner = choose_lightest(random);
+  header.intermediate = winner.intermediate;
+  return take(winner.route, congestion, random);
+}
+
+void RouteSelector::list_routes(const RouteQuery& query) {
+  routes_.clear();
+  routing_.list_routes(query, routes_);
+  if (routes_.empty()) throw std::logic_error("the routing algorithm listed no route");
+}
+
+void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion) {
+  const RoutingParams& params = routing_.params();
+  list_routes(query);
+  for (const Route& route : routes_) {
+    Candidate& candidate = candidates_.emplace_back();
+    candidate.route = route;
+    candidate.intermediate = query.leg == Leg::outbound ? query.target : kNoRouter;
+    candidate.path =
+        PathCost{1, route.hop.delay} + routing_.shortest(route.hop.next, query.target) + beyond_target;
+    candidate.congestion = drain_time(route.hop, congestion);
+    candidate.weight = candidate.congestion * candidate.path.hops;
+    if (params.weight == Weight::propagation)
+      candidate.weight += static_cast<double>(candidate.path.propagation);
+    if (candidate.detour()) candidate.weight += params.bias;
+  }
+}
+
+void RouteSelector::weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random) {
+  offers_.clear();
+  routing_.offer_intermediates(direct.here, direct.target, random, offers_);
+  for (const RouterId intermediate : offers_) {
+    bool returns_here = intermediate == direct.here;
+    const PathCost second_leg = routing_.walk(
+        intermediate, direct.target, [&](RouterId router) { returns_here |= router == direct.here; });
+    if (returns_here) continue;
+    weigh_routes({direct.here, intermediate, direct.input, direct.vc_class, Leg::outbound}, second_leg,
+                 congestion);
+  }
+}
+
+const Candidate& RouteSelector::choose_lightest(Random& random) {
+  const auto weight_then_minimal = [&](unsigned index) {
+    return std::pair(candidates_[index].weight, candidates_[index].detour());
+  };
+  Candidate& winner = candidates_[lowest_with_random_ties(static_cast<unsigned>(candidates_.size()), random,
+                                                          weight_then_minimal)];
+  winner.chosen = true;
+  return winner;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,68 @@
+// Chooses one of the routes that a routing algorithm lists, and keeps the packet's header up to date.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/models/routing/routing.hpp"
+
+namespace flitwave {
+
+/// All that routing may know about a packet.
+struct Header {
+  Address destination;
+  RouterId intermediate = kNoRouter;  // until it is reached
+};
+
+/// All that routing may know about load: the flits queued for each of this router's own outputs.
+class Congestion {
+ public:
+  virtual ~Congestion() = default;
+  virtual FlitCount flits(Port output) = 0;
+};
+
+/// One competitor in an adaptive decision. Congestion, propagation and weight are in cycles.
+struct Candidate {
+  Route route;
+  RouterId intermediate = kNoRouter;
+  PathCost path;  // the whole remaining path
+  double congestion = 0;
+  double weight = 0;
+  bool chosen = false;
+
+  bool detour() const { return route.detour || intermediate != kNoRouter; }
+};
+
+struct Decision {
+  Port port = 0;
+  Delay delay = 0;        // of the link to the next router
+  ClassMask classes = 0;  // none when the packet leaves for its terminal
+
+  bool ejects() const { return classes == 0; }
+};
+
+/// Holds only scratch space, so one selector serves all the routers of a fabric.
+class RouteSelector {
+ public:
+  explicit RouteSelector(const Routing& routing) : routing_(routing) {}
+
+  /// `arrival` is the router and input port; `vc_class` is kNoClass for a packet from a terminal.
+  Decision select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion, Random& random);
+
+  /// What competed in the latest decision; empty unless it was made by weight.
+  std::span<const Candidate> candidates() const { return candidates_; }
+
+ private:
+  void list_routes(const RouteQuery& query);
+  void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
+  void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
+  const Candidate& choose_lightest(Random& random);
+
+  const Routing& routing_;
+  std::vector<Route> routes_;
+  std::vector<RouterId> offers_;
+  std::vector<Candidate> candidates_;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,36 @@
+// Routing by way of an intermediate router, as Valiant and UGAL do: two shortest paths, end to end.
+//
+// The outbound leg uses the lower half of the VC classes and the rest of the way the upper half. A packet
+// with no intermediate may use either, moving up but never down. Each half is minimal routing, which is free
+// of deadlock, and no packet waits from the upper half for the lower.
+#pragma once
+
+#include "flitwave/models/core/bits.hpp"
+#include "flitwave/models/routing/routing.hpp"
+
+namespace flitwave {
+
+class TwoPhaseRouting : public Routing {
+ public:
+  TwoPhaseRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
+                  Intermediates intermediates)
+      : Routing(topology, params,
+                {.vc_classes = static_cast<VcClass>(2 * topology->lanes()), .intermediates = intermediates}),
+        lanes_(topology->lanes()) {}
+
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const final {
+    const bool starting = query.vc_class == kNoClass || query.leg == Leg::turning;
+    const bool arrived_upper = !starting && query.vc_class >= lanes_;
+    const auto lane =
+        static_cast<VcClass>(starting ? kNoClass : query.vc_class - (arrived_upper ? lanes_ : 0));
+    const bool lower = query.leg != Leg::turning && !arrived_upper;
+    const bool upper = query.leg != Leg::outbound;
+    const ClassMask halves = (lower ? bit(0) : 0) | (upper ? bit(lanes_) : 0);
+    for_each_minimal_hop(query, lane, [&](const Hop& hop) { routes.push_back({hop, halves << hop.lane}); });
+  }
+
+ private:
+  VcClass lanes_;
+};
+
+}  // namespace flitwave

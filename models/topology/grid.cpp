@@ -1,0 +1,132 @@
+#include "flitwave/models/topology/grid.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "flitwave/models/core/parameter_error.hpp"
+
+namespace flitwave {
+namespace {
+
+std::uint64_t pair_key(RouterId a, RouterId b) {
+  return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
+}
+
+void require_delay(const char* parameter, Delay delay) {
+  if (delay < 1 || delay > kMaxLinkDelay) {
+    throw ParameterError(parameter, fmt::format("a link takes 1 to {} cycles, not {}", kMaxLinkDelay, delay));
+  }
+}
+
+RouterId count_routers(const GridParams& params) {
+  std::uint64_t routers = 1;
+  for (const DimensionParams& dimension : params.dimensions) {
+    if (dimension.size == 0) throw ParameterError("shape", "a dimension needs at least one router");
+    routers *= dimension.size;
+    if (routers > kMaxRouters) {
+      throw ParameterError("shape", fmt::format("this is more than the limit of {} routers", kMaxRouters));
+    }
+  }
+  return static_cast<RouterId>(routers);
+}
+
+}  // namespace
+
+Grid::Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t))
+    : terminals_per_router_(params.terminals_per_router), terminal_delay_(params.terminal_delay) {
+  const RouterId routers = count_routers(params);
+  require_delay("terminal_delay", terminal_delay_);
+  if (terminals_per_router_ == 0) throw ParameterError("terminals_per_router", "a router needs a terminal");
+
+  std::uint64_t ports = terminals_per_router_;
+  RouterId stride = 1;
+  unsigned shift = 0;
+  for (const DimensionParams& given : params.dimensions) {
+    require_delay("link_delay", given.link_delay);
+    if (given.links_per_pair == 0) throw ParameterError("links_per_pair", "neighbours need a link");
+    const auto first_port = static_cast<Port>(ports);
+    const auto width = static_cast<unsigned>(std::bit_width(given.size - 1));
+    ports += std::uint64_t{groups_for(given.size)} * given.links_per_pair;
+    std::fill_n(dimension_of_bit_.begin() + shift, width, dimensions_.size());
+    dimensions_.push_back({.size = given.size,
+                           .stride = stride,
+                           .delay = given.link_delay,
+                           .first_port = first_port,
+                           .end_port = static_cast<Port>(ports),
+                           .links = static_cast<std::uint16_t>(given.links_per_pair),
+                           .shift = static_cast<std::uint8_t>(shift),
+                           .mask = static_cast<std::uint32_t>(bit_range(0, width))});
+    stride *= given.size;
+    shift += width;
+  }
+  if (ports > kMaxPorts) {
+    throw ParameterError("shape",
+                         fmt::format("each router would have {} ports, {} of them for terminals; the "
+                                     "limit is {} ports",
+                                     ports, terminals_per_router_, kMaxPorts));
+  }
+  ports_ = static_cast<Port>(ports);
+  pack_positions(routers);
+}
+
+void Grid::pack_positions(RouterId routers) {
+  positions_.resize(routers);
+  for (const Dimension& dimension : dimensions_) {
+    for (RouterId router = dimension.stride; router < dimension.stride * dimension.size; ++router) {
+      positions_[router] = positions_[router - dimension.stride] + bit(dimension.shift);
+    }
+  }
+}
+
+Wire Grid::output(Address from) const {
+  if (from.port < terminals_per_router_) {
+    return {.kind = Wire::Kind::terminal,
+            .to = {},
+            .terminal = from.router * terminals_per_router_ + from.port,
+            .delay = terminal_delay_};
+  }
+  const Dimension& dimension = *std::ranges::upper_bound(dimensions_, from.port, {}, &Dimension::end_port);
+  const unsigned group = (from.port - dimension.first_port) / dimension.links;
+  const unsigned parallel = (from.port - dimension.first_port) % dimension.links;
+  const Neighbour other = neighbour(dimension, coordinate(from.router, dimension), group);
+  if (!other.exists) return {};
+  const Hop hop = hop_over(from.router, dimension, group, other.coordinate);
+  const auto input =
+      static_cast<Port>(dimension.first_port + other.return_group * dimension.links + parallel);
+  return {.kind = Wire::Kind::router, .to = {hop.next, input}, .delay = hop.delay};
+}
+
+Address Grid::injection(TerminalId terminal) const {
+  return {terminal / terminals_per_router_, static_cast<Port>(terminal % terminals_per_router_)};
+}
+
+void Grid::set_link_delay(RouterId a, RouterId b, Delay delay) {
+  require_delay("delay", delay);
+  bool linked = false;
+  for (Port port = 0; a < routers() && port < ports_; ++port) {
+    const Wire wire = output({a, port});
+    linked = linked || (wire.to_router() && wire.to.router == b);
+  }
+  if (!linked) throw ParameterError("between", fmt::format("no link joins routers {} and {}", a, b));
+  if (!delay_overrides_.emplace(pair_key(a, b), delay).second) {
+    throw ParameterError("between",
+                         fmt::format("the link between routers {} and {} is given twice; one entry "
+                                     "covers both directions",
+                                     a, b));
+  }
+}
+
+Delay Grid::delay_between(RouterId a, RouterId b, const Dimension& dimension) const {
+  const auto found = delay_overrides_.find(pair_key(a, b));
+  return found == delay_overrides_.end() ? dimension.delay : found->second;
+}
+
+std::string Grid::shape_text() const {
+  std::vector<std::uint32_t> sizes(dimensions_.size());
+  std::ranges::transform(dimensions_, sizes.begin(), &Dimension::size);
+  return fmt::format("{}", fmt::join(sizes, "x"));
+}
+
+}  // namespace flitwave

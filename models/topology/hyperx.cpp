@@ -1,0 +1,30 @@
+#include "flitwave/models/topology/hyperx.hpp"
+
+#include <algorithm>
+
+namespace flitwave {
+
+HyperX::HyperX(const GridParams& params) : Grid(params, [](std::uint32_t size) { return size - 1; }) {}
+
+std::string HyperX::description() const {
+  if (routers() == 1) return "single router";
+  const bool cube = std::ranges::all_of(dimensions(), [](const Dimension& each) { return each.size == 2; });
+  return cube ? std::to_string(dimensions().size()) + "-cube" : shape_text() + " HyperX";
+}
+
+unsigned HyperX::diameter() const {
+  return static_cast<unsigned>(
+      std::ranges::count_if(dimensions(), [](const Dimension& each) { return each.size > 1; }));
+}
+
+Hop HyperX::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
+  const Dimension& dimension = first_difference(query.here, query.target, query.order);
+  return hop_to(query.here, dimension, coordinate(query.target, dimension));
+}
+
+Grid::Neighbour HyperX::neighbour(const Dimension& /*dimension*/, std::uint32_t from, unsigned group) const {
+  const std::uint32_t other = group < from ? group : group + 1;
+  return {true, other, group_facing(other, from)};
+}
+
+}  // namespace flitwave

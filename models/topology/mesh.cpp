@@ -1,0 +1,29 @@
+#include "flitwave/models/topology/mesh.hpp"
+
+namespace flitwave {
+namespace {
+constexpr unsigned kUp = 0;
+constexpr unsigned kDown = 1;
+}  // namespace
+
+Mesh::Mesh(const GridParams& params) : Grid(params, [](std::uint32_t size) { return size > 1 ? 2U : 0U; }) {}
+
+unsigned Mesh::diameter() const {
+  unsigned hops = 0;
+  for (const Dimension& dimension : dimensions()) hops += dimension.size - 1;
+  return hops;
+}
+
+Hop Mesh::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
+  const Dimension& dimension = first_difference(query.here, query.target, query.order);
+  const std::uint32_t from = coordinate(query.here, dimension);
+  const bool up = coordinate(query.target, dimension) > from;
+  return hop_over(query.here, dimension, up ? kUp : kDown, up ? from + 1 : from - 1);
+}
+
+Grid::Neighbour Mesh::neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const {
+  if (group == kUp) return {from + 1 < dimension.size, from + 1, kDown};
+  return {from > 0, from - 1, kUp};
+}
+
+}  // namespace flitwave

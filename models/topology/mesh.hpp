@@ -1,0 +1,21 @@
+// Mesh: each dimension is a line. Its first group of ports leads up the line and its second down; at the
+// ends one of them is unconnected.
+#pragma once
+
+#include "flitwave/models/topology/grid.hpp"
+
+namespace flitwave {
+
+class Mesh final : public Grid {
+ public:
+  explicit Mesh(const GridParams& params);
+
+  std::string description() const override { return shape_text() + " mesh"; }
+  unsigned diameter() const override;
+  Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+
+ private:
+  Neighbour neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const override;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,89 @@
+// What every topology tells the hardware and the analysis: its wiring and its shortest paths.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "flitwave/models/core/named.hpp"
+#include "flitwave/models/core/types.hpp"
+
+namespace flitwave {
+
+/// Where an output port leads.
+struct Wire {
+  enum class Kind : std::uint8_t { unconnected, router, terminal };
+
+  Kind kind = Kind::unconnected;
+  Address to;               // the input port, if it leads to a router
+  TerminalId terminal = 0;  // if it leads to a terminal
+  Delay delay = 0;
+
+  bool to_router() const { return kind == Kind::router; }
+};
+
+enum class DimensionOrder : std::uint8_t { high_first, low_first };
+inline constexpr std::array<Named<DimensionOrder>, 2> kDimensionOrders{
+    {{"high_first", DimensionOrder::high_first}, {"low_first", DimensionOrder::low_first}}};
+
+/// A step to a neighbouring router, over any of the parallel links on ports port .. port+links-1.
+struct Hop {
+  RouterId next = 0;
+  Delay delay = 0;
+  Port port = 0;
+  std::uint16_t links = 1;
+  VcClass lane = 0;           // see Topology::lanes
+  std::uint16_t choices = 1;  // how many equally short hops there are, this one included
+};
+
+struct HopQuery {
+  RouterId here = 0;
+  RouterId target = 0;  // never `here`
+  DimensionOrder order = DimensionOrder::high_first;
+  Port input = 0;
+  VcClass lane = kNoClass;  // the lane of arrival on `input`; kNoClass where the path starts
+};
+
+/// Nothing here is tabulated per pair of routers, so memory stays linear in routers.
+class Topology {
+ public:
+  Topology() = default;
+  Topology(const Topology&) = delete;
+  Topology& operator=(const Topology&) = delete;
+  virtual ~Topology() = default;
+
+  /// A phrase such as "4x4 HyperX".
+  virtual std::string description() const = 0;
+
+  virtual RouterId routers() const = 0;
+  virtual TerminalId terminals() const = 0;
+  virtual Port ports(RouterId router) const = 0;
+  virtual Wire output(Address from) const = 0;
+
+  /// The input port that a terminal sends into, and the output port that it receives from.
+  virtual Address injection(TerminalId terminal) const = 0;
+  virtual Address ejection(TerminalId terminal) const = 0;
+  virtual Delay terminal_delay(TerminalId terminal) const = 0;
+
+  /// The most router-to-router links on any shortest path.
+  virtual unsigned diameter() const = 0;
+
+  /// The VC classes that one shortest path needs to be free of deadlock.
+  virtual VcClass lanes() const { return 1; }
+
+  /// The next hop of a shortest path. `choice` picks among Hop::choices equally short ones.
+  virtual Hop minimal_hop(const HopQuery& query, unsigned choice) const = 0;
+
+  /// Calls visit(Address from, const Wire&) for each router-to-router link, once per direction.
+  template <class Visit>
+  void for_each_link(Visit visit) const {
+    for (RouterId router = 0; router < routers(); ++router) {
+      for (Port port = 0; port < ports(router); ++port) {
+        const Wire wire = output({router, port});
+        if (wire.to_router()) visit(Address{router, port}, wire);
+      }
+    }
+  }
+};
+
+}  // namespace flitwave

@@ -1,0 +1,30 @@
+#include "flitwave/models/traffic/arrivals.hpp"
+
+#include <algorithm>
+
+namespace flitwave {
+
+Arrivals::Arrivals(const Flow& flow, Random random, Cycle horizon)
+    : random_(random),
+      gap_(flow.packet_chance()),
+      burst_(flow.burst ? &*flow.burst : nullptr),
+      horizon_(horizon) {
+  if (burst_ == nullptr) return;
+  on_until_ = 0;  // spans have no memory, so this starts the source in its steady state
+  if (random_.unit() < burst_->duty()) on_until_ = Geometric(1 / burst_->on_cycles)(random_);
+}
+
+Cycle Arrivals::after(Cycle cycle) {
+  for (; on_from_ < horizon_; start_next_burst()) {
+    const Cycle next = std::max(cycle, on_from_ - 1) + gap_(random_);
+    if (next < on_until_) return next < horizon_ ? next : kNever;
+  }
+  return kNever;
+}
+
+void Arrivals::start_next_burst() {
+  on_from_ = on_until_ + Geometric(1 / burst_->off_cycles)(random_);
+  on_until_ = on_from_ + Geometric(1 / burst_->on_cycles)(random_);
+}
+
+}  // namespace flitwave

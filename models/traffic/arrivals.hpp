@@ -1,0 +1,28 @@
+// When one source of a steady flow creates its packets: a Bernoulli process, gated by on/off bursts if the
+// flow has them. It draws the gap to the next packet, so an idle cycle costs nothing.
+#pragma once
+
+#include "flitwave/models/traffic/flow.hpp"
+
+namespace flitwave {
+
+class Arrivals {
+ public:
+  /// No packet is created from `horizon` on, which bounds the search for one through endless bursts.
+  Arrivals(const Flow& flow, Random random, Cycle horizon);
+
+  /// The cycle of the first packet later than `cycle`, or kNever. Calls must not go back in time.
+  Cycle after(Cycle cycle);
+
+ private:
+  void start_next_burst();
+
+  Random random_;
+  Geometric gap_;
+  const Burst* burst_;
+  Cycle horizon_;
+  Cycle on_from_ = 0;
+  Cycle on_until_ = kNever;  // the first cycle that is off
+};
+
+}  // namespace flitwave

@@ -1,0 +1,98 @@
+// A flow: a class of traffic with its own sources, pattern, lengths and timing.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flitwave/models/traffic/pattern.hpp"
+
+namespace flitwave {
+
+class PacketLengths {
+ public:
+  struct Entry {
+    FlitCount flits;
+    double share;
+  };
+
+  explicit PacketLengths(FlitCount flits = 4) : PacketLengths({{flits, 1}}) {}
+
+  /// Shares are of packets, and are scaled to sum to 1.
+  explicit PacketLengths(std::vector<Entry> entries);
+
+  FlitCount draw(Random& random) const;
+  FlitCount longest() const;
+
+  /// The mean of value_of(flits) over packets.
+  template <class ValueOf>
+  double mean_of(ValueOf value_of) const {
+    double sum = 0;
+    for (const Entry& entry : entries_) sum += entry.share * static_cast<double>(value_of(entry.flits));
+    return sum;
+  }
+
+  double mean() const {
+    return mean_of([](FlitCount flits) { return flits; });
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+/// A source alternates between on and off, for geometrically distributed spans with these means.
+struct Burst {
+  double on_cycles = 1;
+  double off_cycles = 1;
+
+  double duty() const { return on_cycles / (on_cycles + off_cycles); }
+};
+
+/// Each packet is a request, which its destination answers.
+struct Reply {
+  FlitCount flits = 4;
+  std::uint32_t outstanding = 4;  // a source's most unanswered requests
+  Delay delay = 0;                // from a request's arrival to the creation of its reply
+};
+
+struct Flow {
+  std::string name;
+  std::shared_ptr<const Pattern> pattern;
+  std::vector<TerminalId> sources;  // empty: every terminal
+  PacketLengths lengths;
+  double load = 0.1;                                  // flits per source per cycle
+  std::optional<std::uint64_t> packets_per_terminal;  // in place of load: a batch, all ready at cycle 0
+  std::optional<Burst> burst;
+  std::optional<Reply> reply;
+
+  /// The chance that a source creates a packet in a cycle in which it is on.
+  double packet_chance() const { return load / lengths.mean() / (burst ? burst->duty() : 1); }
+
+  template <class Visit>
+  void for_each_source(TerminalId terminals, Visit visit) const {
+    for (TerminalId source = 0; sources.empty() && source < terminals; ++source) visit(source);
+    for (const TerminalId source : sources) visit(source);
+  }
+};
+
+/// A packet that is given outright.
+struct DirectedPacket {
+  Cycle at = 0;
+  TerminalId from = 0;
+  TerminalId to = 0;
+  FlitCount flits = 1;
+};
+
+/// Either flows, all steady or all batches, or directed packets.
+struct Traffic {
+  std::vector<Flow> flows;
+  std::vector<DirectedPacket> packets;
+
+  bool finite() const { return flows.empty() || flows.front().packets_per_terminal.has_value(); }
+  bool has_replies() const;
+  FlitCount longest_packet() const;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,47 @@
+// A traffic pattern says where each terminal sends.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "flitwave/models/core/random.hpp"
+#include "flitwave/models/topology/topology.hpp"
+
+namespace flitwave {
+
+class Pattern {
+ public:
+  virtual ~Pattern() = default;
+  virtual TerminalId destination(TerminalId source, Random& random) const = 0;
+
+  /// The chance that `destination` gives `to` for this source.
+  virtual double chance(TerminalId source, TerminalId to) const = 0;
+};
+
+/// Each source has one destination.
+class FixedPattern final : public Pattern {
+ public:
+  explicit FixedPattern(std::vector<TerminalId> destinations) : destinations_(std::move(destinations)) {}
+
+  TerminalId destination(TerminalId source, Random& /*random*/) const override {
+    return destinations_[source];
+  }
+  double chance(TerminalId source, TerminalId to) const override {
+    return destinations_[source] == to ? 1 : 0;
+  }
+
+ private:
+  std::vector<TerminalId> destinations_;
+};
+
+/// Each pattern reads only the fields that concern it.
+struct PatternParams {
+  std::uint64_t seed = 1;  // random_permutation
+  std::vector<TerminalId> hotspots;
+  double hotspot_share = 0.2;
+  std::vector<TerminalId> map;
+  unsigned dimension = 0;  // dimension_complement
+};
+
+}  // namespace flitwave

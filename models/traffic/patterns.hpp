@@ -1,0 +1,40 @@
+// The table of traffic patterns.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "flitwave/models/traffic/pattern.hpp"
+
+namespace flitwave {
+
+/// Throws ParameterError if the pattern does not fit the topology.
+using MakePattern = std::unique_ptr<Pattern>(const Topology&, const PatternParams&);
+
+MakePattern make_uniform, make_hotspot, make_random_permutation, make_map;
+MakePattern make_transpose, make_bit_reverse, make_bit_complement, make_shuffle;
+MakePattern make_tornado, make_neighbour;
+
+inline constexpr auto kPatterns = std::to_array<Named<MakePattern*>>({
+    {"uniform", make_uniform},
+    {"transpose", make_transpose},
+    {"bit_reverse", make_bit_reverse},
+    {"bit_complement", make_bit_complement},
+    {"shuffle", make_shuffle},
+    {"tornado", make_tornado},
+    {"neighbour", make_neighbour},
+    {"random_permutation", make_random_permutation},
+    {"hotspot", make_hotspot},
+    {"map", make_map},
+});
+
+/// The pattern in which each source sends to destination_of(source).
+template <class DestinationOf>
+std::unique_ptr<Pattern> tabulate(const Topology& topology, DestinationOf destination_of) {
+  std::vector<TerminalId> destinations(topology.terminals());
+  for (TerminalId source = 0; source < destinations.size(); ++source)
+    destinations[source] = destination_of(source);
+  return std::make_unique<FixedPattern>(std::move(destinations));
+}
+
+}  // namespace flitwave
