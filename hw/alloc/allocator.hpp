@@ -1,0 +1,61 @@
+// An allocator matches inputs to outputs within one cycle. The same ones serve for VCs and for the switch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/hw/alloc/arbiters.hpp"
+
+namespace flitwave {
+
+/// How strongly a request asks; lower wins. It has three fields, most significant first: a priority that
+/// overrides the arbiter, the arbiter's rank, and a tie-break between requests for the same input and output.
+using Precedence = std::uint64_t;
+
+inline constexpr unsigned kPriorityBits = 40;
+
+constexpr Precedence precedence(std::uint64_t priority, std::uint8_t tie_break) {
+  return priority << 24U | tie_break;
+}
+constexpr Precedence ranked(Precedence unranked, Rank rank) { return unranked | Precedence{rank} << 8U; }
+
+/// Requests for the same input and output must differ in precedence.
+struct Request {
+  Precedence precedence = 0;
+  std::uint16_t input = 0;
+  std::uint16_t output = 0;
+  std::uint16_t label = 0;  // for the caller
+};
+
+/// Working space, which allocators that never run at once can share, so that it stays in the cache.
+struct AllocatorScratch {
+  void fit(unsigned inputs, unsigned outputs) {
+    if (by_input.size() < inputs) by_input.resize(inputs);
+    if (by_output.size() < outputs) by_output.resize(outputs);
+  }
+
+  std::vector<Precedence> by_input;
+  std::vector<Precedence> by_output;
+};
+
+struct AllocatorParams {
+  unsigned inputs = 1;
+  unsigned outputs = 1;
+  ArbiterKind arbiter = ArbiterKind::round_robin;
+  unsigned iterations = 1;
+};
+
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+
+  /// Moves the granted requests to the front and returns their number. The rest are left unspecified.
+  /// The grants do not depend on the order of the requests.
+  virtual std::size_t allocate(std::span<Request> requests) = 0;
+
+  virtual void reset() = 0;
+};
+
+}  // namespace flitwave

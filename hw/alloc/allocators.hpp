@@ -1,0 +1,32 @@
+// The table of allocators.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "flitwave/hw/alloc/allocator.hpp"
+
+namespace flitwave {
+
+using MakeAllocator = std::unique_ptr<Allocator>(const AllocatorParams&, AllocatorScratch&);
+
+MakeAllocator make_input_first_allocator;
+MakeAllocator make_output_first_allocator;
+MakeAllocator make_wavefront_allocator;
+
+struct AllocatorKind {
+  MakeAllocator* make = make_input_first_allocator;
+  bool speculation_yields = true;  // speculative requests lose to all others
+
+  bool operator==(const AllocatorKind&) const = default;
+};
+
+// iSLIP is output-first allocation that, as in BookSim, treats speculative requests like any other.
+inline constexpr auto kAllocators = std::to_array<Named<AllocatorKind>>({
+    {"separable_input_first", {make_input_first_allocator}},
+    {"separable_output_first", {make_output_first_allocator}},
+    {"islip", {make_output_first_allocator, false}},
+    {"wavefront", {make_wavefront_allocator}},
+});
+
+}  // namespace flitwave

@@ -1,0 +1,121 @@
+#include "flitwave/hw/fabric/fabric.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/hw/link/process.hpp"
+
+namespace flitwave {
+namespace {
+
+const RouterParams& validated(const FabricParams& params) {
+  params.router.validate(*params.routing);
+  return params.router;
+}
+
+void report_to_kernel(const Fault& fault) {
+  const std::string text =
+      fmt::format("{}: {}, at router {} port {} in cycle {}", check_name(fault.check),
+                  check_meaning(fault.check), fault.at.router, fault.at.port, fault.cycle);
+  SC_REPORT_ERROR("flitwave/check", text.c_str());
+}
+
+}  // namespace
+
+Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
+    : sc_module(name),
+      context_(params.routing, validated(params), params.seed, wires_),
+      first_port_{0},
+      injection_links_(topology().terminals()),
+      switches_(topology().routers()) {
+  context_.on_fault = report_to_kernel;
+  wires_.clk_i(clk_i);
+  wires_.rst_i(rst_i);
+
+  const RouterId routers = topology().routers();
+  for (RouterId id = 0; id < routers; ++id) first_port_.push_back(first_port_.back() + topology().ports(id));
+  const std::vector<Feed> feeds = connect_links();
+  for (RouterId built = 0; built < routers; ++built) {
+    const RouterId id = params.build_in_reverse ? routers - 1 - built : built;
+    build_switch(id, std::span(feeds).subspan(first_port_[id], topology().ports(id)));
+  }
+
+  FLITWAVE_HAS_PROCESS(Fabric);
+  SC_METHOD(wake_for_reset);
+  sensitive << rst_i.pos();
+  dont_initialize();
+  SC_METHOD(reset);
+  sensitive << clk_i.pos();
+  dont_initialize();
+}
+
+// The kernel searches its list of ports from the back, so any other order takes quadratic time.
+Fabric::~Fabric() {
+  while (!switches_.empty()) switches_.pop_back();
+}
+
+/// Returns what feeds each input port.
+std::vector<Fabric::Feed> Fabric::connect_links() {
+  const RouterParams& params = context_.params;
+  output_links_ = std::vector<Link>(first_port_.back());
+  std::vector<Feed> feeds(first_port_.back());
+  for (TerminalId terminal = 0; terminal < topology().terminals(); ++terminal) {
+    const Address input = topology().injection(terminal);
+    const Delay delay = topology().terminal_delay(terminal);
+    injection_links_[terminal].connect(wires_, RouterParams::injection_timing(delay));
+    link(topology().ejection(terminal)).connect(wires_, params.output_timing(delay));
+    feeds[first_port_[input.router] + input.port] = {&injection_links_[terminal],
+                                                     params.buffer_behind(delay)};
+  }
+  topology().for_each_link([&](Address from, const Wire& wire) {
+    link(from).connect(wires_, params.output_timing(wire.delay));
+    feeds[first_port_[wire.to.router] + wire.to.port] = {&link(from), params.buffer_behind(wire.delay)};
+  });
+  return feeds;
+}
+
+void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
+  const RouterParams& params = context_.params;
+  const Port count = topology().ports(id);
+  SwitchPorts ports{std::vector<FlitCount>(count), std::vector<FlitCount>(count), std::vector<Delay>(count)};
+  bool chooses_by_congestion = context_.routing->traits().adaptive();
+  RouterId previous = kNoRouter;
+  for (Port port = 0; port < count; ++port) {
+    const Wire wire = topology().output({id, port});
+    ports.input_depths[port] = feeds[port].depth;
+    ports.output_depths[port] = wire.kind == Wire::Kind::unconnected ? 0 : params.buffer_behind(wire.delay);
+    ports.credit_loops[port] = params.output_timing(wire.delay).credit_loop();
+    chooses_by_congestion |= wire.to_router() && wire.to.router == previous;  // among parallel links
+    previous = wire.to_router() ? wire.to.router : kNoRouter;
+  }
+  if (!chooses_by_congestion) ports.credit_loops.clear();
+
+  switches_[id] = std::make_unique<Switch>(fmt::format("router{}", id).c_str(), id, ports, context_);
+  Switch& built = *switches_[id];
+  built.clk_i(clk_i);
+  built.rst_i(rst_i);
+  for (Port port = 0; port < count; ++port) {
+    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
+    built.links_o(link({id, port}));
+  }
+}
+
+void Fabric::wake_for_reset() {
+  for (const auto& each : switches_) each->wake();
+}
+
+void Fabric::reset() {
+  if (!rst_i.read()) return;
+  context_.packets.reset();
+  for (Link& each : output_links_) each.reset();
+  for (Link& each : injection_links_) each.reset();
+}
+
+std::uint64_t Fabric::flit_hops() const {
+  std::uint64_t total = 0;
+  for (const auto& each : switches_) {
+    for (Port port = 0; port < each->ports(); ++port) total += each->crossbar().flits(port);
+  }
+  return total;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,79 @@
+// A fabric: one switch per router of a topology, wired together by links.
+//
+// The links to and from terminals are left open at their outer ends, for Terminals or the user's own modules.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include <systemc>
+
+#include "flitwave/hw/router/switch.hpp"
+
+namespace flitwave {
+
+struct FabricParams {
+  std::shared_ptr<const Routing> routing;  // which also names the topology
+  RouterParams router;
+  std::uint64_t seed = 1;
+  bool build_in_reverse = false;  // changes the order in which the kernel runs the switches, and nothing else
+};
+
+class Fabric : public sc_core::sc_module {
+ public:
+  sc_core::sc_in<bool> clk_i{"clk_i"};
+  sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high
+
+  /// Throws ParameterError if the router cannot serve the routing.
+  Fabric(const sc_core::sc_module_name& name, const FabricParams& params);
+  ~Fabric() override;
+
+  /// A failed check is an SC_REPORT_ERROR unless this handler is set. After one, only reset restores the
+  /// fabric.
+  void on_fault(std::function<void(const Fault&)> handler) { context_.on_fault = std::move(handler); }
+
+  const Topology& topology() const { return context_.routing->topology(); }
+  Cycle now() const { return wires_.now(); }
+  FabricContext& context() { return context_; }
+  const FabricContext& context() const { return context_; }
+
+  Switch& router(RouterId id) { return *switches_[id]; }
+  const Switch& router(RouterId id) const { return *switches_[id]; }
+
+  /// The link that leaves an output port.
+  Link& link(Address from) { return output_links_[first_port_[from.router] + from.port]; }
+  LinkSendIf& injection(TerminalId terminal) { return injection_links_[terminal]; }
+  LinkReceiveIf& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
+
+  /// Whether the fabric holds no packet and no credit is on its way.
+  bool idle() const { return context_.packets.in_flight() == 0 && wires_.quiet(); }
+
+  /// Advances the cycle count of an idle fabric without clocking it.
+  void skip(Cycle cycles) { wires_.skip(cycles); }
+
+  /// Crossbar traversals since reset.
+  std::uint64_t flit_hops() const;
+
+ private:
+  struct Feed {
+    Link* link = nullptr;
+    FlitCount depth = 0;
+  };
+
+  std::vector<Feed> connect_links();
+  void build_switch(RouterId id, std::span<const Feed> feeds);
+  void wake_for_reset();
+  void reset();
+
+  Wires wires_{"wires"};
+  FabricContext context_;
+  std::vector<std::size_t> first_port_;  // per router, in a numbering of all ports
+  std::vector<Link> output_links_;
+  std::vector<Link> injection_links_;
+  std::deque<Link> stubs_;  // for inputs that nothing feeds
+  std::vector<std::unique_ptr<Switch>> switches_;
+};
+
+}  // namespace flitwave

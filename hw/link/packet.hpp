@@ -1,0 +1,65 @@
+// Packets in flight, and the pool that holds them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "flitwave/hw/link/flit.hpp"
+#include "flitwave/models/routing/route_selector.hpp"
+
+namespace flitwave {
+
+/// What a terminal's client asks to have sent.
+struct Message {
+  PacketId id = 0;
+  Cycle created = 0;
+  TerminalId source = 0;
+  TerminalId destination = 0;
+  FlitCount flits = 1;
+  std::uint32_t tag = 0;      // carried for the client
+  std::uint64_t context = 0;  // likewise
+};
+
+struct Packet {
+  Header header;
+  FlitCount received = 0;  // flits that have reached the destination
+  ClassMask classes = 0;   // those allowed on the latest hop; none before the first
+  PathCost travelled;
+  Message message;
+  Cycle injected = 0;
+
+  bool in_flight() const { return received < message.flits; }
+};
+
+class PacketPool {
+ public:
+  /// Invalidates references into the pool.
+  PacketSlot add(const Packet& packet) {
+    if (free_.empty()) {
+      packets_.push_back(packet);
+      return static_cast<PacketSlot>(packets_.size() - 1);
+    }
+    const PacketSlot slot = free_.back();
+    free_.pop_back();
+    packets_[slot] = packet;
+    return slot;
+  }
+
+  void remove(PacketSlot slot) { free_.push_back(slot); }
+
+  Packet& operator[](PacketSlot slot) { return packets_[slot]; }
+  const Packet& operator[](PacketSlot slot) const { return packets_[slot]; }
+  bool holds(PacketSlot slot) const { return slot < packets_.size() && packets_[slot].in_flight(); }
+  std::size_t in_flight() const { return packets_.size() - free_.size(); }
+
+  void reset() {
+    packets_.clear();
+    free_.clear();
+  }
+
+ private:
+  std::vector<Packet> packets_;
+  std::vector<PacketSlot> free_;
+};
+
+}  // namespace flitwave

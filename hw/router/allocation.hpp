@@ -1,0 +1,47 @@
+// What the VC and switch allocators have in common.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/hw/alloc/allocator.hpp"
+#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/router/credit_counters.hpp"
+#include "flitwave/hw/router/input_buffers.hpp"
+
+namespace flitwave {
+
+/// Cycles in which the flit at the front of a VC was ready for a stage and did not pass it.
+struct Stalls {
+  std::uint64_t no_vc = 0;
+  std::uint64_t no_credit = 0;
+  std::uint64_t lost_switch = 0;
+};
+
+/// Lists that last for one switch's cycle. All the switches of a fabric share them, so they stay in the
+/// cache.
+struct AllocationScratch {
+  AllocatorScratch allocator;
+  std::vector<Request> requests;     // sized for the worst case, so that adding one needs no test
+  std::vector<VcIndex> speculators;  // heads that bid for the switch while they bid for a VC
+};
+
+/// The blocks that the allocators work on.
+struct Datapath {
+  InputBuffers& inputs;
+  CreditCounters& credits;
+  const PacketPool& packets;
+  Cycle now;
+
+  const Message& message_at(const InputVc& vc) const { return packets[inputs.front(vc).packet].message; }
+
+  /// A priority that puts older packets first. It leaves the top priority bit clear.
+  std::uint64_t age_priority(const InputVc& vc) const {
+    constexpr Cycle kOldest = (Cycle{1} << (kPriorityBits - 1)) - 1;
+    return static_cast<std::uint64_t>(kOldest - std::clamp<Cycle>(now - message_at(vc).created, 0, kOldest));
+  }
+};
+
+}  // namespace flitwave

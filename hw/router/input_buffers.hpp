@@ -1,0 +1,142 @@
+// The input buffers: a flit queue and a state machine for each VC of each port.
+//
+//   idle --head at the front is routed--> routed --wins an output VC--> active --tail leaves--> idle
+//
+// A flit can be used in the cycle of its arrival.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/link/flit.hpp"
+#include "flitwave/hw/router/work_set.hpp"
+
+namespace flitwave {
+
+enum class VcState : std::uint8_t { idle, routed, active };
+
+struct InputVc {
+  VcMask allowed = 0;  // the output VCs that the route permits
+  Cycle ready_at = 0;  // when the latest stage is through with the head
+  FlitCount front = 0;
+  FlitCount count = 0;
+  Port port = 0;
+  Port output = 0;
+  Vc vc = 0;
+  Vc output_vc = 0;
+  VcState state = VcState::idle;
+};
+
+/// One port's buffer use since its counters were last cleared.
+struct BufferUse {
+  Cycle flit_cycles = 0;
+  FlitCount peak = 0;
+  FlitCount capacity = 0;
+};
+
+class InputBuffers {
+ public:
+  /// `depths` gives each port's own flits per VC, 0 if it is unconnected; its VCs share `shared_flits` more.
+  InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits);
+
+  unsigned size() const { return static_cast<unsigned>(vcs_.size()); }
+  bool empty() const { return flits_ == 0; }
+  VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
+  const InputVc& operator[](VcIndex index) const { return vcs_[index]; }
+  Flit front(const InputVc& vc) const { return slots_[slot_of(vc, vc.front)]; }
+
+  /// The flit at a place in a VC's queue, counted from the front.
+  Flit peek(const InputVc& vc, FlitCount place) const {
+    return slots_[slot_of(vc, wrap(vc, vc.front + place))];
+  }
+
+  const WorkSet& awaiting_route() const { return awaiting_route_; }
+  const WorkSet& awaiting_vc() const { return awaiting_vc_; }
+  const WorkSet& awaiting_switch() const { return awaiting_switch_; }
+
+  void push(Port port, Flit flit, Cycle now) {
+    require(flit.vc < vcs_per_port_, Check::buffer_overflow, port);
+    const VcIndex index = index_of(port, flit.vc);
+    InputVc& vc = vcs_[index];
+    InputPort& input = ports_[port];
+    require(vc.count < input.ring_size && input.count < input.capacity, Check::buffer_overflow, port);
+    slots_[slot_of(vc, wrap(vc, vc.front + vc.count))] = flit;
+    if (vc.count++ == 0) (vc.state == VcState::idle ? awaiting_route_ : awaiting_switch_).insert(index);
+    input.peak = std::max(input.peak, ++input.count);
+    input.departures_less_arrivals -= static_cast<std::uint64_t>(now);
+    ++flits_;
+  }
+
+  void set_route(VcIndex index, Port output, VcMask allowed, Cycle ready_at) {
+    InputVc& vc = vcs_[index];
+    vc.state = VcState::routed;
+    vc.output = output;
+    vc.allowed = allowed;
+    vc.ready_at = ready_at;
+    awaiting_route_.erase(index);
+    awaiting_vc_.insert(index);
+  }
+
+  void set_output_vc(VcIndex index, Vc output_vc, Cycle ready_at) {
+    InputVc& vc = vcs_[index];
+    vc.state = VcState::active;
+    vc.output_vc = output_vc;
+    vc.ready_at = ready_at;
+    awaiting_vc_.erase(index);
+    awaiting_switch_.insert(index);
+  }
+
+  Flit pop(VcIndex index, Cycle now) {
+    InputVc& vc = vcs_[index];
+    InputPort& input = ports_[vc.port];
+    const Flit flit = front(vc);
+    vc.front = --vc.count == 0 ? 0 : wrap(vc, vc.front + 1);  // restarting keeps a deep ring in the cache
+    if (vc.count == 0 || flit.tail()) awaiting_switch_.erase(index);
+    if (flit.tail()) {
+      vc.state = VcState::idle;
+      if (vc.count > 0) awaiting_route_.insert(index);
+    }
+    --input.count;
+    input.departures_less_arrivals += static_cast<std::uint64_t>(now + 1);
+    --flits_;
+    return flit;
+  }
+
+  /// Covers the cycles before `now`. A flit counts from the cycle it arrives to the cycle it leaves.
+  BufferUse use(Port port, Cycle now) const;
+  void clear_counters(Cycle now);
+  void reset();
+
+ private:
+  struct InputPort {
+    std::size_t first_slot = 0;
+    std::uint64_t departures_less_arrivals = 0;  // sums of cycles, modulo 2^64
+    FlitCount ring_size = 0;                     // per VC
+    FlitCount capacity = 0;                      // of all VCs together
+    FlitCount count = 0;
+    FlitCount peak = 0;
+  };
+
+  FlitCount wrap(const InputVc& vc, FlitCount place) const {
+    const FlitCount size = ports_[vc.port].ring_size;
+    return place >= size ? place - size : place;
+  }
+
+  std::size_t slot_of(const InputVc& vc, FlitCount place) const {
+    const InputPort& input = ports_[vc.port];
+    return input.first_slot + std::size_t{vc.vc} * input.ring_size + place;
+  }
+
+  unsigned vcs_per_port_;
+  FlitCount flits_ = 0;
+  std::vector<InputVc> vcs_;
+  std::vector<InputPort> ports_;
+  std::vector<Flit> slots_;
+  WorkSet awaiting_route_;
+  WorkSet awaiting_vc_;
+  WorkSet awaiting_switch_;  // active and not empty
+};
+
+}  // namespace flitwave

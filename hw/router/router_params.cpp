@@ -1,0 +1,48 @@
+#include "flitwave/hw/router/router_params.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/models/core/parameter_error.hpp"
+
+namespace flitwave {
+namespace {
+
+void require_range(const char* parameter, unsigned value, unsigned least, unsigned most) {
+  if (value < least || value > most) {
+    throw ParameterError(parameter,
+                         fmt::format("expected {} from {} to {}, found {}", parameter, least, most, value));
+  }
+}
+
+void validate_vcs(const RouterParams& params, const Routing& routing) {
+  const unsigned needed = params.allow_deadlock ? params.vc_sets : params.vcs_needed(routing);
+  if (params.vcs >= needed) return;
+  std::string cause = fmt::format("this routing on the {} needs at least {} VC{}",
+                                  routing.topology().description(), needed, needed == 1 ? "" : "s");
+  if (params.vc_sets > 1)
+    cause += fmt::format(" ({} for each of requests and replies)", needed / params.vc_sets);
+  cause += fmt::format(", found {}", params.vcs);
+  if (params.vcs >= params.vc_sets)
+    cause += "; with fewer it can deadlock (routing.allow_deadlock runs it anyway)";
+  throw ParameterError("vcs", cause);
+}
+
+}  // namespace
+
+void RouterParams::validate(const Routing& routing) const {
+  require_range("vc_sets", vc_sets, 1, kMaxVcs);
+  validate_vcs(*this, routing);
+  require_range("vcs", vcs, 1, kMaxVcs);
+  require_range("input_speedup", input_speedup, 1, kMaxVcs);
+  require_range("shared_flits", shared_flits, 0, kMaxFlits);
+  require_range("buffer_flits", buffer_flits.value_or(1), 1, kMaxFlits);
+  if (pipeline.switch_alloc == 0) throw ParameterError("pipeline", "switch_alloc takes at least 1 cycle");
+  if (moves_whole_packets() && buffer_behind(1) < longest_packet) {
+    throw ParameterError("buffer_flits",
+                         fmt::format("{} needs buffers of at least {} flits, to hold the longest "
+                                     "packet; found {}",
+                                     name_of(kSwitchings, switching), longest_packet, buffer_behind(1)));
+  }
+}
+
+}  // namespace flitwave

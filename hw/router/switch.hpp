@@ -1,0 +1,95 @@
+// An input-queued virtual-channel switch with credit-based flow control.
+//
+//   links_i -> input buffers -> route -> VC allocation -> switch allocation -> crossbar -> links_o
+//
+// By default a head that arrives in cycle t is routed in t, wins a VC in t+1 and the switch in t+2, crosses
+// the crossbar in t+3, and is on the wire in t+4. Later flits need only the switch and the crossbar.
+// A switch that holds no flit gates its own clock until one arrives.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <systemc>
+
+#include "flitwave/hw/link/link.hpp"
+#include "flitwave/hw/router/congestion_meter.hpp"
+#include "flitwave/hw/router/context.hpp"
+#include "flitwave/hw/router/crossbar.hpp"
+#include "flitwave/hw/router/routing_unit.hpp"
+#include "flitwave/hw/router/switch_allocator.hpp"
+#include "flitwave/hw/router/switch_observer.hpp"
+#include "flitwave/hw/router/vc_allocator.hpp"
+
+namespace flitwave {
+
+/// One entry per port in each list. A depth is in flits per VC, and is 0 where a port is unconnected.
+struct SwitchPorts {
+  std::vector<FlitCount> input_depths;
+  std::vector<FlitCount> output_depths;
+  std::vector<Delay> credit_loops;  // of the outputs; empty if routing never asks for congestion
+};
+
+class Switch final : public sc_core::sc_module,
+                     private FlitReceiver,
+                     private CreditReceiver,
+                     private Congestion {
+ public:
+  sc_core::sc_port<LinkReceiveIf, 0> links_i{"links_i"};  // bound once per port, in order
+  sc_core::sc_port<LinkSendIf, 0> links_o{"links_o"};
+  sc_core::sc_in<bool> clk_i{"clk_i"};
+  sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high; a sleeping switch needs `wake` to see it
+
+  Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPorts& ports, FabricContext& context);
+
+  /// Lets the next rising edge through.
+  void wake();
+
+  void add_observer(SwitchObserver& observer) { observers_.push_back(&observer); }
+  void remove_observer(SwitchObserver& observer) { std::erase(observers_, &observer); }
+
+  RouterId id() const { return id_; }
+  Port ports() const { return credits_.ports(); }
+  Cycle now() const { return context_.wires.now(); }
+  const FabricContext& context() const { return context_; }
+  const InputBuffers& inputs() const { return inputs_; }
+  const CreditCounters& credits() const { return credits_; }
+  const Crossbar& crossbar() const { return crossbar_; }
+  const Stalls& stalls() const { return stalls_; }
+
+  /// The packet at the front of a VC that is not empty.
+  const Packet& packet_at(const InputVc& vc) const { return context_.packets[inputs_.front(vc).packet]; }
+
+  /// Restarts the counts of stalls and of buffer use.
+  void clear_counters();
+
+ private:
+  void cycle();
+  void route_heads();
+  void route_head(VcIndex index);
+  void forward_flit(VcIndex index);
+  void reset();
+  void sleep();
+
+  void end_of_elaboration() override;
+  void receive_flit(Port port, Flit flit) override;
+  void receive_credit(Port port, Vc vc) override;
+  FlitCount flits(Port output) override;
+
+  FabricContext& context_;
+  RouterId id_;
+  bool asleep_ = false;
+  sc_core::sc_process_handle process_;
+  std::vector<SwitchObserver*> observers_;
+  std::unique_ptr<CongestionMeter> meter_;
+  Stalls stalls_;
+
+  InputBuffers inputs_;
+  CreditCounters credits_;
+  Crossbar crossbar_;
+  SwitchAllocator switch_allocator_;
+  VcAllocator vc_allocator_;
+  RoutingUnit routing_unit_;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "flitwave/hw/link/packet.hpp"
+
+namespace flitwave {
+
+/// What stands behind the terminals: a testbench, or a bus bridge. In each cycle it hears of arrivals first,
+/// then of the cycle itself, and is then asked for messages.
+class TerminalClient {
+ public:
+  virtual ~TerminalClient() = default;
+
+  /// The packet is complete if `tail`, and is gone after this call.
+  virtual void flit_delivered(const Packet& packet, bool tail, Cycle now) = 0;
+
+  /// The moment to wake the terminals that have something to send in this cycle.
+  virtual void begin_sending(Cycle now) = 0;
+
+  /// Asked when a woken terminal is free to start a packet. With no message, it sleeps until woken again.
+  virtual std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) = 0;
+
+  /// A flit has left its source.
+  virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
+};
+
+}  // namespace flitwave

@@ -1,0 +1,63 @@
+// The network interfaces of all of a fabric's terminals.
+//
+// A terminal accepts a flit in every cycle and returns its credit at once. It checks that each flit arrives
+// once, in order, and where it was addressed. Only terminals with something to do cost any time.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include <systemc>
+
+#include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/hw/terminal/sender.hpp"
+
+namespace flitwave {
+
+class Terminals : public sc_core::sc_module {
+ public:
+  sc_core::sc_in<bool> clk_i{"clk_i"};
+  sc_core::sc_in<bool> rst_i{"rst_i"};
+
+  Terminals(const sc_core::sc_module_name& name, Fabric& fabric);
+
+  /// The client must be set before the first cycle out of reset.
+  void set_client(TerminalClient& client) { client_ = &client; }
+
+  /// Has the terminal ask for messages until there are none.
+  void wake(TerminalId terminal);
+
+  bool idle() const { return awake_.empty() && arrivals_.empty(); }
+
+ private:
+  struct Receiver final : FlitReceiver {
+    Receiver(Terminals& terminals, TerminalId id, LinkReceiveIf& ejection)
+        : owner(terminals), link(ejection), terminal(id) {}
+    void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
+
+    Terminals& owner;
+    LinkReceiveIf& link;
+    TerminalId terminal;
+    VcMask mid_packet = 0;
+  };
+
+  struct Arrival {
+    Receiver* receiver;
+    Flit flit;
+  };
+
+  void cycle();
+  void accept(Receiver& receiver, Flit flit);
+  void send_flits();
+  void reset();
+
+  FabricContext& context_;
+  TerminalClient* client_ = nullptr;
+  std::deque<Sender> senders_;  // deques, because the links point at their elements
+  std::deque<Receiver> receivers_;
+  std::vector<Arrival> arrivals_;
+  std::vector<TerminalId> awake_;
+  std::vector<bool> is_awake_;
+};
+
+}  // namespace flitwave
