@@ -21,6 +21,12 @@ target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 flitwave_layer(hw)
 target_link_libraries(flitwave_hw PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
 
+flitwave_layer(tb)
+target_link_libraries(flitwave_tb
+  PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE yaml-cpp CLI11::CLI11 Boost::headers)
+target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
+
 if(FLITWAVE_TESTS)
   enable_testing()
   add_subdirectory(tb/tests)

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(flitwave_tests ${sources})
+flitwave_options(flitwave_tests)
+target_include_directories(flitwave_tests PRIVATE .)
+target_link_libraries(flitwave_tests PRIVATE flitwave::tb GTest::gmock)
+# The tests' time goes to the libraries, so compiling the tests themselves quickly is the better trade.
+target_compile_options(flitwave_tests PRIVATE -O0)
+target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <systemc>)
+gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
