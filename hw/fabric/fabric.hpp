@@ -10,16 +10,10 @@
 
 #include <systemc>
 
+#include "flitwave/hw/fabric/fabric_params.hpp"
 #include "flitwave/hw/router/switch.hpp"
 
 namespace flitwave {
-
-struct FabricParams {
-  std::shared_ptr<const Routing> routing;  // which also names the topology
-  RouterParams router;
-  std::uint64_t seed = 1;
-  bool build_in_reverse = false;  // changes the order in which the kernel runs the switches, and nothing else
-};
 
 class Fabric : public sc_core::sc_module {
  public:

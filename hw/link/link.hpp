@@ -7,6 +7,7 @@
 #include <systemc>
 
 #include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/link/link_timing.hpp"
 #include "flitwave/hw/link/wires.hpp"
 
 namespace flitwave {
@@ -23,14 +24,6 @@ class LinkReceiveIf : public virtual sc_core::sc_interface {
  public:
   virtual void attach_receiver(FlitReceiver& receiver, Port port) = 0;
   virtual void return_credit(Vc vc) = 0;
-};
-
-/// Latencies include the sender's output stages as well as the wire.
-struct LinkTiming {
-  Delay flit_latency = 1;
-  Delay credit_latency = 1;
-
-  Delay credit_loop() const { return flit_latency + credit_latency; }
 };
 
 class Link final : public LinkSendIf, public LinkReceiveIf {

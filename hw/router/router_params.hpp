@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "flitwave/hw/alloc/allocators.hpp"
-#include "flitwave/hw/link/link.hpp"
+#include "flitwave/hw/link/link_timing.hpp"
 #include "flitwave/models/routing/routing.hpp"
 
 namespace flitwave {
