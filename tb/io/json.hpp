@@ -1,10 +1,18 @@
 #pragma once
 
+#include <string>
+
 #include <nlohmann/json_fwd.hpp>
 
 namespace flitwave {
 
 /// Keeps keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
+
+/// On one line. Bytes that are not UTF-8 become U+FFFD.
+std::string json_line(const Json& json);
+
+/// A whole file: indented, but with each list of numbers and each row of a table on one line.
+std::string json_text(const Json& json);
 
 }  // namespace flitwave

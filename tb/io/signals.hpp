@@ -1,0 +1,11 @@
+// Turns SIGINT and SIGTERM into a request to stop, so that a command can finish its files.
+#pragma once
+
+namespace flitwave {
+
+/// Also makes a closed pipe or a file size limit an error of the write, rather than the end of the process.
+void handle_signals();
+
+bool stop_requested();
+
+}  // namespace flitwave

@@ -1,0 +1,40 @@
+// Names and numbers as people type and read them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace flitwave {
+
+/// Lower case, `_` for `-`, and `neighbour` for `neighbor`.
+std::string canonical_name(std::string_view name);
+
+/// Such as "did you mean 'topology'? The choices are format, clock, topology".
+std::string suggest(std::string_view typed, std::span<const std::string_view> choices);
+
+/// Decimal, with `_` allowed between digits. `1e4` and `4.0` are whole numbers too.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// Finite numbers only.
+std::optional<double> parse_number(std::string_view text);
+
+std::string_view trim(std::string_view text);
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// In quotes, shortened, and with control characters made visible.
+std::string excerpt(std::string_view text);
+
+/// Such as "1,234,567".
+std::string grouped(std::uint64_t number);
+
+/// Such as "1 router" or "2,048 routers".
+std::string counted(std::uint64_t number, std::string_view noun);
+
+/// One word of a POSIX shell command.
+std::string shell_word(std::string_view text);
+
+}  // namespace flitwave

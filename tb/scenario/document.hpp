@@ -1,0 +1,20 @@
+// Assembles a scenario's tree from its file, the files that it extends, and the command line.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "flitwave/tb/scenario/node.hpp"
+
+namespace flitwave {
+
+/// At most kMaxScenarioBytes; throws InputError for more, or if the file cannot be read.
+std::string read_scenario_text(const std::filesystem::path& path);
+
+/// `text` stands for the file at `path`. Under `extends`, maps merge key by key and anything else replaces.
+/// Each setting is KEY=VALUE, and replaces whatever is at its dotted key.
+NodePtr assemble_document(const std::string& text, const std::filesystem::path& path,
+                          std::span<const std::string> settings);
+
+}  // namespace flitwave

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/readers.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr Delay kMaxStageCycles = 10'000;
+constexpr unsigned kMaxCandidates = 1024;
+constexpr unsigned kUsualVcs = 4;
+
+/// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
+void read_routing(Section& root, const std::shared_ptr<const Topology>& topology, FabricParams& fabric) {
+  Section section =
+      root.section("routing", {"algorithm", "order", "weight", "bias", "candidates", "candidate_count",
+                               "detour_budget", "congestion", "allow_deadlock"});
+  MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
+  RoutingParams params;
+  params.order = section.choice("order", kDimensionOrders, params.order);
+  params.weight = section.choice("weight", kWeights, params.weight);
+  params.bias = section.number("bias", params.bias, 0, 1e9);
+  params.candidates = section.choice("candidates", kCandidateSets, params.candidates);
+  params.candidate_count = section.integer("candidate_count", params.candidate_count, 1, kMaxCandidates);
+  params.detour_budget = section.integer("detour_budget", params.detour_budget, 0, kMaxVcs - 1);
+  params.congestion = section.choice("congestion", kCongestionSignals, params.congestion);
+  fabric.router.allow_deadlock = section.flag("allow_deadlock", false);
+  fabric.routing = section.blaming_keys([&] { return make(topology, params); });
+  root.record("routing", section.resolved());
+}
+
+Pipeline read_pipeline(Section& router) {
+  Section section = router.section("pipeline", {"route", "vc_alloc", "switch_alloc", "crossbar", "credit"});
+  Pipeline pipeline;
+  pipeline.route = section.integer("route", pipeline.route, 0, kMaxStageCycles);
+  pipeline.vc_alloc = section.integer("vc_alloc", pipeline.vc_alloc, 0, kMaxStageCycles);
+  pipeline.switch_alloc = section.integer("switch_alloc", pipeline.switch_alloc, 1, kMaxStageCycles);
+  pipeline.crossbar = section.integer("crossbar", pipeline.crossbar, 0, kMaxStageCycles);
+  pipeline.credit = section.integer("credit", pipeline.credit, 0, kMaxStageCycles);
+  router.record("pipeline", section.resolved());
+  return pipeline;
+}
+
+/// A count that may be `auto`. Zero is let through, for `RouterParams::validate` to say how many are needed.
+std::optional<unsigned> read_count_or_auto(Section& section, std::string_view key, unsigned most) {
+  const std::optional<Value> value = section.take(key);
+  if (!value || value->is_word("auto")) return std::nullopt;
+  const std::int64_t count = parse_integer(value->node().text).value_or(-1);
+  if (count < 0 || count > most)
+    value->expected(fmt::format("auto, or a whole number from 1 to the limit of {}", most));
+  return static_cast<unsigned>(count);
+}
+
+void read_router(Section& root, const Routing& routing, RouterParams& params) {
+  Section section =
+      root.section("router", {"switching", "vcs", "buffer_flits", "flit_bytes", "pipeline", "vc_allocator",
+                              "switch_allocator", "arbiter", "speculative", "wait_for_tail_credit",
+                              "hold_switch", "input_speedup", "allocator_iterations", "shared_flits"});
+  params.switching = section.choice("switching", kSwitchings, params.switching);
+  const unsigned enough_vcs = std::max(kUsualVcs, params.vcs_needed(routing));
+  params.vcs = section.record("vcs", read_count_or_auto(section, "vcs", kMaxVcs).value_or(enough_vcs));
+  params.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
+  section.record("buffer_flits", params.buffer_flits ? Json(*params.buffer_flits) : Json("auto"));
+  params.flit_bytes = section.integer("flit_bytes", params.flit_bytes, 1, 65'536);
+  params.pipeline = read_pipeline(section);
+  params.vc_allocator = section.choice("vc_allocator", kAllocators, params.vc_allocator);
+  params.switch_allocator = section.choice("switch_allocator", kAllocators, params.switch_allocator);
+  params.arbiter = section.choice("arbiter", kArbiters, params.arbiter);
+  params.speculative = section.flag("speculative", params.speculative);
+  params.wait_for_tail_credit = section.flag("wait_for_tail_credit", params.wait_for_tail_credit);
+  params.hold_switch = section.flag("hold_switch", params.hold_switch);
+  params.input_speedup = section.integer("input_speedup", params.input_speedup, 1, kMaxVcs);
+  params.allocator_iterations =
+      section.integer("allocator_iterations", params.allocator_iterations, 1, kMaxPorts);
+  params.shared_flits = section.integer("shared_flits", params.shared_flits, 0, kMaxFlits);
+  section.blaming_keys([&] { params.validate(routing); });
+  root.record("router", section.resolved());
+}
+
+}  // namespace
+
+void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario) {
+  FabricParams& fabric = scenario.fabric;
+  read_routing(root, topology, fabric);
+  fabric.router.vc_sets = scenario.traffic.has_replies() ? 2 : 1;
+  fabric.router.longest_packet = scenario.traffic.longest_packet();
+  read_router(root, *fabric.routing, fabric.router);
+}
+
+}  // namespace flitwave

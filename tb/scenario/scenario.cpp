@@ -1,0 +1,112 @@
+#include "flitwave/tb/scenario/scenario.hpp"
+
+#include <limits>
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/durations.hpp"
+#include "flitwave/tb/scenario/readers.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::array<Named<bool>, 2> kBuildOrders{{{"forward", false}, {"reverse", true}}};
+
+void read_format(Section& root) {
+  const std::optional<Value> format = root.take("format");
+  if (format && parse_integer(format->node().text) != kScenarioFormat) {
+    format->expected(fmt::format("{}, the scenario format that this version reads", kScenarioFormat));
+  }
+}
+
+void read_run(Section& root, Scenario& scenario) {
+  Section section = root.section("run", {"seed", "warmup", "measure", "drain", "build_order"});
+  RunParams& run = scenario.run;
+  scenario.fabric.seed =
+      section.integer("seed", scenario.fabric.seed, 0, std::numeric_limits<std::int64_t>::max());
+  run.warmup = section.integer("warmup", run.warmup, 0, kMaxCount);
+  run.measure = section.integer("measure", run.measure, 1, kMaxCount);
+  run.drain = section.flag("drain", run.drain);
+  scenario.fabric.build_in_reverse = section.choice("build_order", kBuildOrders, false);
+  root.record("run", section.resolved());
+}
+
+double usable_memory() {
+  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &address_space);
+  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+                  static_cast<double>(address_space.rlim_cur));
+}
+
+void refuse_oversized(const Section& root, const Scenario& scenario) {
+  constexpr double kBytesPerSource = 160;
+  const double usable = usable_memory();
+  const double sources = static_cast<double>(scenario.traffic.flows.size()) * scenario.topology().terminals();
+  const double needed = estimated_bytes(scenario.fabric, usable) + sources * kBytesPerSource;
+  if (needed <= usable) return;
+  root.fail("topology",
+            fmt::format("this fabric needs at least {:.1f} GB of memory, and the limit here is {:.1f} GB; "
+                        "use fewer routers, ports, VCs or buffer flits",
+                        needed / 1e9, usable / 1e9));
+}
+
+void warn_of_shallow_buffers(Scenario& scenario) {
+  const RouterParams& router = scenario.fabric.router;
+  if (!router.buffer_flits) return;
+  const Delay loop = router.output_timing(longest_delays(scenario.topology(), 1)).credit_loop();
+  const FlitCount depth = *router.buffer_flits + router.shared_flits;
+  if (depth >= loop) return;
+  const double per_link =
+      (*router.buffer_flits * router.vcs + router.shared_flits) / static_cast<double>(loop);
+  scenario.warnings.push_back(
+      fmt::format("buffers of {} are shallower than the longest credit loop, {} cycles: there, "
+                  "throughput is capped at {:.3g} flits per cycle for one VC and {:.3g} for the link",
+                  counted(depth, "flit"), loop, depth / static_cast<double>(loop), std::min(per_link, 1.0)));
+}
+
+void read_expect(Section& root, Scenario& scenario) {
+  const std::optional<Value> expect = root.take("expect");
+  if (!expect) return;
+  scenario.expectations =
+      read_expectations(*expect, results_json(blank_results(scenario.traffic), root.resolved()));
+  Json resolved = Json::object();
+  for (const Expectation& expectation : scenario.expectations) resolved[expectation.key] = expectation.wanted;
+  root.record("expect", resolved);
+}
+
+}  // namespace
+
+Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
+                        std::span<const std::string> settings) {
+  Section root({assemble_document(text, path, settings), ""},
+               {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "expect"});
+  Scenario scenario;
+  read_format(root);
+  root.record("format", kScenarioFormat);
+  if (const std::optional<Value> clock = root.take("clock")) scenario.clock_picoseconds = read_clock(*clock);
+  root.record("clock", clock_text(scenario.clock_picoseconds));
+  for (const char* key : {"topology", "router", "routing", "traffic"})
+    root.record(key, nullptr);  // fixes their order
+
+  const std::shared_ptr<const Topology> topology = read_topology(root, scenario.clock_picoseconds);
+  read_run(root, scenario);
+  scenario.traffic = read_traffic(root, *topology, scenario.fabric.seed);
+  read_fabric(root, topology, scenario);
+  refuse_oversized(root, scenario);
+  warn_of_shallow_buffers(scenario);
+  read_expect(root, scenario);
+  scenario.resolved = root.resolved();
+  return scenario;
+}
+
+Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings) {
+  return parse_scenario(read_scenario_text(path), path, settings);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,44 @@
+// A scenario, read and checked. This is the one reader that every command uses.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "flitwave/hw/fabric/fabric_params.hpp"
+#include "flitwave/models/traffic/flow.hpp"
+#include "flitwave/tb/scenario/expectation.hpp"
+
+namespace flitwave {
+
+inline constexpr int kScenarioFormat = 1;
+
+/// A finite workload ignores all but the seed, which is in FabricParams.
+struct RunParams {
+  Cycle warmup = 2000;
+  Cycle measure = 10'000;
+  bool drain = true;
+};
+
+struct Scenario {
+  double clock_picoseconds = 1000;
+  FabricParams fabric;
+  Traffic traffic;
+  RunParams run;
+  std::vector<Expectation> expectations;
+  std::vector<std::string> warnings;
+  Json resolved;  // with every default filled in; itself a scenario
+
+  const Topology& topology() const { return fabric.routing->topology(); }
+};
+
+/// Each setting is KEY=VALUE. Throws InputError, naming the place and the cause.
+Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings = {});
+
+/// The same for text that stands for the file at `path`.
+Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
+                        std::span<const std::string> settings = {});
+
+}  // namespace flitwave
