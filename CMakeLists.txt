@@ -24,8 +24,17 @@ target_link_libraries(flitwave_hw PUBLIC flitwave::models SystemC::systemc PRIVA
 flitwave_layer(tb)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp CLI11::CLI11 Boost::headers)
+  PRIVATE yaml-cpp Boost::headers)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
+
+add_executable(flitwave tb/cli/main.cpp)
+target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
+flitwave_options(flitwave)
+
+# Code that runs once per command is not worth the compiler's time.
+file(GLOB cold_sources CONFIGURE_DEPENDS tb/analysis/*.cpp tb/cli/*.cpp tb/regress/*.cpp tb/scenario/*.cpp
+  tb/sim/outcome.cpp tb/stats/results_json.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 
 if(FLITWAVE_TESTS)
   enable_testing()

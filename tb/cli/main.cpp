@@ -1,0 +1,88 @@
+// The command line: its grammar, its help, and the one place where errors become exit codes.
+#include <functional>
+#include <iostream>
+#include <new>
+
+#include <CLI/CLI.hpp>
+
+#include "flitwave/tb/cli/run_command.hpp"
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+
+// The kernel's library refers to this. Our own main spares users the kernel's banner.
+extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return flitwave::kExitInternalError; }
+
+namespace flitwave {
+namespace {
+
+constexpr const char* kExitCodes = R"(Exit codes:
+  0    ran, and every expectation held (saturation is a result, not an error)
+  1    an expectation failed
+  2    bad input or usage, or an output that cannot be written
+  3    deadlock or a failed hardware check, unless expect.status asked for it
+  130  interrupted; the results so far are written)";
+
+/// Adds a command whose options are parsed into an `Options`, and then given to `execute`.
+template <class Options>
+std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const std::string& name,
+                                           const std::string& job, ExitCode (*execute)(const Options&)) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *app.add_subcommand(name, job);
+  command.callback([options, execute, &code] { code = execute(*options); });
+  if constexpr (std::is_base_of_v<ScenarioOptions, Options>) {
+    command.add_option("scenario", options->path, "The scenario, a YAML file")->required()->type_name("FILE");
+    command.add_option("--set", options->settings, "Override a dotted key with a YAML value; repeatable")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--json", options->json, "Write the results as JSON; - is standard output")
+        ->type_name("FILE");
+  }
+  return {command, *options};
+}
+
+void add_run(CLI::App& app, ExitCode& code) {
+  const auto [command, options] = add_command(app, code, "run", "Simulate a scenario", run_command);
+  command.add_option("--packets", options.packets, "Write each measured packet's times and path as CSV")
+      ->type_name("FILE");
+  command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
+                             "--json results.json\n\n") +
+                 kExitCodes);
+}
+
+ExitCode execute(int argc, char** argv) {
+  CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
+  app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
+  app.footer(kExitCodes);
+  app.require_subcommand(0, 1);
+  ExitCode code = kExitOk;
+  add_run(app, code);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kExitOk;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see 'flitwave --help'");
+  }
+  if (!app.get_subcommands().empty()) return code;
+  std::cerr << app.help();
+  return kExitBadInput;
+}
+
+}  // namespace
+}  // namespace flitwave
+
+int main(int argc, char** argv) {
+  try {
+    return flitwave::execute(argc, argv);
+  } catch (const flitwave::InputError& error) {
+    std::cerr << "flitwave: " << error.what() << '\n';
+    return flitwave::kExitBadInput;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "flitwave: out of memory\n";
+    return flitwave::kExitBadInput;
+  } catch (const std::exception& error) {
+    std::cerr << "flitwave: internal error: " << error.what() << '\n';
+    return flitwave::kExitInternalError;
+  }
+}

@@ -1,0 +1,15 @@
+// `flitwave run`.
+#pragma once
+
+#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/cli/scenario_options.hpp"
+
+namespace flitwave {
+
+struct RunOptions : ScenarioOptions {
+  std::optional<std::string> packets;
+};
+
+ExitCode run_command(const RunOptions& options);
+
+}  // namespace flitwave

@@ -1,0 +1,39 @@
+// What the commands that take one scenario have in common.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/scenario/scenario.hpp"
+
+namespace flitwave {
+
+struct ScenarioOptions {
+  std::string path;
+  std::vector<std::string> settings;
+  std::optional<std::string> json;
+
+  /// Prints its warnings.
+  Scenario load() const;
+};
+
+/// A command's outputs. They are opened before the work, so that a bad path costs no time.
+class Outputs {
+ public:
+  explicit Outputs(const ScenarioOptions& options);
+
+  /// Refuses a path that is the scenario or another output. Null if the option was not given.
+  OutputFile* open(const std::optional<std::string>& path);
+
+  /// Commits every file, and prints the text unless standard output is taken.
+  void finish(const Json& json, const std::string& text);
+
+ private:
+  std::vector<std::string> paths_;  // the scenario's first
+  std::vector<std::unique_ptr<OutputFile>> files_;
+  OutputFile* json_;
+};
+
+}  // namespace flitwave

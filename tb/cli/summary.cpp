@@ -1,0 +1,165 @@
+#include "flitwave/tb/cli/summary.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "flitwave/tb/io/text.hpp"
+
+namespace flitwave {
+namespace {
+
+double number(const Json& json) { return json.get<double>(); }
+std::uint64_t whole(const Json& json) { return json.get<std::uint64_t>(); }
+std::string word(const Json& json) { return json.is_string() ? json.get<std::string>() : json_line(json); }
+std::string row(std::string_view label, std::string_view text) {
+  return fmt::format("{:<12}{}\n", label, text);
+}
+
+std::string fabric_text(const Scenario& scenario) {
+  const Topology& topology = scenario.topology();
+  const RouterParams& router = scenario.fabric.router;
+  return fmt::format("{}, {}, {}{}, {} routing", topology.description(),
+                     counted(topology.terminals(), "terminal"), counted(router.vcs, "VC"),
+                     router.buffer_flits ? " of " + counted(*router.buffer_flits, "flit") : "",
+                     word(scenario.resolved["routing"]["algorithm"]));
+}
+
+std::string traffic_text(const Json& traffic) {
+  if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
+  if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
+  const std::string amount =
+      traffic.contains("load") ? fmt::format("load {}", number(traffic["load"]))
+                               : counted(whole(traffic["packets_per_terminal"]), "packet") + " per terminal";
+  return fmt::format("{}, {}, {}-flit packets{}{}", word(traffic["pattern"]), amount,
+                     word(traffic["packet_flits"]), traffic.contains("burst") ? ", in bursts" : "",
+                     traffic.contains("reply") ? ", with replies" : "");
+}
+
+std::string status_text(const Json& results) {
+  const std::string status = word(results["status"]);
+  if (status == "saturated")
+    return "saturated: the fabric cannot carry this load, so latency depends on the run's length";
+  return status == "interrupted" ? "interrupted: these are the results so far" : status;
+}
+
+std::string latency_text(const Json& latency) {
+  if (latency["mean"].is_null()) return "no sample";
+  return fmt::format("mean {:.2f}{} cycles; min {}, median {}, p99 {}, max {}", number(latency["mean"]),
+                     latency["ci95"].is_null() ? "" : fmt::format(" +/- {:.2f}", number(latency["ci95"])),
+                     whole(latency["min"]), whole(latency["p50"]), whole(latency["p99"]),
+                     whole(latency["max"]));
+}
+
+std::string throughput_text(const Json& throughput) {
+  return fmt::format("{:.4f} accepted of {:.4f} offered, in flits per terminal per cycle",
+                     number(throughput["accepted"]), number(throughput["offered"]));
+}
+
+std::string bounds_rows(const Json& bounds) {
+  std::vector<std::string> parts;
+  if (!bounds["zero_load_latency"].is_null())
+    parts.push_back(fmt::format("zero-load latency {:.2f} cycles", number(bounds["zero_load_latency"])));
+  if (!bounds["ideal_throughput"].is_null())
+    parts.push_back(fmt::format("ideal throughput {:.4g}", number(bounds["ideal_throughput"])));
+  return parts.empty() ? "" : row("Bounds", fmt::format("{}", fmt::join(parts, ", ")));
+}
+
+std::string hops_rows(const Json& results) {
+  if (results["hops"]["mean"].is_null()) return "";
+  std::string text = fmt::format("mean {:.2f}", number(results["hops"]["mean"]));
+  if (const Json& detours = results["detours"]; number(detours["fraction"]) > 0) {
+    text += fmt::format("; {:.1f}% of packets detoured, adding {:.1f} cycles of link delay each",
+                        100 * number(detours["fraction"]), number(detours["extra_propagation"]));
+  }
+  return row("Hops", text);
+}
+
+std::string hardware_rows(const Json& results) {
+  std::string text;
+  const Json& links = results["links"];
+  if (const Json& each = links["utilisation"]; !each.empty()) {
+    const auto busiest = static_cast<std::size_t>(std::max_element(each.begin(), each.end()) - each.begin());
+    text =
+        row("Links", fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
+                                 100 * number(results["utilisation"]["mean"]), whole(links["from"][busiest]),
+                                 whole(links["to"][busiest]), 100 * number(each[busiest])));
+  }
+  const Json& stalls = results["stalls"];
+  return text +
+         row("Stalls", fmt::format("{} cycles with no VC, {} with no credit, {} lost the switch",
+                                   grouped(whole(stalls["no_vc"])), grouped(whole(stalls["no_credit"])),
+                                   grouped(whole(stalls["lost_switch"]))));
+}
+
+std::string flow_rows(const Json& results) {
+  std::string text;
+  if (!results.contains("flows")) return text;
+  for (const auto& [name, flow] : results["flows"].items()) {
+    text += fmt::format("\nFlow {}\n", name) + row("  Latency", latency_text(flow["latency"]));
+    if (flow.contains("round_trip"))
+      text += row("  Replies", "round trip " + latency_text(flow["round_trip"]));
+    text += row("  Accepted", throughput_text(flow["throughput"]));
+  }
+  return text;
+}
+
+std::string deadlock_text(const Json& deadlock) {
+  if (deadlock["cycle"].empty())
+    return fmt::format("Deadlock: nothing has moved since cycle {}.\n", whole(deadlock["since"]));
+  std::string text = fmt::format(
+      "Deadlock since about cycle {}, with {} stuck. Each of these waits for the next, and the last for the "
+      "first:\n",
+      whole(deadlock["since"]), counted(whole(deadlock["stuck_vcs"]), "VC"));
+  for (const Json& waiter : deadlock["cycle"]) {
+    text += fmt::format("  router {} port {} VC {}: packet {} needs a {} on output port {}\n",
+                        whole(waiter["router"]), whole(waiter["port"]), whole(waiter["vc"]),
+                        whole(waiter["packet"]), waiter["waits_for"] == "vc" ? "VC" : "credit",
+                        whole(waiter["output"]));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string failure_text(const Json& results) {
+  std::string text;
+  if (results.contains("deadlock")) text += deadlock_text(results["deadlock"]);
+  if (results.contains("check")) {
+    const Json& check = results["check"];
+    text += fmt::format("Check {} failed at router {} port {} in cycle {}: {}.\n", word(check["name"]),
+                        whole(check["router"]), whole(check["port"]), whole(check["cycle"]),
+                        word(check["meaning"]));
+  }
+  for (const Json& verdict : results["expectations"]) {
+    if (verdict["held"] == true || results["status"] == "interrupted") continue;
+    text += fmt::format("Expectation failed: {} is {}, expected {}\n", word(verdict["key"]),
+                        word(verdict["actual"]), word(verdict["expected"]));
+  }
+  return text;
+}
+
+std::string run_summary(const Scenario& scenario, const Json& results) {
+  std::string text = row("Fabric", fabric_text(scenario)) +
+                     row("Traffic", traffic_text(scenario.resolved["traffic"])) + "\n";
+  text += row("Status", status_text(results));
+  text += row("Latency", latency_text(results["latency"]));
+  if (results.contains("round_trip")) text += row("Round trip", latency_text(results["round_trip"]));
+  text += results["makespan"].is_null() ? row("Throughput", throughput_text(results["throughput"]))
+                                        : row("Makespan", counted(whole(results["makespan"]), "cycle"));
+  text += bounds_rows(results["bounds"]) + hops_rows(results) + hardware_rows(results);
+  text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
+                                 grouped(whole(results["packets"]["delivered"])),
+                                 counted(whole(results["packets"]["created"]), "measured packet"),
+                                 counted(whole(results["cycles"]), "cycle"), word(results["fingerprint"])));
+  const Json& verdicts = results["expectations"];
+  if (!verdicts.empty()) {
+    const auto held = std::count_if(verdicts.begin(), verdicts.end(),
+                                    [](const Json& verdict) { return verdict["held"] == true; });
+    text += row("Expected", fmt::format("{} of {} held", held, verdicts.size()));
+  }
+  const std::string failures = failure_text(results);
+  return text + flow_rows(results) + (failures.empty() ? "" : "\n") + failures;
+}
+
+}  // namespace flitwave

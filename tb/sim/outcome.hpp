@@ -1,0 +1,15 @@
+// From a finished run to its stored results and its exit code.
+#pragma once
+
+#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/scenario/scenario.hpp"
+#include "flitwave/tb/stats/results.hpp"
+
+namespace flitwave {
+
+/// The results with the scenario, the cheap bounds and the verdict on each expectation.
+Json judged_results(const Scenario& scenario, Results results);
+
+ExitCode exit_code_of(const Json& judged);
+
+}  // namespace flitwave

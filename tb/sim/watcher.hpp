@@ -1,0 +1,22 @@
+#pragma once
+
+#include "flitwave/hw/link/packet.hpp"
+
+namespace flitwave {
+
+/// Follows a run without changing what the hardware does.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+
+  virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
+  virtual void packet_delivered(const Packet& /*packet*/, bool /*measured*/, Cycle /*now*/) {}
+
+  /// After the rising edge of a cycle. Cycles in which the fabric is empty may be skipped.
+  virtual void cycle_ended(Cycle /*now*/) {}
+
+  /// Asked before each cycle; true ends the run as interrupted.
+  virtual bool wants_to_stop(Cycle /*next*/) { return false; }
+};
+
+}  // namespace flitwave

@@ -1,0 +1,87 @@
+// What a run found.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/router/allocation.hpp"
+#include "flitwave/models/core/named.hpp"
+#include "flitwave/tb/stats/latency_stats.hpp"
+#include "flitwave/tb/stimulus/workload.hpp"
+
+namespace flitwave {
+
+enum class Status : std::uint8_t { ok, saturated, deadlock, check_failed, interrupted };
+inline constexpr std::array<Named<Status>, 5> kStatuses{{{"ok", Status::ok},
+                                                         {"saturated", Status::saturated},
+                                                         {"deadlock", Status::deadlock},
+                                                         {"check_failed", Status::check_failed},
+                                                         {"interrupted", Status::interrupted}}};
+
+/// The statistics of one flow, or of all traffic.
+struct TrafficStats {
+  std::string name;
+  Tally created;                     // the measured packets
+  std::uint64_t accepted_flits = 0;  // delivered in the window, whenever created
+  std::uint64_t sources = 0;
+  std::uint64_t hops = 0;
+  std::uint64_t detours = 0;
+  Cycle extra_propagation = 0;  // summed over detours
+  LatencyStats latency;
+  std::optional<LatencyStats> round_trip;  // where requests get replies
+};
+
+/// One router-to-router link, and the buffers at its far end, over the window.
+struct LinkStats {
+  Address from;
+  RouterId to = 0;
+  std::uint64_t flits = 0;
+  BufferUse buffers;
+};
+
+struct HardwareStats {
+  std::vector<LinkStats> links;
+  std::vector<Stalls> stalls;  // per router
+};
+
+/// An input VC whose front packet cannot move.
+struct Waiter {
+  Address input;
+  Vc vc = 0;
+  PacketId packet = 0;
+  Port output = 0;
+  bool has_output_vc = false;  // if so it waits for a credit, else for a VC
+};
+
+struct Deadlock {
+  std::vector<Waiter> cycle;  // each waits for the next; empty if nothing moves for some other reason
+  Cycle since = 0;            // about when the cycle closed
+  std::uint64_t stuck_vcs = 0;
+};
+
+struct Results {
+  Status status = Status::ok;
+  Cycle cycles = 0;
+  Cycle window_cycles = 0;
+  std::uint64_t flit_hops = 0;
+  std::uint64_t fingerprint = 0;
+  std::uint64_t least_accepted_flits = 0;  // of any one source
+  std::optional<Cycle> makespan;
+  std::optional<PacketId> slowest;  // the first, by id, of the measured packets with the longest latency
+  TrafficStats all;
+  std::vector<TrafficStats> flows;  // only where the scenario lists flows
+  HardwareStats hardware;
+  std::optional<double> zero_load_latency;
+  std::optional<double> ideal_throughput;
+  std::optional<Deadlock> deadlock;
+  std::optional<Fault> fault;
+};
+
+/// The results of a run of no cycles.
+Results blank_results(const Traffic& traffic);
+
+}  // namespace flitwave

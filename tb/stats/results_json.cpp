@@ -1,0 +1,152 @@
+#include "flitwave/tb/stats/results_json.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace flitwave {
+namespace {
+
+constexpr unsigned kHistogramBins = 200;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Numerator, class Denominator>
+Json ratio(Numerator numerator, Denominator denominator, const Json& if_none = {}) {
+  return denominator == 0 ? if_none : Json(static_cast<double>(numerator) / static_cast<double>(denominator));
+}
+
+/// A table's column.
+template <class Rows, class Field>
+Json column(const Rows& rows, Field field) {
+  Json::array_t values;
+  values.reserve(rows.size());
+  for (const auto& row : rows) values.emplace_back(std::invoke(field, row));
+  return values;
+}
+
+Json latency_json(const LatencyStats& latency) {
+  const bool any = latency.count() > 0;
+  return {{"mean", any ? Json(latency.mean()) : Json()},
+          {"ci95", or_null(latency.ci95())},
+          {"min", any ? Json(latency.min()) : Json()},
+          {"p50", any ? Json(latency.percentile(50)) : Json()},
+          {"p99", any ? Json(latency.percentile(99)) : Json()},
+          {"max", any ? Json(latency.max()) : Json()}};
+}
+
+Json traffic_json(const TrafficStats& stats, Cycle window) {
+  const std::uint64_t delivered = stats.latency.count();
+  const double source_cycles = static_cast<double>(stats.sources) * static_cast<double>(window);
+  Json json{{"packets", {{"created", stats.created.packets}, {"delivered", delivered}}},
+            {"throughput",
+             {{"offered", ratio(stats.created.flits, source_cycles, 0.0)},
+              {"accepted", ratio(stats.accepted_flits, source_cycles, 0.0)}}},
+            {"latency", latency_json(stats.latency)}};
+  if (stats.round_trip) json["round_trip"] = latency_json(*stats.round_trip);
+  json["hops"] = {{"mean", ratio(stats.hops, delivered)}};
+  json["detours"] = {{"fraction", ratio(stats.detours, delivered, 0.0)},
+                     {"extra_propagation", ratio(stats.extra_propagation, stats.detours, 0.0)}};
+  return json;
+}
+
+Json stalls_json(const std::vector<Stalls>& routers) {
+  Stalls total;
+  for (const Stalls& each : routers) {
+    total = {total.no_vc + each.no_vc, total.no_credit + each.no_credit,
+             total.lost_switch + each.lost_switch};
+  }
+  return {{"no_vc", total.no_vc}, {"no_credit", total.no_credit}, {"lost_switch", total.lost_switch}};
+}
+
+void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
+  const auto per_cycle = [&](auto count) {
+    return static_cast<double>(count) / static_cast<double>(std::max<Cycle>(window, 1));
+  };
+  const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+  std::uint64_t flits = 0;
+  std::uint64_t busiest = 0;
+  Cycle flit_cycles = 0;
+  FlitCount peak = 0;
+  for (const LinkStats& link : links) {
+    flits += link.flits;
+    busiest = std::max(busiest, link.flits);
+    flit_cycles += link.buffers.flit_cycles;
+    peak = std::max(peak, link.buffers.peak);
+  }
+  json["utilisation"] = {{"mean", ratio(per_cycle(flits), links.size(), 0.0)}, {"max", per_cycle(busiest)}};
+  json["occupancy"] = {{"mean", ratio(per_cycle(flit_cycles), links.size(), 0.0)}, {"max", peak}};
+  Json& table = json["links"];
+  table["from"] = column(links, [](const LinkStats& link) { return link.from.router; });
+  table["port"] = column(links, [](const LinkStats& link) { return link.from.port; });
+  table["to"] = column(links, &LinkStats::to);
+  table["utilisation"] = column(links, [&](const LinkStats& link) { return rounded(per_cycle(link.flits)); });
+  table["occupancy"] =
+      column(links, [&](const LinkStats& link) { return rounded(per_cycle(link.buffers.flit_cycles)); });
+  table["peak_occupancy"] = column(links, [](const LinkStats& link) { return link.buffers.peak; });
+}
+
+Json deadlock_json(const Deadlock& deadlock) {
+  const Json cycle = column(deadlock.cycle, [](const Waiter& waiter) {
+    return Json{{"router", waiter.input.router},
+                {"port", waiter.input.port},
+                {"vc", waiter.vc},
+                {"packet", waiter.packet},
+                {"output", waiter.output},
+                {"waits_for", waiter.has_output_vc ? "credit" : "vc"}};
+  });
+  return {{"since", deadlock.since}, {"stuck_vcs", deadlock.stuck_vcs}, {"cycle", cycle}};
+}
+
+Json fault_json(const Fault& fault) {
+  return {{"name", check_name(fault.check)},
+          {"meaning", check_meaning(fault.check)},
+          {"router", fault.at.router},
+          {"port", fault.at.port},
+          {"cycle", fault.cycle}};
+}
+
+}  // namespace
+
+std::string_view program_version() { return FLITWAVE_VERSION; }
+
+Json result_header(const Json& scenario) {
+  return {{"format", kResultsFormat}, {"version", program_version()}, {"scenario", scenario}};
+}
+
+Json results_json(const Results& results, const Json& scenario) {
+  Json json = result_header(scenario);
+  json.get_ref<Json::object_t&>().reserve(32);  // growing would copy every value, as its keys are const
+  json["status"] = name_of(kStatuses, results.status);
+  json["cycles"] = results.cycles;
+  json["flit_hops"] = results.flit_hops;
+  json.update(traffic_json(results.all, results.window_cycles));
+  json["throughput"]["min_source"] = ratio(results.least_accepted_flits, results.window_cycles, 0.0);
+  json["makespan"] = or_null(results.makespan);
+  json["slowest_packet"] = or_null(results.slowest);
+  json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
+  json["bounds"] = {{"zero_load_latency", or_null(results.zero_load_latency)},
+                    {"ideal_throughput", or_null(results.ideal_throughput)}};
+  for (const TrafficStats& flow : results.flows)
+    json["flows"][flow.name] = traffic_json(flow, results.window_cycles);
+  if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
+  if (results.fault) json["check"] = fault_json(*results.fault);
+
+  const std::vector<Stalls>& stalls = results.hardware.stalls;
+  json["stalls"] = stalls_json(stalls);
+  add_links(results.hardware.links, results.window_cycles, json);
+  json["router_stalls"] = {{"no_vc", column(stalls, &Stalls::no_vc)},
+                           {"no_credit", column(stalls, &Stalls::no_credit)},
+                           {"lost_switch", column(stalls, &Stalls::lost_switch)}};
+  const std::vector<LatencyStats::Bin> bins = results.all.latency.histogram(kHistogramBins);
+  json["latency_histogram"] = {{"from", column(bins, &LatencyStats::Bin::from)},
+                               {"packets", column(bins, &LatencyStats::Bin::count)}};
+  return json;
+}
+
+}  // namespace flitwave

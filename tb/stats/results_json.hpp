@@ -1,0 +1,20 @@
+// Results in their stored form. It holds no wall-clock time, date or path, so equal runs give equal bytes.
+#pragma once
+
+#include <string_view>
+
+#include "flitwave/tb/io/json.hpp"
+#include "flitwave/tb/stats/results.hpp"
+
+namespace flitwave {
+
+inline constexpr int kResultsFormat = 1;
+
+std::string_view program_version();
+
+/// The keys that every stored result opens with: `format`, `version` and `scenario`.
+Json result_header(const Json& scenario);
+
+Json results_json(const Results& results, const Json& scenario);
+
+}  // namespace flitwave

@@ -1,0 +1,109 @@
+// Steady flows and batches, with their replies.
+//
+// A packet's id is (n * streams + stream) * terminals + source for a source's nth packet, where each flow is
+// a stream, and so are the replies of each. It does not depend on what the fabric does.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "flitwave/tb/stimulus/flow_source.hpp"
+
+namespace flitwave {
+namespace {
+
+class FlowWorkload final : public Workload {
+ public:
+  FlowWorkload(const Traffic& traffic, TerminalId terminals, std::uint64_t seed, Cycle horizon)
+      : flows_(traffic.flows),
+        streams_(flows_.size() * (traffic.has_replies() ? 2 : 1)),
+        sources_(terminals),
+        replies_(traffic.has_replies() ? terminals : 0) {
+    for (const Flow& flow : flows_) {
+      flow.for_each_source(terminals, [&](TerminalId source) {
+        sources_[source].emplace_back(flow, source, seed, index_of(flow) << 32U | source, horizon);
+      });
+    }
+  }
+
+  Cycle due(TerminalId terminal, VcSet set) const override {
+    if (set == kReplies)
+      return replies_[terminal].empty() ? kNever : replies_[terminal].begin()->second.created;
+    Cycle soonest = kNever;
+    for (const FlowSource& source : sources_[terminal]) soonest = std::min(soonest, source.due());
+    return soonest;
+  }
+
+  Message take(TerminalId terminal, VcSet set) override {
+    if (set == kReplies) return replies_[terminal].extract(replies_[terminal].begin()).mapped();
+    const auto oldest_then_least_served = [](const FlowSource& each) {
+      return std::pair(each.due(), each.drawn());
+    };
+    FlowSource& source = *std::ranges::min_element(sources_[terminal], {}, oldest_then_least_served);
+    const std::size_t flow = index_of(source.flow());
+    const PacketId id = (source.drawn() * streams_ + flow) * sources_.size() + terminal;
+    Message message = source.take();
+    message.id = id;
+    message.tag = make_tag(flow, kRequests);
+    return message;
+  }
+
+  bool delivered(const Message& message, Cycle now) override {
+    const Flow& flow = flows_[flow_of(message)];
+    if (!flow.reply) return false;
+    if (is_reply(message)) {
+      for (FlowSource& source : sources_[message.destination]) {
+        if (&source.flow() == &flow) source.reply_arrived(now);
+      }
+      return true;
+    }
+    const Message reply{.id = message.id + flows_.size() * sources_.size(),
+                        .created = now + flow.reply->delay,
+                        .source = message.destination,
+                        .destination = message.source,
+                        .flits = flow.reply->flits,
+                        .tag = make_tag(flow_of(message), kReplies),
+                        .context = static_cast<std::uint64_t>(message.created)};
+    replies_[reply.source].emplace(reply.created, reply);
+    return true;
+  }
+
+  void count_undrawn(Window window, std::span<Tally> flows) const override {
+    for (const std::vector<FlowSource>& sources : sources_) {
+      for (const FlowSource& source : sources) count_undrawn(source, window, flows[index_of(source.flow())]);
+    }
+    for (const auto& replies : replies_) {
+      for (const auto& [created, reply] : replies) {
+        if (window.contains(created)) flows[flow_of(reply)].add(reply.flits);
+      }
+    }
+  }
+
+ private:
+  std::size_t index_of(const Flow& flow) const { return static_cast<std::size_t>(&flow - flows_.data()); }
+
+  static void count_undrawn(FlowSource copy, Window window, Tally& tally) {
+    if (const auto batch = copy.flow().packets_per_terminal) {  // it may be too large to draw
+      tally.packets += *batch - copy.drawn();
+      tally.flits += std::llround(static_cast<double>(*batch - copy.drawn()) * copy.flow().lengths.mean());
+      return;
+    }
+    while (copy.due() < window.until) {
+      const Message message = copy.take();
+      if (window.contains(message.created)) tally.add(message.flits);
+    }
+  }
+
+  const std::vector<Flow>& flows_;
+  std::size_t streams_;
+  std::vector<std::vector<FlowSource>> sources_;        // per terminal
+  std::vector<std::multimap<Cycle, Message>> replies_;  // per terminal, by creation; bounded by `outstanding`
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_flow_workload(const Traffic& traffic, TerminalId terminals, std::uint64_t seed,
+                                             Cycle horizon) {
+  return std::make_unique<FlowWorkload>(traffic, terminals, seed, horizon);
+}
+
+}  // namespace flitwave

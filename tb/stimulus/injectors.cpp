@@ -1,0 +1,52 @@
+#include "flitwave/tb/stimulus/injectors.hpp"
+
+namespace flitwave {
+
+Injectors::Injectors(Terminals& terminals, TerminalId count, unsigned vc_sets, Workload& workload,
+                     Measurement& measurement, std::span<Watcher* const> watchers)
+    : terminals_(terminals),
+      vc_sets_(vc_sets),
+      workload_(workload),
+      measurement_(measurement),
+      watchers_(watchers),
+      latest_alarm_(std::size_t{count} * vc_sets, kNever) {
+  for (TerminalId terminal = 0; terminal < count; ++terminal)
+    set_alarm(terminal, kRequests, workload.due(terminal, kRequests));
+}
+
+void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
+  const Message& message = packet.message;
+  measurement_.flit_delivered(message, now);
+  if (!tail) return;
+  const bool measured = measurement_.packet_delivered(packet, now);
+  for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, measured, now);
+  if (workload_.delivered(message, now)) terminals_.wake(message.destination);
+}
+
+void Injectors::begin_sending(Cycle now) {
+  for (; next_wake() <= now; alarms_.pop()) terminals_.wake(alarms_.top().second);
+}
+
+std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
+  if (const Cycle due = workload_.due(terminal, set); due > now) {
+    set_alarm(terminal, set, due);
+    return std::nullopt;
+  }
+  const Message message = workload_.take(terminal, set);
+  measurement_.packet_drawn(message);
+  return message;
+}
+
+void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
+  measurement_.flit_injected(now);
+  for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
+}
+
+void Injectors::set_alarm(TerminalId terminal, VcSet set, Cycle due) {
+  Cycle& latest = latest_alarm_[std::size_t{terminal} * vc_sets_ + set];
+  if (due == kNever || due == latest) return;
+  latest = due;
+  alarms_.emplace(due, terminal);
+}
+
+}  // namespace flitwave

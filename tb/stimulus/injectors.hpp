@@ -1,0 +1,42 @@
+// Feeds a workload to the terminals, waking each in the cycle in which it has a packet to send.
+#pragma once
+
+#include <functional>
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "flitwave/hw/terminal/terminals.hpp"
+#include "flitwave/tb/sim/watcher.hpp"
+#include "flitwave/tb/stats/measurement.hpp"
+#include "flitwave/tb/stimulus/workload.hpp"
+
+namespace flitwave {
+
+class Injectors final : public TerminalClient {
+ public:
+  Injectors(Terminals& terminals, TerminalId count, unsigned vc_sets, Workload& workload,
+            Measurement& measurement, std::span<Watcher* const> watchers);
+
+  /// The next cycle in which a sleeping terminal must wake, or kNever.
+  Cycle next_wake() const { return alarms_.empty() ? kNever : alarms_.top().first; }
+
+ private:
+  void flit_delivered(const Packet& packet, bool tail, Cycle now) override;
+  void begin_sending(Cycle now) override;
+  std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) override;
+  void flit_injected(const Packet& packet, Flit flit, Cycle now) override;
+  void set_alarm(TerminalId terminal, VcSet set, Cycle due);
+
+  using Alarm = std::pair<Cycle, TerminalId>;
+
+  Terminals& terminals_;
+  unsigned vc_sets_;
+  Workload& workload_;
+  Measurement& measurement_;
+  std::span<Watcher* const> watchers_;
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+  std::vector<Cycle> latest_alarm_;  // per terminal and VC set, so that asking again sets no second one
+};
+
+}  // namespace flitwave

@@ -1,0 +1,68 @@
+// A workload is the packets that the terminals are to send, and when each is created.
+//
+// A packet is drawn only when its terminal can start on it, but keeps its true creation cycle. The source
+// queue is therefore implicit, and overload does not grow memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/models/traffic/flow.hpp"
+
+namespace flitwave {
+
+inline constexpr VcSet kRequests = 0;
+inline constexpr VcSet kReplies = 1;
+
+/// A message's tag holds its flow, and whether it is a reply. A reply's context is its request's creation
+/// cycle.
+constexpr std::uint32_t make_tag(std::size_t flow, VcSet set) {
+  return static_cast<std::uint32_t>(flow) << 1U | set;
+}
+constexpr std::size_t flow_of(const Message& message) { return message.tag >> 1U; }
+constexpr bool is_reply(const Message& message) { return (message.tag & 1U) == kReplies; }
+
+/// The cycles from .. until-1.
+struct Window {
+  Cycle from = 0;
+  Cycle until = kNever;
+
+  bool contains(Cycle cycle) const { return cycle >= from && cycle < until; }
+};
+
+struct Tally {
+  std::uint64_t packets = 0;
+  std::uint64_t flits = 0;
+
+  void add(FlitCount packet_flits) {
+    ++packets;
+    flits += packet_flits;
+  }
+};
+
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// The creation cycle of a terminal's next message, or kNever.
+  virtual Cycle due(TerminalId terminal, VcSet set) const = 0;
+
+  /// Draws that message.
+  virtual Message take(TerminalId terminal, VcSet set) = 0;
+
+  /// Returns whether the destination may now have a message due sooner.
+  virtual bool delivered(const Message& /*message*/, Cycle /*now*/) { return false; }
+
+  /// Adds to each flow's tally the messages that are created in the window but not yet drawn.
+  virtual void count_undrawn(Window window, std::span<Tally> flows) const = 0;
+};
+
+/// Steady flows create nothing from `horizon` on. The workload refers to `traffic`.
+std::unique_ptr<Workload> make_flow_workload(const Traffic& traffic, TerminalId terminals, std::uint64_t seed,
+                                             Cycle horizon);
+std::unique_ptr<Workload> make_directed_workload(const Traffic& traffic, TerminalId terminals);
+
+}  // namespace flitwave
