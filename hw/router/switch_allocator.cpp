@@ -18,7 +18,8 @@ SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, Allocat
           {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, scratch.allocator)),
       first_vc_(std::size_t{ports} * speedup_),
       hold_(params.hold_switch ? std::make_unique<SwitchHold>(ports * speedup_, ports) : nullptr) {
-  scratch.requests.resize(std::max<std::size_t>(scratch.requests.size(), std::size_t{ports} * params.vcs));
+  const std::size_t most = std::size_t{ports} * params.vcs + 1;  // a blocked request is written, then dropped
+  scratch.requests.resize(std::max(scratch.requests.size(), most));
 }
 
 std::span<const Request> SwitchAllocator::allocate(const Datapath& path, Stalls& stalls) {
