@@ -99,8 +99,9 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
   }
 }
 
+/// When reset rises together with the clock, waking a switch comes too late for that edge.
 void Fabric::wake_for_reset() {
-  for (const auto& each : switches_) each->wake();
+  for (const auto& each : switches_) clk_i.posedge() ? each->reset() : each->wake();
 }
 
 void Fabric::reset() {

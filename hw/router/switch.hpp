@@ -45,6 +45,9 @@ class Switch final : public sc_core::sc_module,
   /// Lets the next rising edge through.
   void wake();
 
+  /// Does what a rising edge in reset does.
+  void reset();
+
   void add_observer(SwitchObserver& observer) { observers_.push_back(&observer); }
   void remove_observer(SwitchObserver& observer) { std::erase(observers_, &observer); }
 
@@ -68,7 +71,6 @@ class Switch final : public sc_core::sc_module,
   void route_heads();
   void route_head(VcIndex index);
   void forward_flit(VcIndex index);
-  void reset();
   void sleep();
 
   void end_of_elaboration() override;
