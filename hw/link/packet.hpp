@@ -49,7 +49,8 @@ class PacketPool {
 
   Packet& operator[](PacketSlot slot) { return packets_[slot]; }
   const Packet& operator[](PacketSlot slot) const { return packets_[slot]; }
-  bool holds(PacketSlot slot) const { return slot < packets_.size() && packets_[slot].in_flight(); }
+  bool has_slot(PacketSlot slot) const { return slot < packets_.size(); }
+  bool holds(PacketSlot slot) const { return has_slot(slot) && packets_[slot].in_flight(); }
   std::size_t in_flight() const { return packets_.size() - free_.size(); }
 
   void reset() {

@@ -71,6 +71,7 @@ inline void Switch::forward_flit(VcIndex index) {
 
 void Switch::receive_flit(Port port, Flit flit) {
   context_.guard(id_, [&] {
+    require(context_.packets.has_slot(flit.packet), Check::flit_once, port);
     inputs_.push(port, flit, now());
     if (meter_)
       meter_->flit_arrived(inputs_.index_of(port, flit.vc), inputs_[inputs_.index_of(port, flit.vc)], flit);

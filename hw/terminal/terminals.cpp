@@ -39,6 +39,7 @@ void Terminals::cycle() {
 }
 
 inline void Terminals::accept(Receiver& receiver, Flit flit) {
+  require(flit.vc < context_.params.vcs, Check::buffer_overflow, 0);
   require(context_.packets.holds(flit.packet), Check::flit_once, 0);
   Packet& packet = context_.packets[flit.packet];
   require(packet.message.destination == receiver.terminal, Check::flit_destination, 0);
