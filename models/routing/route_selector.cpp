@@ -103,7 +103,7 @@ void RouteSelector::weigh_intermediates(const RouteQuery& direct, Congestion& co
   routing_.offer_intermediates(direct.here, direct.target, random, offers_);
   for (const RouterId intermediate : offers_) {
     bool returns_here = intermediate == direct.here;
-    const PathCost second_leg = routing_.walk(
+    const PathCost second_leg = routing_.walk</*kAlsoTies=*/true>(
         intermediate, direct.target, [&](RouterId router) { returns_here |= router == direct.here; });
     if (returns_here) continue;
     weigh_routes({direct.here, intermediate, direct.input, direct.vc_class, Leg::outbound}, second_leg,

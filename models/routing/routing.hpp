@@ -102,12 +102,19 @@ class Routing {
   const RoutingParams& params() const { return params_; }
   const RoutingTraits& traits() const { return traits_; }
 
-  /// The cost of the first shortest path, calling visit(RouterId) for each router after `from`.
-  template <class Visit>
+  /// The cost of the first shortest path, calling visit(RouterId) for each router after `from`. With
+  /// kAlsoTies, it also visits the paths that leave this one by an equally short hop.
+  template <bool kAlsoTies = false, class Visit>
   PathCost walk(RouterId from, RouterId to, Visit visit) const {
     PathCost cost;
     while (from != to) {
-      const Hop hop = topology_->minimal_hop({.here = from, .target = to, .order = params_.order}, 0);
+      const HopQuery query{.here = from, .target = to, .order = params_.order};
+      const Hop hop = topology_->minimal_hop(query, 0);
+      for (unsigned choice = 1; kAlsoTies && choice < hop.choices; ++choice) {
+        const RouterId other = topology_->minimal_hop(query, choice).next;
+        visit(other);
+        walk(other, to, visit);
+      }
       cost = cost + PathCost{1, hop.delay};
       from = hop.next;
       visit(from);
