@@ -48,6 +48,14 @@ class Hotspot final : public Pattern {
   double share_;
 };
 
+void require_terminals(const char* parameter, const std::vector<TerminalId>& ids, const Topology& topology) {
+  for (const TerminalId id : ids) {
+    if (id < topology.terminals()) continue;
+    throw ParameterError(
+        parameter, fmt::format("expected a terminal from 0 to {}, found {}", topology.terminals() - 1, id));
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Pattern> make_uniform(const Topology& topology, const PatternParams& /*params*/) {
@@ -56,6 +64,7 @@ std::unique_ptr<Pattern> make_uniform(const Topology& topology, const PatternPar
 
 std::unique_ptr<Pattern> make_hotspot(const Topology& topology, const PatternParams& params) {
   if (params.hotspots.empty()) throw ParameterError("hotspots", "expected at least one terminal");
+  require_terminals("hotspots", params.hotspots, topology);
   return std::make_unique<Hotspot>(topology.terminals(), params.hotspots, params.hotspot_share);
 }
 
@@ -74,6 +83,7 @@ std::unique_ptr<Pattern> make_map(const Topology& topology, const PatternParams&
     throw ParameterError("map", fmt::format("expected a destination for each of the {} terminals, found {}",
                                             topology.terminals(), params.map.size()));
   }
+  require_terminals("map", params.map, topology);
   return std::make_unique<FixedPattern>(params.map);
 }
 
