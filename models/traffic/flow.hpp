@@ -18,7 +18,8 @@ class PacketLengths {
     double share;
   };
 
-  explicit PacketLengths(FlitCount flits = 4) : PacketLengths({{flits, 1}}) {}
+  PacketLengths() : PacketLengths(4) {}
+  explicit PacketLengths(FlitCount flits) : PacketLengths({{flits, 1}}) {}
 
   /// Shares are of packets, and are scaled to sum to 1.
   explicit PacketLengths(std::vector<Entry> entries);
