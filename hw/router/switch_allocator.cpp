@@ -14,9 +14,10 @@ SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, Allocat
     : params_(params),
       scratch_(scratch),
       speedup_(std::min(params.input_speedup, params.vcs)),
+      outputs_(ports),
       allocator_(params.switch_allocator.make(
           {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, scratch.allocator)),
-      first_vc_(std::size_t{ports} * speedup_),
+      first_vc_(std::size_t{ports} * speedup_ * ports),
       hold_(params.hold_switch ? std::make_unique<SwitchHold>(ports * speedup_, ports) : nullptr) {
   const std::size_t most = std::size_t{ports} * params.vcs + 1;  // a blocked request is written, then dropped
   scratch.requests.resize(std::max(scratch.requests.size(), most));
@@ -42,7 +43,7 @@ std::span<const Request> SwitchAllocator::allocate(const Datapath& path, Stalls&
 
   if (count > held) count = held + allocator_->allocate({requests + held, count - held});
   for (const Request& grant : std::span(requests + held, count - held)) {
-    first_vc_[grant.input] = static_cast<Vc>(path.inputs[grant.label].vc + 1);
+    first_vc_[grant.input * outputs_ + grant.output] = static_cast<Vc>(path.inputs[grant.label].vc + 1);
   }
 
   if (params_.speculative) count = drop_failed_speculation(path, {requests, count}, bidders);
@@ -55,7 +56,8 @@ inline Request SwitchAllocator::request_for(const Datapath& path, VcIndex index)
   const InputVc& vc = path.inputs[index];
   const auto input =
       static_cast<std::uint16_t>(speedup_ == 1 ? vc.port : vc.port * speedup_ + vc.vc % speedup_);
-  const auto turn = static_cast<std::uint8_t>(static_cast<unsigned>(vc.vc - first_vc_[input]) % kMaxVcs);
+  const auto turn = static_cast<std::uint8_t>(
+      static_cast<unsigned>(vc.vc - first_vc_[input * outputs_ + vc.output]) % kMaxVcs);
   const std::uint64_t priority = params_.arbiter == ArbiterKind::age ? path.age_priority(vc) : 0;
   return {precedence(priority, turn), input, vc.output, index};
 }

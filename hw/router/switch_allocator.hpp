@@ -30,8 +30,9 @@ class SwitchAllocator {
   const RouterParams& params_;
   AllocationScratch& scratch_;
   unsigned speedup_;
+  unsigned outputs_;
   std::unique_ptr<Allocator> allocator_;
-  std::vector<Vc> first_vc_;  // per crossbar input: whose turn it is
+  std::vector<Vc> first_vc_;  // per crossbar input and output: whose turn it is
   std::unique_ptr<SwitchHold> hold_;
 };
 
