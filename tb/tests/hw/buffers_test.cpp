@@ -1,0 +1,276 @@
+// The blocks of a switch that keep its state, without the kernel.
+#include <deque>
+#include <set>
+
+#include <gmock/gmock.h>
+
+#include "flitwave/hw/router/congestion_meter.hpp"
+#include "flitwave/hw/router/crossbar.hpp"
+#include "flitwave/models/routing/algorithms.hpp"
+#include "models/helpers.hpp"
+
+namespace flitwave {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+using Depths = std::vector<FlitCount>;
+
+auto fails(Check check, Port port) {
+  return testing::Throws<CheckFailure>(
+      testing::AllOf(testing::Field(&CheckFailure::check, check), testing::Field(&CheckFailure::port, port)));
+}
+
+std::vector<VcIndex> members(const WorkSet& set) {
+  std::vector<VcIndex> all;
+  set.for_each([&](VcIndex index) { all.push_back(index); });
+  return all;
+}
+
+TEST(WorkSet, MatchesASetAtAnyWidth) {
+  Random random = seeded();
+  for (const unsigned size : {1U, 64U, 65U, 200U, kMaxPorts * kMaxVcs}) {
+    WorkSet set(size);
+    std::set<VcIndex> twin;
+    for (int step = 0; step < 300; ++step) {
+      const VcIndex added = step == 0 ? size - 1 : random.below(size);
+      const VcIndex removed = random.below(size);
+      set.erase(removed);
+      twin.erase(removed);
+      set.insert(added);
+      twin.insert(added);
+      ASSERT_EQ(members(set), std::vector(twin.begin(), twin.end()));
+    }
+    WorkSet cleared = set;
+    cleared.clear();
+    EXPECT_THAT(members(cleared), IsEmpty());
+    set.for_each([&](VcIndex index) { set.erase(index); });
+    EXPECT_THAT(members(set), IsEmpty());
+  }
+}
+
+TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
+  const Depths depths{3, 1, 5};
+  InputBuffers buffers(depths, 2, 0);
+  std::vector<std::deque<PacketSlot>> twins(6);
+  std::vector<BufferUse> use(3);
+  Random random = seeded();
+  for (PacketSlot now = 0; now < 3000; ++now) {
+    if (now == 1000) {
+      buffers.clear_counters(now);
+      use.assign(3, {});
+    }
+    const VcIndex in = random.below(6);
+    if (twins[in].size() < depths[in / 2]) {
+      buffers.push(in / 2, {.packet = now, .vc = static_cast<Vc>(in % 2)}, now);
+      twins[in].push_back(now);
+      ASSERT_EQ(buffers.peek(buffers[in], twins[in].size() - 1).packet, now);
+    }
+    const VcIndex out = random.below(6);
+    for (Port port = 0; port < 3; ++port) {
+      const FlitCount held = twins[2 * port].size() + twins[2 * port + 1].size();
+      use[port] = {use[port].flit_cycles + held, std::max(use[port].peak, held)};
+    }
+    if (!twins[out].empty()) {
+      ASSERT_EQ(buffers.pop(out, now).packet, twins[out].front());
+      twins[out].pop_front();
+    }
+    ASSERT_EQ(buffers.use(now % 3, now + 1).flit_cycles, use[now % 3].flit_cycles);
+    ASSERT_EQ(buffers.use(now % 3, now + 1).peak, use[now % 3].peak);
+  }
+}
+
+TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
+  InputBuffers buffers(Depths{4}, 1, 0);
+  const auto waits = [&] {
+    return std::string(members(buffers.awaiting_route()).size(), 'R') +
+           std::string(members(buffers.awaiting_vc()).size(), 'V') +
+           std::string(members(buffers.awaiting_switch()).size(), 'S');
+  };
+  buffers.push(0, {.kind = FlitKind::head}, 0);
+  EXPECT_EQ(waits(), "R");
+  buffers.set_route(0, 0, 1, 1);
+  EXPECT_EQ(waits(), "V");
+  buffers.set_output_vc(0, 0, 2);
+  EXPECT_EQ(waits(), "S");
+  buffers.pop(0, 2);
+  EXPECT_EQ(waits(), "");
+  EXPECT_TRUE(buffers.empty());
+  buffers.push(0, {.kind = FlitKind::tail}, 3);
+  buffers.push(0, {.kind = FlitKind::single}, 4);
+  EXPECT_EQ(waits(), "S");
+  buffers.pop(0, 4);
+  EXPECT_EQ(waits(), "R");
+  buffers.reset();
+  EXPECT_EQ(waits(), "");
+  EXPECT_TRUE(buffers.empty());
+}
+
+TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
+  InputBuffers buffers(Depths{2, 0}, 2, 3);
+  for (int flit = 0; flit < 2 + 3; ++flit) buffers.push(0, {.vc = 0}, 0);
+  EXPECT_THAT([&] { buffers.push(0, {.vc = 0}, 0); }, fails(Check::buffer_overflow, 0));
+  for (int flit = 0; flit < 2; ++flit) buffers.push(0, {.vc = 1}, 0);
+  EXPECT_THAT([&] { buffers.push(0, {.vc = 1}, 0); }, fails(Check::buffer_overflow, 0));
+  EXPECT_THAT([&] { buffers.push(0, {.vc = 2}, 0); }, fails(Check::buffer_overflow, 0));
+  EXPECT_THAT([&] { buffers.push(1, {.vc = 0}, 0); }, fails(Check::buffer_overflow, 1));
+}
+
+TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
+  constexpr int kOwn = 2;
+  constexpr int kShared = 3;
+  CreditCounters credits(Depths{kOwn}, {.vcs = 3, .shared_flits = kShared});
+  std::array<int, 3> out{};
+  Random random = seeded();
+  for (int step = 0; step < 3000; ++step) {
+    const Vc vc = random.below(3);
+    int pool = kShared;
+    for (const int flits : out) pool -= std::max(flits - kOwn, 0);
+    const int room = std::max(kOwn - out[vc], 0) + pool;
+    ASSERT_EQ(credits.room(0, vc), room);
+    ASSERT_EQ(credits.can_send(0, vc), room > 0);
+    ASSERT_EQ(credits.borrows(0, vc), out[vc] > kOwn);
+    ASSERT_EQ(credits.unreturned(0, vc), out[vc]);
+    ASSERT_EQ(credits.unreturned(0), out[0] + out[1] + out[2]);
+    if (room > 0 && random.below(2) == 0) {
+      credits.send(0, vc, false);
+      ++out[vc];
+    } else if (out[vc] > 0) {
+      credits.receive(0, vc);
+      --out[vc];
+    }
+  }
+}
+
+TEST(CreditCounters, APromiseKeepsRoomForItsPacketAlone) {
+  CreditCounters credits(Depths{1}, {.vcs = 2, .shared_flits = 2});
+  credits.promise(0, 0, 3);
+  EXPECT_EQ(credits.room(0, 1), 1);
+  EXPECT_THAT([&] { credits.receive(0, 0); }, fails(Check::credit_overflow, 0));
+  for (int flit = 0; flit < 3; ++flit) {
+    EXPECT_TRUE(credits.can_send(0, 0));
+    credits.send(0, 0, flit == 2);
+  }
+  EXPECT_FALSE(credits.can_send(0, 0));
+  for (int flit = 0; flit < 3; ++flit) credits.receive(0, 0);
+  EXPECT_EQ(credits.room(0, 1), 3);
+}
+
+TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
+  for (const bool wait : {false, true}) {
+    CreditCounters credits(Depths{4}, {.vcs = 2, .wait_for_tail_credit = wait});
+    credits.acquire(0, 1, 7);
+    credits.send(0, 1, false);
+    credits.receive(0, 1);
+    EXPECT_EQ(credits.free_vcs(0), 0b01);
+    EXPECT_EQ(credits.holder(0, 1), 7);
+    credits.send(0, 1, false);
+    credits.send(0, 1, true);
+    credits.receive(0, 1);
+    EXPECT_EQ(credits.free_vcs(0), wait ? 0b01 : 0b11);
+    credits.receive(0, 1);
+    EXPECT_EQ(credits.free_vcs(0), 0b11);
+  }
+}
+
+TEST(Checks, CreditUnderflowFiresOnASendWithoutACredit) {
+  CreditCounters credits(Depths{0, 1}, {.shared_flits = 1});
+  credits.send(1, 0, false);
+  credits.send(1, 0, false);
+  EXPECT_THAT([&] { credits.send(1, 0, false); }, fails(Check::credit_underflow, 1));
+  EXPECT_THAT([&] { credits.send(0, 0, false); }, fails(Check::credit_underflow, 0));
+}
+
+TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
+  InputBuffers buffers(Depths{2, 2}, 1, 0);
+  Crossbar crossbar(2);
+  for (const Port port : {0, 1}) {
+    buffers.push(port, {.kind = FlitKind::single}, 0);
+    buffers.set_route(port, 1, 1, 0);
+    buffers.set_output_vc(port, 3, 0);
+  }
+  EXPECT_EQ(crossbar.traverse(buffers, 0, 5).vc, 3);
+  EXPECT_THAT([&] { crossbar.traverse(buffers, 1, 5); }, fails(Check::crossbar_conflict, 1));
+  crossbar.traverse(buffers, 1, 6);
+  EXPECT_EQ(crossbar.flits(1), 2);
+}
+
+TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
+  const CreditCounters credits(Depths{8, 8}, {});
+  CongestionMeter meter(std::vector<Delay>{5, 5}, 2, CongestionSignal::queued);
+  const InputVc growing{.count = 2, .output = 1, .state = VcState::routed};
+  meter.packet_routed(0, growing, 7, 3);
+  EXPECT_EQ(meter.flits(1, credits, 0), 2);
+  meter.flit_arrived(0, growing, {.packet = 7, .kind = FlitKind::tail});
+  meter.flit_arrived(0, growing, {.packet = 8, .kind = FlitKind::head});
+  meter.flit_arrived(0, growing, {.packet = 8, .kind = FlitKind::tail});
+  EXPECT_EQ(meter.flits(1, credits, 0), 3);
+  meter.packet_routed(1, {.count = 6, .output = 0}, 9, 4);  // two flits of the next packet are behind it
+  EXPECT_EQ(meter.flits(0, credits, 0), 4);
+  meter.reset();
+  EXPECT_EQ(meter.flits(0, credits, 0), 0);
+}
+
+/// Two flits leave in cycles 0 and 1 over a loop of 4. The first's credit is on time, the second's 2 late.
+std::vector<FlitCount> readings(CongestionSignal signal) {
+  CreditCounters credits(Depths{8}, {});
+  CongestionMeter meter(std::vector<Delay>{4}, 1, signal);
+  meter.packet_routed(0, {.count = 2}, 0, 2);
+  std::vector<FlitCount> read;
+  for (Cycle now = 0; now < 8; ++now) {
+    if (now == 0 + 4 || now == 1 + 4 + 2) credits.receive(0, 0);
+    read.push_back(meter.flits(0, credits, now));
+    if (now >= 2) continue;
+    credits.send(0, 0, false);
+    meter.flit_sent(0, now);
+  }
+  return read;
+}
+
+TEST(CongestionMeter, QueuedCountsOnlyLateCreditsAndCreditsCountsThemAll) {
+  EXPECT_THAT(readings(CongestionSignal::queued), ElementsAre(2, 1, 0, 0, 0, 1, 1, 0));
+  EXPECT_THAT(readings(CongestionSignal::credits), ElementsAre(2, 2, 2, 2, 1, 1, 1, 0));
+}
+
+std::string verdict(const RouterParams& params, MakeRouting* make = make_minimal_routing) {
+  return refusal_of([&] { params.validate(*make(grid_of<Torus>({{4}}), {})); });
+}
+
+TEST(RouterParams, RefusesOneVcTooFewAndSaysHowManyAreNeeded) {
+  EXPECT_THAT(verdict({.vcs = 1}), HasSubstr("at least 2 VCs"));
+  EXPECT_EQ(verdict({.vcs = 2}), "accepted");
+  for (MakeRouting* make : {make_valiant_routing, make_ugal_routing}) {
+    EXPECT_THAT(verdict({.vcs = 3}, make), HasSubstr("at least 4 VCs"));
+    EXPECT_THAT(verdict({.vcs = 7, .vc_sets = 2}, make), HasSubstr("at least 8 VCs (4 for each"));
+    EXPECT_EQ(verdict({.vcs = 8, .vc_sets = 2}, make), "accepted");
+  }
+  EXPECT_EQ(verdict({.vcs = 1, .allow_deadlock = true}), "accepted");
+  EXPECT_THAT(verdict({.vcs = 0, .allow_deadlock = true}), StartsWith("vcs:"));
+  EXPECT_THAT(verdict({.vcs = 1, .vc_sets = 2, .allow_deadlock = true}), StartsWith("vcs:"));
+}
+
+TEST(RouterParams, RefusesSizesOutOfRange) {
+  EXPECT_EQ(verdict({.vcs = kMaxVcs, .buffer_flits = kMaxFlits}), "accepted");
+  EXPECT_THAT(verdict({.vcs = kMaxVcs + 1}), StartsWith("vcs:"));
+  EXPECT_THAT(verdict({.vc_sets = 0}), StartsWith("vc_sets:"));
+  EXPECT_THAT(verdict({.buffer_flits = 0}), StartsWith("buffer_flits:"));
+  EXPECT_THAT(verdict({.buffer_flits = kMaxFlits + 1}), StartsWith("buffer_flits:"));
+  EXPECT_THAT(verdict({.shared_flits = kMaxFlits + 1}), StartsWith("shared_flits:"));
+  EXPECT_THAT(verdict({.pipeline = {.switch_alloc = 0}}), StartsWith("pipeline:"));
+  EXPECT_THAT(verdict({.input_speedup = 0}), StartsWith("input_speedup:"));
+  EXPECT_THAT(verdict({.allocator_iterations = 0}), StartsWith("allocator_iterations:"));
+}
+
+TEST(RouterParams, WholePacketSwitchingNeedsBuffersThatHoldAPacket) {
+  for (const Switching switching : {Switching::virtual_cut_through, Switching::store_and_forward}) {
+    EXPECT_THAT(verdict({.switching = switching, .buffer_flits = 19, .longest_packet = 20}),
+                HasSubstr("at least 20 flits"));
+    EXPECT_EQ(verdict({.switching = switching, .longest_packet = 20}), "accepted");
+  }
+  EXPECT_EQ(verdict({.buffer_flits = 1, .longest_packet = 20}), "accepted");
+}
+
+}  // namespace
+}  // namespace flitwave
