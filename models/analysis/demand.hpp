@@ -1,0 +1,60 @@
+// Traffic as packets between pairs of terminals, in proportion only: flows, their replies, batches and
+// directed packets alike. It is read one destination at a time, so no matrix of pairs is ever stored.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/models/traffic/flow.hpp"
+
+namespace flitwave {
+
+class Demand {
+ public:
+  struct Share {
+    TerminalId from;
+    std::uint32_t kind;  // an index into kinds()
+    double packets;
+    double flits;
+  };
+
+  /// The traffic must outlive this.
+  Demand(const Traffic& traffic, TerminalId terminals);
+
+  /// How many pairs of terminals reading the whole demand looks at.
+  static double pairs(const Traffic& traffic, TerminalId terminals);
+
+  std::span<const PacketLengths> kinds() const { return kinds_; }
+
+  /// What one terminal is sent. It lasts until the next call.
+  std::span<const Share> into(TerminalId to);
+
+  /// Flits per terminal, and in all.
+  const std::vector<double>& sent() const { return sent_; }
+  const std::vector<double>& received() const { return received_; }
+  double flits() const { return flits_; }
+
+ private:
+  struct Stream {
+    const Flow* flow;
+    std::uint32_t kind;               // its replies are of the next
+    double packets;                   // from each source
+    std::vector<TerminalId> sources;  // sorted
+  };
+
+  void add_flow(const Flow& flow, bool idle);
+  void add_packets(std::span<const DirectedPacket> packets);
+  void list_flow(const Stream& stream, TerminalId to);
+
+  std::vector<PacketLengths> kinds_;
+  std::vector<Stream> streams_;
+  std::vector<std::vector<Share>> directed_;  // per destination
+  std::vector<Share> shares_;
+  std::vector<double> sent_;
+  std::vector<double> received_;
+  double flits_ = 0;
+};
+
+}  // namespace flitwave

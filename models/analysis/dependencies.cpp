@@ -1,0 +1,130 @@
+#include "flitwave/models/analysis/dependencies.hpp"
+
+#include <algorithm>
+
+#include "flitwave/models/analysis/short_cycle.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr unsigned kWordBits = 64;
+
+unsigned words_per_row(const Routing& routing) {
+  const Topology& topology = routing.topology();
+  Port most = 0;
+  for (RouterId router = 0; router < topology.routers(); ++router)
+    most = std::max(most, topology.ports(router));
+  return (most * routing.traits().vc_classes + kWordBits - 1) / kWordBits;
+}
+
+/// A leg starts afresh at its intermediate, whichever port it came in by. So one arrival in each class stands
+/// for all, and the two legs are traced apart rather than once for each intermediate and destination.
+void add_turns(std::span<const RouteGraph::Node> arrivals, RouterId routers,
+               std::vector<RouteGraph::Node>& entries) {
+  std::vector<ClassMask> seen(routers);
+  for (const RouteGraph::Node& arrival : arrivals) {
+    if ((seen[arrival.at.router] & bit(arrival.vc_class)) != 0) continue;
+    seen[arrival.at.router] |= bit(arrival.vc_class);
+    entries.push_back({arrival.at, arrival.vc_class, Leg::turning});
+  }
+}
+
+}  // namespace
+
+double ChannelDependencies::bytes(const Routing& routing) {
+  const Topology& topology = routing.topology();
+  double rows = 0;
+  for (RouterId router = 0; router < topology.routers(); ++router) rows += topology.ports(router) + 1;
+  return rows * routing.traits().vc_classes * words_per_row(routing) * sizeof(std::uint64_t);
+}
+
+ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& wiring)
+    : wiring_(wiring),
+      classes_(routing.traits().vc_classes),
+      words_(words_per_row(routing)),
+      rows_(row(wiring.channels() + routing.topology().routers(), 0)) {
+  const Intermediates intermediates = routing.traits().intermediates;
+  RouteGraph graph(routing, wiring);
+  std::vector<Node> arrivals;
+  if (intermediates != Intermediates::never) arrivals = trace_outbound_legs(graph);
+
+  // Where every packet has an intermediate, one that heads straight for its destination drew its own router.
+  std::vector<Node> entries =
+      graph.from_sources(intermediates == Intermediates::always ? Leg::turning : Leg::direct);
+  add_turns(arrivals, routing.topology().routers(), entries);
+  for (const RouterId destination : wiring.destinations) {
+    graph.explore(destination, entries);
+    record(graph);
+  }
+  join_legs(arrivals);
+}
+
+/// Returns the ways of arriving at an intermediate.
+std::vector<RouteGraph::Node> ChannelDependencies::trace_outbound_legs(RouteGraph& graph) {
+  const std::vector<Node> entries = graph.from_sources(Leg::outbound);
+  std::vector<Node> arrivals;
+  for (RouterId intermediate = 0; intermediate < wiring_.receivers.size(); ++intermediate) {
+    graph.explore(intermediate, entries);
+    record(graph);
+    for (const Node& node : graph.nodes().subspan(entries.size())) {
+      if (node.at.router == intermediate) arrivals.push_back(node);
+    }
+  }
+  return arrivals;
+}
+
+void ChannelDependencies::record(const RouteGraph& graph) {
+  const std::span<const Node> nodes = graph.nodes();
+  for (RouteGraph::Index index = 0; index < nodes.size(); ++index) {
+    const Node& node = nodes[index];
+    if (node.vc_class == kNoClass) continue;  // nothing in the fabric waits for a terminal's link
+    const std::size_t first = node.leg == Leg::turning ? turning_row(node) : row(node.channel, node.vc_class);
+    for (const RouteGraph::Step& step : graph.steps_from(index)) {
+      const unsigned column = step.port * classes_ + nodes[step.to].vc_class;
+      rows_[first + column / kWordBits] |= bit(column % kWordBits);
+    }
+  }
+}
+
+void ChannelDependencies::join_legs(std::span<const Node> arrivals) {
+  for (const Node& arrival : arrivals) {
+    for (unsigned word = 0; word < words_; ++word)
+      rows_[row(arrival.channel, arrival.vc_class) + word] |= rows_[turning_row(arrival) + word];
+  }
+}
+
+std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet set) const {
+  // Classes that share VCs are one vertex, which goes by the lowest of them.
+  std::vector<ClassMask> sharers(classes_);
+  for (unsigned vc_class = 0; vc_class < classes_; ++vc_class)
+    sharers[vc_class] = vc_map.classes_of(static_cast<Vc>(lowest_bit(vc_map.vcs_of(set, bit(vc_class)))));
+  std::vector<Vertex> vertex_of_column(words_ * kWordBits);
+  for (unsigned column = 0; column < vertex_of_column.size(); ++column)
+    vertex_of_column[column] = column - column % classes_ + lowest_bit(sharers[column % classes_]);
+
+  const auto list_successors = [&](Vertex vertex, std::vector<Vertex>& successors) {
+    const Channel channel = vertex / classes_;
+    const RouterId next = wiring_.far_end[channel].router;
+    if (next == kNoRouter || lowest_bit(sharers[vertex % classes_]) != vertex % classes_) return;
+    const Vertex first = wiring_.first_channel[next] * classes_;
+    for (unsigned word = 0; word < words_; ++word) {
+      std::uint64_t wanted = 0;
+      for_each_bit(sharers[vertex % classes_],
+                   [&](unsigned held) { wanted |= rows_[row(channel, static_cast<VcClass>(held)) + word]; });
+      for_each_bit(wanted, [&](unsigned at) {
+        successors.push_back(first + vertex_of_column[word * kWordBits + at]);
+      });
+    }
+  };
+
+  std::vector<HeldVcs> cycle;
+  for (const Vertex vertex : find_short_cycle(wiring_.channels() * classes_, list_successors)) {
+    const Channel channel = vertex / classes_;
+    const ClassMask classes = sharers[vertex % classes_];
+    cycle.push_back(
+        {wiring_.address(channel), wiring_.far_end[channel].router, classes, vc_map.vcs_of(set, classes)});
+  }
+  return cycle;
+}
+
+}  // namespace flitwave

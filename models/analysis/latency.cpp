@@ -1,0 +1,72 @@
+#include "flitwave/models/analysis/latency.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace flitwave {
+
+std::vector<Delay> distinct_pauses(const Topology& topology, const PacketTiming& timing) {
+  std::set<Delay> pauses;
+  topology.for_each_link([&](Address, const Wire& wire) { pauses.insert(timing.output_pause(wire.delay)); });
+  return {pauses.upper_bound(0), pauses.end()};
+}
+
+LatencyTally::LatencyTally(const Topology& topology, const Wiring& wiring, const Demand& demand,
+                           const PacketTiming& timing)
+    : pauses_(distinct_pauses(topology, timing)), pauses_met_(wiring.channels()) {
+  topology.for_each_link([&](Address from, const Wire& wire) {
+    const auto longer = std::ranges::upper_bound(pauses_, timing.output_pause(wire.delay));
+    pauses_met_[wiring.channel(from)] = static_cast<std::uint32_t>(longer - pauses_.begin());
+  });
+  for (const PacketLengths& lengths : demand.kinds()) {
+    kinds_.push_back(
+        {.flits = lengths.mean(),
+         .per_router = timing.head_delay + (timing.store_and_forward ? lengths.mean() - 1 : 0),
+         .pauses = lengths.mean_of([&](FlitCount flits) { return (flits - 1) / timing.window; })});
+  }
+  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
+    const Delay delay = topology.terminal_delay(terminal);
+    terminals_.push_back({delay, timing.injection_pause(delay), timing.output_pause(delay)});
+  }
+}
+
+PathMeans LatencyTally::paths_to_target(const RouteGraph& graph,
+                                        std::span<const RouteGraph::Index> order) const {
+  PathMeans paths = blank_paths(order.size());
+  for (auto node = order.rbegin(); node != order.rend(); ++node) {
+    const std::span<double> path = paths[*node];
+    for (const RouteGraph::Step& step : graph.steps_from(*node)) {
+      const std::span<const double> rest = paths[step.to];
+      path[PathMeans::kHops] += step.chance() * (1 + rest[PathMeans::kHops]);
+      path[PathMeans::kDelay] += step.chance() * (step.delay + rest[PathMeans::kDelay]);
+      for (std::size_t pause = 0; pause < pauses_.size(); ++pause) {
+        const std::size_t at = PathMeans::kFirstPause + pause;
+        path[at] += step.chance() * (pause < pauses_met_[step.channel] ? 1 : rest[at]);
+      }
+    }
+  }
+  return paths;
+}
+
+void LatencyTally::join(std::span<const double> first, std::span<const double> second,
+                        std::span<double> both) {
+  for (std::size_t at = 0; at < both.size(); ++at)
+    both[at] = first[at] + second[at] - (at < PathMeans::kFirstPause ? 0 : first[at] * second[at]);
+}
+
+void LatencyTally::add(const Demand::Share& share, TerminalId to, std::span<const double> path) {
+  Delay counted = std::max(terminals_[share.from].injection_pause, terminals_[to].ejection_pause);
+  double longest_pause = counted;
+  for (std::size_t pause = 0; pause < pauses_.size(); ++pause) {
+    if (pauses_[pause] <= counted) continue;
+    longest_pause += path[PathMeans::kFirstPause + pause] * (pauses_[pause] - counted);
+    counted = pauses_[pause];
+  }
+  const Kind& kind = kinds_[share.kind];
+  const double wires = terminals_[share.from].delay + path[PathMeans::kDelay] + terminals_[to].delay;
+  const double in_routers = (path[PathMeans::kHops] + 1) * kind.per_router;
+  cycles_ += share.packets * (in_routers + wires + kind.flits + kind.pauses * longest_pause);
+  packets_ += share.packets;
+}
+
+}  // namespace flitwave

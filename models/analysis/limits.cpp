@@ -1,0 +1,80 @@
+#include "flitwave/models/analysis/limits.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "flitwave/models/analysis/cuts.hpp"
+
+namespace flitwave {
+namespace {
+
+/// Loads that differ by less than this share differ only by rounding.
+constexpr double kRounding = 1e-9;
+
+double most_flits(std::span<const Limit> limits) {
+  double most = 0;
+  for (const Limit& limit : limits) most = std::max(most, limit.flits);
+  return most;
+}
+
+/// Adds the terminals' own links to the fabric's limits, and keeps the tightest.
+Throughput tightest_of(std::vector<Limit> limits, const Demand& demand) {
+  const auto terminals = static_cast<TerminalId>(demand.sent().size());
+  const double per_terminal = demand.flits() / terminals;
+  const double link_load = most_flits(limits) / per_terminal;
+  for (TerminalId id = 0; id < terminals; ++id) {
+    limits.push_back({.kind = Limit::Kind::injection, .flits = demand.sent()[id], .terminal = id});
+    limits.push_back({.kind = Limit::Kind::ejection, .flits = demand.received()[id], .terminal = id});
+  }
+  const double most = most_flits(limits);
+  std::erase_if(limits, [&](const Limit& limit) { return limit.flits < most * (1 - kRounding); });
+  return {std::min(1.0, per_terminal / most), link_load, std::move(limits)};
+}
+
+/// No path is shorter than a minimal one, in all or within one dimension, so the best that any routing can do
+/// is to spread those flits evenly over the links of ports first .. end-1.
+double mean_flits(const Topology& topology, const Wiring& wiring, std::span<const double> minimal_flits,
+                  unsigned first, unsigned end) {
+  double flits = 0;
+  double links = 0;
+  topology.for_each_link([&](Address from, const Wire&) {
+    if (from.port < first || from.port >= end) return;
+    flits += minimal_flits[wiring.channel(from)];
+    ++links;
+  });
+  return links == 0 ? 0 : flits / links;
+}
+
+}  // namespace
+
+Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
+                               std::span<const double> link_flits) {
+  const double busiest = std::ranges::max(link_flits);
+  std::vector<Limit> limits;
+  for (Channel channel = 0; channel < link_flits.size(); ++channel) {
+    if (link_flits[channel] <= busiest * (1 - kRounding)) continue;
+    limits.push_back({.kind = Limit::Kind::link,
+                      .flits = link_flits[channel],
+                      .from = wiring.address(channel),
+                      .next = wiring.far_end[channel].router});
+  }
+  return tightest_of(std::move(limits), demand);
+}
+
+Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
+                                     std::span<const double> minimal_flits) {
+  std::vector<Limit> limits{
+      {.kind = Limit::Kind::all_links, .flits = mean_flits(topology, wiring, minimal_flits, 0, kMaxPorts)}};
+  if (const auto* grid = dynamic_cast<const Grid*>(&topology)) {
+    for (unsigned index = 0; index < grid->dimensions().size(); ++index) {
+      const Grid::Dimension& dimension = grid->dimensions()[index];
+      const double flits =
+          mean_flits(topology, wiring, minimal_flits, dimension.first_port, dimension.end_port);
+      limits.push_back({.kind = Limit::Kind::dimension, .flits = flits, .dimension = index});
+    }
+    add_coordinate_cuts(*grid, wiring, demand, limits);
+  }
+  return tightest_of(std::move(limits), demand);
+}
+
+}  // namespace flitwave

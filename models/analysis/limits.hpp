@@ -1,0 +1,49 @@
+// What limits throughput: the links, or groups of links, that must carry the most.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "flitwave/models/analysis/demand.hpp"
+#include "flitwave/models/analysis/wiring.hpp"
+
+namespace flitwave {
+
+/// Each kind uses only the fields that concern it.
+struct Limit {
+  enum class Kind : std::uint8_t { link, injection, ejection, all_links, dimension, cut };
+
+  Kind kind = Kind::link;
+  double flits = 0;         // per link, in the demand's units
+  Address from;             // link
+  RouterId next = 0;        // link
+  TerminalId terminal = 0;  // injection, ejection
+  unsigned dimension = 0;   // dimension, cut
+  std::uint32_t first = 0;  // cut: around coordinates first .. last, which may wrap
+  std::uint32_t last = 0;
+};
+
+inline constexpr auto kLimitKinds = std::to_array<Named<Limit::Kind>>({{"link", Limit::Kind::link},
+                                                                       {"injection", Limit::Kind::injection},
+                                                                       {"ejection", Limit::Kind::ejection},
+                                                                       {"all_links", Limit::Kind::all_links},
+                                                                       {"dimension", Limit::Kind::dimension},
+                                                                       {"cut", Limit::Kind::cut}});
+
+struct Throughput {
+  double ideal = 0;             // flits per terminal per cycle
+  double link_load = 0;         // the most that a router-to-router link must carry, per unit of throughput
+  std::vector<Limit> tightest;  // all that are full at the ideal throughput
+};
+
+/// The throughput at which the first link fills, given each channel's flits.
+Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
+                               std::span<const double> link_flits);
+
+/// A throughput that no routing can beat, given each channel's flits under minimal routing.
+Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
+                                     std::span<const double> minimal_flits);
+
+}  // namespace flitwave

@@ -1,0 +1,29 @@
+#include "flitwave/models/analysis/performance.hpp"
+
+#include <utility>
+
+#include "flitwave/models/analysis/oblivious.hpp"
+
+namespace flitwave {
+
+std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make) {
+  return make(std::shared_ptr<const Topology>(routing, &routing->topology()), routing->params());
+}
+
+std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routing>& routing) {
+  return routing->traits().adaptive() ? rerouted(routing, make_minimal_routing) : routing;
+}
+
+Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Demand& demand,
+                              const PacketTiming& timing) {
+  const Wiring wiring(routing->topology());
+  const CarriedDemand carried = carry(*oblivious_paths(routing), wiring, demand, timing);
+  Performance performance{carried.zero_load_latency, throughput_of_loads(wiring, demand, carried.link_flits)};
+  performance.oblivious_ideal = performance.throughput.ideal;
+  if (routing->traits().adaptive())
+    performance.throughput =
+        throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits);
+  return performance;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,28 @@
+// The best that a fabric can do with some traffic: its ideal throughput and zero-load latency.
+#pragma once
+
+#include <memory>
+
+#include "flitwave/models/analysis/latency.hpp"
+#include "flitwave/models/analysis/limits.hpp"
+#include "flitwave/models/routing/algorithms.hpp"
+
+namespace flitwave {
+
+struct Performance {
+  double zero_load_latency = 0;
+  Throughput throughput;       // under adaptive routing, one that no routing can beat
+  double oblivious_ideal = 0;  // the ideal throughput of oblivious_paths
+};
+
+/// Another algorithm on the same topology, with the same parameters.
+std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make);
+
+/// The routing that an empty fabric follows: minimal if this one is adaptive, and otherwise itself.
+std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routing>& routing);
+
+/// Needs a demand with some flits.
+Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Demand& demand,
+                              const PacketTiming& timing);
+
+}  // namespace flitwave

@@ -1,0 +1,36 @@
+// A topology's ports and terminals, tabulated in the shape that the analyses walk.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "flitwave/models/topology/topology.hpp"
+
+namespace flitwave {
+
+/// An output port, in a numbering of all routers' ports.
+using Channel = std::uint32_t;
+inline constexpr Channel kNoChannel = std::numeric_limits<Channel>::max();
+
+struct Wiring {
+  explicit Wiring(const Topology& topology);
+
+  Channel channels() const { return first_channel.back(); }
+  Channel channel(Address from) const { return first_channel[from.router] + from.port; }
+
+  Address address(Channel of) const {
+    const auto after = std::ranges::upper_bound(first_channel, of);
+    return {static_cast<RouterId>(after - first_channel.begin() - 1), static_cast<Port>(of - *(after - 1))};
+  }
+
+  std::vector<Channel> first_channel{0};           // per router
+  std::vector<Address> far_end;                    // per channel; at kNoRouter unless it leads to a router
+  std::vector<Address> sources;                    // one terminal's input on each router that has any
+  std::vector<std::uint32_t> source_of;            // per terminal, its router's index in `sources`
+  std::vector<RouterId> destinations;              // the routers that deliver to terminals
+  std::vector<std::vector<TerminalId>> receivers;  // per router
+};
+
+}  // namespace flitwave

@@ -1,0 +1,112 @@
+// Zero-load latency and ideal throughput, for the router's timing.
+#include <algorithm>
+#include <string>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "flitwave/models/analysis/performance.hpp"
+#include "flitwave/models/analysis/work.hpp"
+#include "flitwave/tb/analysis/sections.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::size_t kListedLimits = 16;
+
+// Together these hold cheap_bounds to a few milliseconds.
+constexpr RouterId kCheapRouters = 128;
+constexpr double kCheapPairs = 2 * 256 * 256;
+
+PacketTiming timing_of(const RouterParams& router) {
+  const auto pause = [&router](Delay wire, const LinkTiming& link) {
+    return link.credit_loop() -
+           std::min(link.credit_loop(), router.buffer_behind(wire) + router.shared_flits);
+  };
+  // Buffers differ in depth only when sized to their links, and then none pauses a packet.
+  return {
+      .head_delay = router.head_delay(),
+      .store_and_forward = router.switching == Switching::store_and_forward,
+      .window = router.buffer_behind(1) + router.shared_flits,
+      .output_pause = [pause, &router](Delay wire) { return pause(wire, router.output_timing(wire)); },
+      .injection_pause = [pause](Delay wire) { return pause(wire, RouterParams::injection_timing(wire)); }};
+}
+
+/// Drops the digits that long sums leave in doubt, so that a quarter reads 0.25.
+double rounded(double value) { return std::stod(fmt::format("{:.9g}", value)); }
+
+Json limit_json(const Limit& limit, double load) {
+  Json json{{"kind", name_of(kLimitKinds, limit.kind)}};
+  switch (limit.kind) {
+    case Limit::Kind::link:
+      json.update({{"router", limit.from.router}, {"port", limit.from.port}, {"next", limit.next}});
+      break;
+    case Limit::Kind::injection:
+    case Limit::Kind::ejection:
+      json["terminal"] = limit.terminal;
+      break;
+    case Limit::Kind::dimension:
+      json["dimension"] = limit.dimension;
+      break;
+    case Limit::Kind::cut:
+      json.update({{"dimension", limit.dimension}, {"first", limit.first}, {"last", limit.last}});
+      break;
+    case Limit::Kind::all_links:
+      break;
+  }
+  json["load"] = load;
+  return json;
+}
+
+Json bottlenecks_json(const Throughput& throughput) {
+  const double load = rounded(1 / throughput.ideal);
+  Json listed = Json::array();
+  for (std::size_t index = 0; index < std::min(kListedLimits, throughput.tightest.size()); ++index)
+    listed.push_back(limit_json(throughput.tightest[index], load));
+  return {{"count", throughput.tightest.size()}, {"load", load}, {"list", std::move(listed)}};
+}
+
+Json headline(const Performance& performance) {
+  return {{"zero_load_latency", rounded(performance.zero_load_latency)},
+          {"ideal_throughput", rounded(performance.throughput.ideal)}};
+}
+
+Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}}; }
+
+}  // namespace
+
+void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
+  const bool adaptive = fabric.routing->traits().adaptive();
+  analysis.update(no_headline());
+  analysis["throughput_bound"] = adaptive ? "any_routing" : "this_routing";
+  for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
+    analysis[key] = nullptr;
+
+  const PacketTiming timing = timing_of(fabric.router);
+  const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing);
+  if (!affordable(work, "zero_load_latency, ideal_throughput", analysis)) return;
+  Demand demand(traffic, fabric.routing->topology().terminals());
+  if (demand.flits() == 0) return;
+
+  const Performance performance = ideal_performance(fabric.routing, demand, timing);
+  analysis.update(headline(performance));
+  analysis["link_load"] = rounded(performance.throughput.link_load);
+  analysis["bottlenecks"] = bottlenecks_json(performance.throughput);
+  if (!adaptive) return;
+
+  analysis["minimal_throughput"] = rounded(performance.oblivious_ideal);
+  const std::shared_ptr<const Routing> valiant = rerouted(fabric.routing, make_valiant_routing);
+  if (affordable(work_to_carry(*valiant, traffic, timing), "valiant_throughput", analysis))
+    analysis["valiant_throughput"] = rounded(ideal_performance(valiant, demand, timing).throughput.ideal);
+}
+
+Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
+  const Topology& topology = fabric.routing->topology();
+  if (topology.routers() > kCheapRouters || Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
+    return no_headline();
+  Demand demand(traffic, topology.terminals());
+  if (demand.flits() == 0) return no_headline();
+  return headline(ideal_performance(fabric.routing, demand, timing_of(fabric.router)));
+}
+
+}  // namespace flitwave

@@ -1,0 +1,134 @@
+// An analysis as text for a terminal.
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "flitwave/tb/analysis/analysis.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::size_t kShownLimits = 4;
+
+std::string line(std::string_view label, std::string_view text) {
+  return fmt::format("{:<19}{}\n", label, text);
+}
+
+std::uint64_t count(const Json& object, const char* key) { return object.at(key).get<std::uint64_t>(); }
+
+std::string counted(const Json& object, const char* key, std::string_view noun) {
+  return fmt::format("{} {}{}", count(object, key), noun, count(object, key) == 1 ? "" : "s");
+}
+
+std::string figure(const Json& value) {
+  return value.is_null() ? "not computed" : fmt::format("{:.6g}", value.get<double>());
+}
+
+/// Rising numbers, with runs shortened: "0-3,6".
+std::string ranges(const Json& numbers) {
+  std::string text;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last].get<unsigned>() + 1) ++last;
+    text += fmt::format("{}{}", first == 0 ? "" : ",", numbers[first].dump());
+    if (last > first) text += fmt::format("-{}", numbers[last].dump());
+  }
+  return text;
+}
+
+std::string link_text(const Json& link) {
+  return fmt::format("router {} port {} -> router {}", count(link, "router"), count(link, "port"),
+                     count(link, "next"));
+}
+
+std::string limit_text(const Json& limit) {
+  const auto kind = limit.at("kind").get<std::string>();
+  if (kind == "link") return link_text(limit);
+  if (kind == "all_links") return "all links together";
+  if (kind == "dimension") return fmt::format("the links of dimension {}", count(limit, "dimension"));
+  if (kind != "cut") return fmt::format("the {} link of terminal {}", kind, count(limit, "terminal"));
+  return fmt::format("the cut around coordinates {} to {} of dimension {}", count(limit, "first"),
+                     count(limit, "last"), count(limit, "dimension"));
+}
+
+std::string bottlenecks_text(const Json& bottlenecks) {
+  const Json& list = bottlenecks.at("list");
+  const std::size_t shown = std::min(kShownLimits, list.size());
+  std::string text =
+      line("Bottlenecks", fmt::format("{}, at {} times a terminal's mean load on each link",
+                                      count(bottlenecks, "count"), figure(bottlenecks.at("load"))));
+  for (std::size_t index = 0; index < shown; ++index) text += line("", "  " + limit_text(list[index]));
+  const std::uint64_t more = count(bottlenecks, "count") - shown;
+  return more == 0 ? text : text + line("", fmt::format("  and {} more", more));
+}
+
+std::string bounds_text(const Json& analysis) {
+  if (analysis.at("ideal_throughput").is_null())
+    return line("Zero-load latency", "not computed") + line("Ideal throughput", "not computed");
+  std::string text = line("Zero-load latency", figure(analysis.at("zero_load_latency")) + " cycles");
+  text += line("Ideal throughput", figure(analysis.at("ideal_throughput")) + " flits per terminal per cycle");
+  if (analysis.at("throughput_bound") == "any_routing") {
+    text += line("", "an upper bound that no routing can beat, since this one is adaptive");
+    text +=
+        line("", fmt::format("minimal routing: {}; Valiant: {}", figure(analysis.at("minimal_throughput")),
+                             figure(analysis.at("valiant_throughput"))));
+  }
+  return text + bottlenecks_text(analysis.at("bottlenecks"));
+}
+
+std::string deadlock_text(const Json& analysis) {
+  if (analysis.at("deadlock_free").is_null()) return line("Deadlock", "not computed");
+  if (analysis.at("deadlock_free").get<bool>())
+    return line("Deadlock", "free: the channel-dependency graph has no cycle");
+  std::string text =
+      line("Deadlock", "POSSIBLE: each link can wait for the next, and the last for the first");
+  for (const Json& held : analysis.at("dependency_cycle")) {
+    text += line("", fmt::format("  {}, VC {} (class {})", link_text(held), ranges(held.at("vcs")),
+                                 ranges(held.at("classes"))));
+  }
+  return text;
+}
+
+std::string routes_text(const Json& routes) {
+  constexpr std::string_view kRow = "{:>11}  {:>7}  {:>6}  {:>7}  {:>6}  {:>11}{}\n";
+  std::string text = fmt::format("\nRoutes from router {}\n", count(routes, "router"));
+  text += fmt::format(kRow, "destination", "port", "next", "classes", "hops", "propagation", "");
+  for (const Json& row : routes.at("destinations")) {
+    for (const Json& route : row.at("routes")) {
+      std::string ports = route.at("port").dump();
+      if (count(route, "links") > 1)
+        ports += fmt::format("-{}", count(route, "port") + count(route, "links") - 1);
+      text += fmt::format(kRow, count(row, "destination"), ports, count(route, "next"),
+                          ranges(route.at("classes")), count(route, "hops"), count(route, "propagation"),
+                          route.at("detour").get<bool>() ? "  detour" : "");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string analysis_text(const Json& analysis) {
+  std::string text = line("Fabric", analysis.at("topology").get<std::string>());
+  text += line("Size", fmt::format("{}, {}, {}, diameter {}", counted(analysis, "routers", "router"),
+                                   counted(analysis, "terminals", "terminal"),
+                                   counted(analysis, "links", "one-way link"), count(analysis, "diameter")));
+  text += line("Hardware", fmt::format("{}, {}", counted(analysis, "buffer_bits", "buffer bit"),
+                                       counted(analysis, "crosspoints", "crosspoint")));
+  text += bounds_text(analysis);
+  text += line(
+      "VCs", fmt::format("{}; the routing needs {}", count(analysis, "vcs"), count(analysis, "vcs_needed")));
+  text += deadlock_text(analysis);
+  for (const Json& skipped : analysis.at("skipped")) {
+    text += line("Skipped", skipped.at("what").get<std::string>());
+    text += line("", "  " + skipped.at("why").get<std::string>());
+  }
+  if (analysis.contains("routes") && !analysis.at("routes").is_null())
+    text += routes_text(analysis.at("routes"));
+  return text;
+}
+
+}  // namespace flitwave
