@@ -1,6 +1,7 @@
 #include "flitwave/models/analysis/latency.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace flitwave {
@@ -33,9 +34,9 @@ LatencyTally::LatencyTally(const Topology& topology, const Wiring& wiring, const
 PathMeans LatencyTally::paths_to_target(const RouteGraph& graph,
                                         std::span<const RouteGraph::Index> order) const {
   PathMeans paths = blank_paths(order.size());
-  for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    const std::span<double> path = paths[*node];
-    for (const RouteGraph::Step& step : graph.steps_from(*node)) {
+  for (const RouteGraph::Index node : std::views::reverse(order)) {
+    const std::span<double> path = paths[node];
+    for (const RouteGraph::Step& step : graph.steps_from(node)) {
       const std::span<const double> rest = paths[step.to];
       path[PathMeans::kHops] += step.chance() * (1 + rest[PathMeans::kHops]);
       path[PathMeans::kDelay] += step.chance() * (step.delay + rest[PathMeans::kDelay]);
