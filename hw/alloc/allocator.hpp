@@ -31,12 +31,23 @@ struct Request {
 
 /// Working space, which allocators that never run at once can share, so that it stays in the cache.
 struct AllocatorScratch {
+  static constexpr Precedence kUnused = ~Precedence{0};
+
   void fit(unsigned inputs, unsigned outputs) {
-    if (by_input.size() < inputs) by_input.resize(inputs);
-    if (by_output.size() < outputs) by_output.resize(outputs);
+    if (by_input.size() < inputs) by_input.resize(inputs, kUnused);
+    if (by_output.size() < outputs) by_output.resize(outputs, kUnused);
   }
 
-  std::vector<Precedence> by_input;
+  /// Sets the entries of the requests' inputs and outputs.
+  void mark(std::span<const Request> requests, Precedence value) {
+    for (const Request& request : requests) by_input[request.input] = by_output[request.output] = value;
+  }
+
+  bool unmarked(const Request& request) const {
+    return by_input[request.input] == kUnused && by_output[request.output] == kUnused;
+  }
+
+  std::vector<Precedence> by_input;  // all kUnused between allocations
   std::vector<Precedence> by_output;
 };
 
@@ -54,6 +65,15 @@ class Allocator {
   /// Moves the granted requests to the front and returns their number. The rest are left unspecified.
   /// The grants do not depend on the order of the requests.
   virtual std::size_t allocate(std::span<Request> requests) = 0;
+
+  // Most allocations have no contention. These two give just what `allocate` would, in far less time.
+
+  /// For one or more requests of which no two share an input or an output: all are granted.
+  virtual void grant_all(std::span<const Request> requests) = 0;
+
+  /// For one input alone that asks equally for output `first` + i, for each bit i of a mask. Returns the i
+  /// granted.
+  virtual unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) = 0;
 
   virtual void reset() = 0;
 };

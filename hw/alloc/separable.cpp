@@ -2,7 +2,6 @@
 // Further iterations repeat that for what is still unmatched. Arbiters move only on a final grant in the
 // first iteration, which keeps them out of step with each other and rules out starvation.
 #include <algorithm>
-#include <limits>
 
 #include "flitwave/hw/alloc/allocators.hpp"
 
@@ -23,12 +22,19 @@ class Separable final : public Allocator {
   }
 
   std::size_t allocate(std::span<Request> requests) override {
-    const std::size_t granted = requests.size() == 1 ? 1 : match(requests);
-    for (const Request& grant : requests.first(granted)) {
-      input_arbiters_.grant(grant.input, grant.output);
-      output_arbiters_.grant(grant.output, grant.input);
-    }
+    const std::size_t granted = match(requests);
+    grant_all(requests.first(granted));
     return iterations_ == 1 ? granted : match_again(requests, granted);
+  }
+
+  void grant_all(std::span<const Request> requests) override {
+    for (const Request& request : requests) grant(request.input, request.output);
+  }
+
+  unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) override {
+    const unsigned picked = input_arbiters_.pick(input, first, outputs);
+    grant(input, first + picked);
+    return picked;
   }
 
   void reset() override {
@@ -39,45 +45,59 @@ class Separable final : public Allocator {
  private:
   static constexpr Side kSecond = kFirst == Side::input ? Side::output : Side::input;
 
+  void grant(unsigned input, unsigned output) {
+    input_arbiters_.grant(input, output);
+    output_arbiters_.grant(output, input);
+  }
+
+  /// Moves the requests that win on both sides to the front.
   std::size_t match(std::span<Request> requests) {
-    return arbitrate<kSecond>(requests.first(arbitrate<kFirst>(requests)));
+    for (const Request& request : requests) enter<kFirst>(request, true);
+    for (const Request& request : requests) enter<kSecond>(request, claim<kFirst>(request));
+    return move_to_front(requests, [this](const Request& request) { return claim<kSecond>(request); });
   }
 
   std::size_t match_again(std::span<Request> requests, std::size_t granted) {
     for (unsigned iteration = 1; iteration < iterations_; ++iteration) {
-      for (std::size_t at = requests.size(); at-- > 0;) {  // grants come first, so their marks are the last
-        scratch_.by_input[requests[at].input] = scratch_.by_output[requests[at].output] =
-            at < granted ? 1 : 0;
-      }
-      const auto unmatched = [&](const Request& request) {
-        return scratch_.by_input[request.input] == 0 && scratch_.by_output[request.output] == 0;
-      };
+      scratch_.mark(requests.first(granted), 0);
+      const auto unmatched = [&](const Request& request) { return scratch_.unmarked(request); };
       requests = requests.first(granted + move_to_front(requests.subspan(granted), unmatched));
+      scratch_.mark(requests.first(granted), AllocatorScratch::kUnused);
       if (requests.size() == granted) break;
       granted += match(requests.subspan(granted));
     }
     return granted;
   }
 
-  /// Moves the winner of each arbiter on one side to the front.
+  /// Puts a request before its arbiter on one side, if it is still in the running.
   template <Side kSide>
-  std::size_t arbitrate(std::span<Request> requests) {
-    if (requests.size() == 1) return 1;
-    Precedence* const best = kSide == Side::input ? scratch_.by_input.data() : scratch_.by_output.data();
-    const auto arbiter = [](const Request& request) {
-      return kSide == Side::input ? request.input : request.output;
-    };
-    const auto key = [this](const Request& request) {
-      return ranked(request.precedence, kSide == Side::input
-                                            ? input_arbiters_.rank(request.input, request.output)
-                                            : output_arbiters_.rank(request.output, request.input));
-    };
-    for (const Request& request : requests) best[arbiter(request)] = std::numeric_limits<Precedence>::max();
-    for (const Request& request : requests)
-      best[arbiter(request)] = std::min(best[arbiter(request)], key(request));
-    return move_to_front(requests,
-                         [&](const Request& request) { return best[arbiter(request)] == key(request); });
+  void enter(const Request& request, bool running) {
+    Precedence& best = best_so_far<kSide>(request);
+    best = std::min(best, key<kSide>(request) | all_ones_if(!running));
   }
+
+  /// Whether a request won on one side. The winner clears its arbiter's entry.
+  template <Side kSide>
+  bool claim(const Request& request) {
+    Precedence& best = best_so_far<kSide>(request);
+    const bool won = best == key<kSide>(request);
+    best |= all_ones_if(won);
+    return won;
+  }
+
+  template <Side kSide>
+  Precedence& best_so_far(const Request& request) {
+    return kSide == Side::input ? scratch_.by_input[request.input] : scratch_.by_output[request.output];
+  }
+
+  template <Side kSide>
+  Precedence key(const Request& request) const {
+    return ranked(request.precedence, kSide == Side::input
+                                          ? input_arbiters_.rank(request.input, request.output)
+                                          : output_arbiters_.rank(request.output, request.input));
+  }
+
+  static Precedence all_ones_if(bool condition) { return 0 - Precedence{condition}; }
 
   /// std::partition without its branch on the predicate, which no predictor can learn here.
   template <class Predicate>

@@ -17,26 +17,38 @@ class Wavefront final : public Allocator {
 
   std::size_t allocate(std::span<Request> requests) override {
     if (requests.empty()) return 0;
-    for (Request& request : requests) {
-      const unsigned diagonal = (request.input + request.output + diagonals_ - first_diagonal_) % diagonals_;
-      request.precedence = ranked(request.precedence, static_cast<Rank>(diagonal));
-      scratch_.by_input[request.input] = scratch_.by_output[request.output] = 0;
-    }
+    for (Request& request : requests)
+      request.precedence = ranked(request.precedence, turn_of(request.input, request.output));
     std::ranges::sort(requests, {}, &Request::precedence);
 
     std::size_t granted = 0;
     for (const Request& request : requests) {
-      if (scratch_.by_input[request.input] != 0 || scratch_.by_output[request.output] != 0) continue;
-      scratch_.by_input[request.input] = scratch_.by_output[request.output] = 1;
+      if (!scratch_.unmarked(request)) continue;
+      scratch_.mark({&request, 1}, 0);
       requests[granted++] = request;
     }
-    first_diagonal_ = (first_diagonal_ + 1) % diagonals_;
+    scratch_.mark(requests.first(granted), AllocatorScratch::kUnused);
+    move_on();
     return granted;
+  }
+
+  void grant_all(std::span<const Request> /*requests*/) override { move_on(); }
+
+  unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) override {
+    const unsigned picked =
+        lowest_ranked_bit(outputs, [&](unsigned index) { return turn_of(input, first + index); });
+    move_on();
+    return picked;
   }
 
   void reset() override { first_diagonal_ = 0; }
 
  private:
+  Rank turn_of(unsigned input, unsigned output) const {
+    return static_cast<Rank>((input + output + diagonals_ - first_diagonal_) % diagonals_);
+  }
+
+  void move_on() { first_diagonal_ = (first_diagonal_ + 1) % diagonals_; }
   AllocatorScratch& scratch_;
   unsigned diagonals_;
   unsigned first_diagonal_ = 0;

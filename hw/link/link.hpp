@@ -17,6 +17,9 @@ class LinkSendIf : public virtual sc_core::sc_interface {
  public:
   virtual void attach_sender(CreditReceiver& sender, Port port) = 0;
   virtual void send(Flit flit) = 0;
+
+  /// Sends without a virtual call, for a sender that itself keeps to a flit a cycle. Valid after elaboration.
+  virtual FlitTap flit_tap() const = 0;
 };
 
 /// The end of a link that gets flits and returns credits.
@@ -24,43 +27,41 @@ class LinkReceiveIf : public virtual sc_core::sc_interface {
  public:
   virtual void attach_receiver(FlitReceiver& receiver, Port port) = 0;
   virtual void return_credit(Vc vc) = 0;
+
+  /// Returns credits without a virtual call. Valid after elaboration.
+  virtual CreditTap credit_tap() const = 0;
 };
 
 class Link final : public LinkSendIf, public LinkReceiveIf {
  public:
   void connect(Wires& wires, LinkTiming timing) {
-    flits_ = &wires.flit_line(timing.flit_latency);
-    credits_ = &wires.credit_line(timing.credit_latency);
+    flits_.line = &wires.flit_line(timing.flit_latency);
+    credits_.line = &wires.credit_line(timing.credit_latency);
   }
 
   void attach_sender(CreditReceiver& sender, Port port) override {
-    sender_ = &sender;
-    sender_port_ = port;
+    credits_ = {credits_.line, &sender, port};
   }
-
   void attach_receiver(FlitReceiver& receiver, Port port) override {
-    receiver_ = &receiver;
-    receiver_port_ = port;
+    flits_ = {flits_.line, &receiver, port};
   }
 
   void send(Flit flit) override {
-    require(last_sent_ != flits_->now(), Check::one_flit_per_cycle, sender_port_);
-    last_sent_ = flits_->now();
-    flits_->post(receiver_, receiver_port_, flit);
+    require(last_sent_ != flits_.line->now(), Check::one_flit_per_cycle, credits_.port);
+    last_sent_ = flits_.line->now();
+    flits_.post(flit);
   }
 
-  void return_credit(Vc vc) override { credits_->post(sender_, sender_port_, vc); }
+  void return_credit(Vc vc) override { credits_.post(vc); }
+  FlitTap flit_tap() const override { return flits_; }
+  CreditTap credit_tap() const override { return credits_; }
 
   void reset() { last_sent_ = -1; }
 
  private:
-  FlitLine* flits_ = nullptr;
-  CreditLine* credits_ = nullptr;
-  FlitReceiver* receiver_ = nullptr;
-  CreditReceiver* sender_ = nullptr;
+  FlitTap flits_;
+  CreditTap credits_;
   Cycle last_sent_ = -1;
-  Port receiver_port_ = 0;
-  Port sender_port_ = 0;
 };
 
 }  // namespace flitwave

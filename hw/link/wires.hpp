@@ -66,8 +66,20 @@ class DelayLine {
   Fifo<Entry> queue_;
 };
 
+/// One direction of one link, as a value that a sender can keep beside its own state.
+template <class Receiver, class Payload>
+struct Tap {
+  DelayLine<Receiver, Payload>* line = nullptr;
+  Receiver* receiver = nullptr;
+  Port port = 0;
+
+  void post(Payload payload) const { line->post(receiver, port, payload); }
+};
+
 using FlitLine = DelayLine<FlitReceiver, Flit>;
 using CreditLine = DelayLine<CreditReceiver, Vc>;
+using FlitTap = Tap<FlitReceiver, Flit>;
+using CreditTap = Tap<CreditReceiver, Vc>;
 
 class Wires : public sc_core::sc_module {
  public:

@@ -38,15 +38,19 @@ class CreditCounters {
 
   bool can_send(Port port, Vc vc) const {
     const OutputVc& output = at(port, vc);
-    return output.credits > 0 || output.promised > 0 || ports_[port].shared_free > 0;
+    if (output.credits > 0) [[likely]] {
+      return true;
+    }
+    return output.promised > 0 || ports_[port].shared_free > 0;
   }
 
   /// Flits sent whose credits are not yet back.
-  FlitCount unreturned(Port port) const { return ports_[port].unreturned; }
-  FlitCount unreturned(Port port, Vc vc) const {
-    const OutputVc& output = at(port, vc);
-    return static_cast<FlitCount>(static_cast<std::int32_t>(ports_[port].depth) - output.credits -
-                                  output.promised);
+  FlitCount unreturned(Port port, Vc vc) const { return at(port, vc).unreturned; }
+
+  FlitCount unreturned(Port port) const {
+    FlitCount flits = 0;
+    for (Vc vc = 0; vc < vcs_per_port_; ++vc) flits += unreturned(port, vc);
+    return flits;
   }
 
   /// Whether the VC holds any of the shared pool.
@@ -70,7 +74,7 @@ class CreditCounters {
     } else {
       spend(port, output);
     }
-    ++ports_[port].unreturned;
+    ++output.unreturned;
     if (wait_for_tail_credit_) [[unlikely]] {
       if (tail) output.holder = kDraining;
     } else {
@@ -81,9 +85,11 @@ class CreditCounters {
   void receive(Port port, Vc vc) {
     require(vc < vcs_per_port_ && unreturned(port, vc) > 0, Check::credit_overflow, port);
     OutputVc& output = at(port, vc);
-    --ports_[port].unreturned;
-    if (output.credits++ < 0) ++ports_[port].shared_free;
-    if (output.holder == kDraining && unreturned(port, vc) == 0) {
+    --output.unreturned;
+    if (output.credits++ < 0) [[unlikely]] {
+      ++ports_[port].shared_free;
+    }
+    if (output.holder == kDraining && output.unreturned == 0) [[unlikely]] {
       output.holder = 0;
       ports_[port].free |= bit(vc);
     }
@@ -94,6 +100,7 @@ class CreditCounters {
  private:
   struct OutputVc {
     std::int32_t credits = 0;  // negative while it borrows
+    FlitCount unreturned = 0;
     std::uint16_t promised = 0;
     VcIndex holder = 0;
   };
@@ -102,14 +109,15 @@ class CreditCounters {
     VcMask free = 0;
     FlitCount depth = 0;
     FlitCount shared_free = 0;
-    FlitCount unreturned = 0;
   };
 
   OutputVc& at(Port port, Vc vc) { return vcs_[port * vcs_per_port_ + vc]; }
   const OutputVc& at(Port port, Vc vc) const { return vcs_[port * vcs_per_port_ + vc]; }
 
   void spend(Port port, OutputVc& output) {
-    if (output.credits-- > 0) return;
+    if (output.credits-- > 0) [[likely]] {
+      return;
+    }
     require(ports_[port].shared_free > 0, Check::credit_underflow, port);
     --ports_[port].shared_free;
   }

@@ -1,5 +1,7 @@
 #include "flitwave/hw/router/input_buffers.hpp"
 
+#include <utility>
+
 namespace flitwave {
 
 InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits)
@@ -12,12 +14,15 @@ InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, Flit
   std::size_t slots = 0;
   for (std::size_t port = 0; port < depths.size(); ++port) {
     const FlitCount shared = depths[port] == 0 ? 0 : shared_flits;
-    ports_[port] = {
-        .first_slot = slots, .ring_size = depths[port] + shared, .capacity = depths[port] * vcs + shared};
-    slots += std::size_t{ports_[port].ring_size} * vcs;
+    ports_[port].capacity = depths[port] * vcs + shared;
+    for (Vc vc = 0; vc < vcs; ++vc) {
+      vcs_[port * vcs + vc] = {.ring_size = depths[port] + shared, .port = static_cast<Port>(port), .vc = vc};
+      slots += depths[port] + shared;
+    }
   }
-  slots_.resize(slots);
-  reset();
+  rings_ = std::make_unique<Flit[]>(slots);
+  Flit* next = rings_.get();
+  for (InputVc& vc : vcs_) vc.ring = std::exchange(next, next + vc.ring_size);
 }
 
 BufferUse InputBuffers::use(Port port, Cycle now) const {
@@ -35,12 +40,8 @@ void InputBuffers::clear_counters(Cycle now) {
 }
 
 void InputBuffers::reset() {
-  auto next = vcs_.begin();
-  for (std::size_t port = 0; port < ports_.size(); ++port) {
-    ports_[port].count = 0;
-    for (unsigned vc = 0; vc < vcs_per_port_; ++vc)
-      *next++ = {.port = static_cast<Port>(port), .vc = static_cast<Vc>(vc)};
-  }
+  for (InputVc& vc : vcs_) vc = {.ring = vc.ring, .ring_size = vc.ring_size, .port = vc.port, .vc = vc.vc};
+  for (InputPort& input : ports_) input.count = 0;
   flits_ = 0;
   clear_counters(0);
   awaiting_route_.clear();

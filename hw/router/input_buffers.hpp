@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,8 @@ enum class VcState : std::uint8_t { idle, routed, active };
 struct InputVc {
   VcMask allowed = 0;  // the output VCs that the route permits
   Cycle ready_at = 0;  // when the latest stage is through with the head
+  Flit* ring = nullptr;
+  FlitCount ring_size = 0;
   FlitCount front = 0;
   FlitCount count = 0;
   Port port = 0;
@@ -45,12 +48,10 @@ class InputBuffers {
   bool empty() const { return flits_ == 0; }
   VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
   const InputVc& operator[](VcIndex index) const { return vcs_[index]; }
-  Flit front(const InputVc& vc) const { return slots_[slot_of(vc, vc.front)]; }
+  Flit front(const InputVc& vc) const { return vc.ring[vc.front]; }
 
   /// The flit at a place in a VC's queue, counted from the front.
-  Flit peek(const InputVc& vc, FlitCount place) const {
-    return slots_[slot_of(vc, wrap(vc, vc.front + place))];
-  }
+  Flit peek(const InputVc& vc, FlitCount place) const { return vc.ring[wrap(vc, vc.front + place)]; }
 
   const WorkSet& awaiting_route() const { return awaiting_route_; }
   const WorkSet& awaiting_vc() const { return awaiting_vc_; }
@@ -61,9 +62,11 @@ class InputBuffers {
     const VcIndex index = index_of(port, flit.vc);
     InputVc& vc = vcs_[index];
     InputPort& input = ports_[port];
-    require(vc.count < input.ring_size && input.count < input.capacity, Check::buffer_overflow, port);
-    slots_[slot_of(vc, wrap(vc, vc.front + vc.count))] = flit;
-    if (vc.count++ == 0) (vc.state == VcState::idle ? awaiting_route_ : awaiting_switch_).insert(index);
+    require(vc.count < vc.ring_size && input.count < input.capacity, Check::buffer_overflow, port);
+    vc.ring[wrap(vc, vc.front + vc.count)] = flit;
+    ++vc.count;
+    awaiting_route_.insert(index, vc.state == VcState::idle);
+    awaiting_switch_.insert(index, vc.state == VcState::active);
     input.peak = std::max(input.peak, ++input.count);
     input.departures_less_arrivals -= static_cast<std::uint64_t>(now);
     ++flits_;
@@ -92,12 +95,11 @@ class InputBuffers {
     InputVc& vc = vcs_[index];
     InputPort& input = ports_[vc.port];
     const Flit flit = front(vc);
-    vc.front = --vc.count == 0 ? 0 : wrap(vc, vc.front + 1);  // restarting keeps a deep ring in the cache
-    if (vc.count == 0 || flit.tail()) awaiting_switch_.erase(index);
-    if (flit.tail()) {
-      vc.state = VcState::idle;
-      if (vc.count > 0) awaiting_route_.insert(index);
-    }
+    const bool more = --vc.count > 0;
+    vc.front = wrap(vc, vc.front + 1) * more;  // restarting keeps a deep ring in the cache
+    vc.state = flit.tail() ? VcState::idle : VcState::active;
+    awaiting_switch_.erase(index, flit.tail() | !more);
+    awaiting_route_.insert(index, flit.tail() & more);
     --input.count;
     input.departures_less_arrivals += static_cast<std::uint64_t>(now + 1);
     --flits_;
@@ -111,32 +113,23 @@ class InputBuffers {
 
  private:
   struct InputPort {
-    std::size_t first_slot = 0;
     std::uint64_t departures_less_arrivals = 0;  // sums of cycles, modulo 2^64
-    FlitCount ring_size = 0;                     // per VC
     FlitCount capacity = 0;                      // of all VCs together
     FlitCount count = 0;
     FlitCount peak = 0;
   };
 
-  FlitCount wrap(const InputVc& vc, FlitCount place) const {
-    const FlitCount size = ports_[vc.port].ring_size;
-    return place >= size ? place - size : place;
-  }
-
-  std::size_t slot_of(const InputVc& vc, FlitCount place) const {
-    const InputPort& input = ports_[vc.port];
-    return input.first_slot + std::size_t{vc.vc} * input.ring_size + place;
-  }
+  static FlitCount wrap(const InputVc& vc, FlitCount place) { return std::min(place, place - vc.ring_size); }
 
   unsigned vcs_per_port_;
   FlitCount flits_ = 0;
   std::vector<InputVc> vcs_;
   std::vector<InputPort> ports_;
-  std::vector<Flit> slots_;
+
   WorkSet awaiting_route_;
   WorkSet awaiting_vc_;
   WorkSet awaiting_switch_;  // active and not empty
+  std::unique_ptr<Flit[]> rings_;
 };
 
 }  // namespace flitwave

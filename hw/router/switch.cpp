@@ -8,9 +8,11 @@ Switch::Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPor
                FabricContext& context)
     : sc_module(name),
       context_(context),
+      wires_(context.wires),
       id_(id),
-      inputs_(ports.input_depths, context.params.vcs, context.params.shared_flits),
       credits_(ports.output_depths, context.params),
+      inputs_(ports.input_depths, context.params.vcs, context.params.shared_flits),
+      taps_(credits_.ports()),
       crossbar_(credits_.ports()),
       switch_allocator_(credits_.ports(), context.params, context.scratch),
       vc_allocator_(credits_.ports(), context.params, context.scratch),
@@ -33,13 +35,14 @@ void Switch::cycle() {
     route_heads();
     vc_allocator_.allocate(path, stalls_);
     const std::span<const Request> grants = switch_allocator_.allocate(path, stalls_);
-    for (SwitchObserver* observer : observers_) observer->allocated(*this, grants);
-    for (const Request& grant : grants) forward_flit(grant.label);
+    notify(&SwitchObserver::allocated, grants);
+    for (const Request& grant : grants) forward_flit(grant.label, path.now);
   });
   if (inputs_.empty()) sleep();
 }
 
-void Switch::route_heads() {
+inline void Switch::route_heads() {
+  if (inputs_.awaiting_route().surely_empty()) return;
   inputs_.awaiting_route().for_each([this](VcIndex index) { route_head(index); });
 }
 
@@ -57,16 +60,16 @@ void Switch::route_head(VcIndex index) {
   packet.travelled = packet.travelled + PathCost{decision.ejects() ? 0U : 1U, decision.delay};
 
   if (meter_) meter_->packet_routed(index, vc, head.packet, packet.message.flits);
-  for (SwitchObserver* observer : observers_) observer->routed(*this, index, context_.selector.candidates());
+  notify(&SwitchObserver::routed, index, context_.selector.candidates());
 }
 
-inline void Switch::forward_flit(VcIndex index) {
-  const InputVc& vc = inputs_[index];
-  const Flit flit = crossbar_.traverse(inputs_, index, now());
-  credits_.send(vc.output, flit.vc, flit.tail());
-  links_o[vc.output]->send(flit);
-  links_i[vc.port]->return_credit(vc.vc);
-  if (meter_) meter_->flit_sent(vc.output, now());
+inline void Switch::forward_flit(VcIndex index, Cycle now) {
+  const InputVc vc = inputs_[index];
+  const Flit flit = crossbar_.traverse(inputs_, index, now);
+  credits_.send(vc.output, vc.output_vc, flit.tail());
+  taps_[vc.output].flits.post(flit);
+  taps_[vc.port].credits.post(vc.vc);
+  if (meter_) meter_->flit_sent(vc.output, now);
 }
 
 void Switch::receive_flit(Port port, Flit flit) {
@@ -75,14 +78,14 @@ void Switch::receive_flit(Port port, Flit flit) {
     inputs_.push(port, flit, now());
     if (meter_)
       meter_->flit_arrived(inputs_.index_of(port, flit.vc), inputs_[inputs_.index_of(port, flit.vc)], flit);
-    for (SwitchObserver* observer : observers_) observer->flit_arrived(*this, port, flit);
+    notify(&SwitchObserver::flit_arrived, port, flit);
   });
   wake();
 }
 
 void Switch::receive_credit(Port port, Vc vc) {
   context_.guard(id_, [&] { credits_.receive(port, vc); });
-  for (SwitchObserver* observer : observers_) observer->credit_arrived(*this, port, vc);
+  notify(&SwitchObserver::credit_arrived, port, vc);
 }
 
 FlitCount Switch::flits(Port output) {
@@ -110,8 +113,18 @@ void Switch::reset() {
   credits_.reset();
   if (meter_) meter_->reset();
   stalls_ = {};
-  for (SwitchObserver* observer : observers_) observer->was_reset(*this);
+  notify(&SwitchObserver::was_reset);
   sleep();
+}
+
+void Switch::add_observer(SwitchObserver& observer) {
+  observers_.push_back(&observer);
+  observed_ = true;
+}
+
+void Switch::remove_observer(SwitchObserver& observer) {
+  std::erase(observers_, &observer);
+  observed_ = !observers_.empty();
 }
 
 void Switch::clear_counters() {
@@ -124,6 +137,11 @@ void Switch::end_of_elaboration() {
     links_i[port]->attach_receiver(*this, port);
     links_o[port]->attach_sender(*this, port);
   }
+}
+
+void Switch::start_of_simulation() {
+  for (Port port = 0; port < ports(); ++port)
+    taps_[port] = {links_o[port]->flit_tap(), links_i[port]->credit_tap()};
 }
 
 }  // namespace flitwave

@@ -35,11 +35,6 @@ class Switch final : public sc_core::sc_module,
                      private CreditReceiver,
                      private Congestion {
  public:
-  sc_core::sc_port<LinkReceiveIf, 0> links_i{"links_i"};  // bound once per port, in order
-  sc_core::sc_port<LinkSendIf, 0> links_o{"links_o"};
-  sc_core::sc_in<bool> clk_i{"clk_i"};
-  sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high; a sleeping switch needs `wake` to see it
-
   Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPorts& ports, FabricContext& context);
 
   /// Lets the next rising edge through.
@@ -48,12 +43,12 @@ class Switch final : public sc_core::sc_module,
   /// Does what a rising edge in reset does.
   void reset();
 
-  void add_observer(SwitchObserver& observer) { observers_.push_back(&observer); }
-  void remove_observer(SwitchObserver& observer) { std::erase(observers_, &observer); }
+  void add_observer(SwitchObserver& observer);
+  void remove_observer(SwitchObserver& observer);
 
   RouterId id() const { return id_; }
   Port ports() const { return credits_.ports(); }
-  Cycle now() const { return context_.wires.now(); }
+  Cycle now() const { return wires_.now(); }
   const FabricContext& context() const { return context_; }
   const InputBuffers& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
@@ -70,28 +65,50 @@ class Switch final : public sc_core::sc_module,
   void cycle();
   void route_heads();
   void route_head(VcIndex index);
-  void forward_flit(VcIndex index);
+  void forward_flit(VcIndex index, Cycle now);
   void sleep();
 
+  template <class... Parameters, class... Arguments>
+  void notify(void (SwitchObserver::*event)(const Switch&, Parameters...), Arguments... arguments) const {
+    if (observed_) [[unlikely]] {
+      for (SwitchObserver* observer : observers_) (observer->*event)(*this, arguments...);
+    }
+  }
+
   void end_of_elaboration() override;
+  void start_of_simulation() override;
   void receive_flit(Port port, Flit flit) override;
   void receive_credit(Port port, Vc vc) override;
   FlitCount flits(Port output) override;
 
+  struct Taps {
+    FlitTap flits;
+    CreditTap credits;
+  };
+
+  // In order of how often they are used, so that they share few cache lines; hence the ports come last.
   FabricContext& context_;
+  const Wires& wires_;
+  std::unique_ptr<CongestionMeter> meter_;
   RouterId id_;
   bool asleep_ = false;
-  sc_core::sc_process_handle process_;
-  std::vector<SwitchObserver*> observers_;
-  std::unique_ptr<CongestionMeter> meter_;
-  Stalls stalls_;
-
-  InputBuffers inputs_;
+  bool observed_ = false;
   CreditCounters credits_;
+  InputBuffers inputs_;
+  sc_core::sc_process_handle process_;
+  std::vector<Taps> taps_;  // per port
   Crossbar crossbar_;
+  Stalls stalls_;
   SwitchAllocator switch_allocator_;
   VcAllocator vc_allocator_;
   RoutingUnit routing_unit_;
+  std::vector<SwitchObserver*> observers_;
+
+ public:
+  sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high; a sleeping switch needs `wake` to see it
+  sc_core::sc_in<bool> clk_i{"clk_i"};
+  sc_core::sc_port<LinkReceiveIf, 0> links_i{"links_i"};  // bound once per port, in order
+  sc_core::sc_port<LinkSendIf, 0> links_o{"links_o"};
 };
 
 }  // namespace flitwave

@@ -11,43 +11,33 @@ constexpr Precedence kAfterEveryone = precedence(bit(kPriorityBits - 1), 0);
 }  // namespace
 
 SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, AllocationScratch& scratch)
-    : params_(params),
-      scratch_(scratch),
-      speedup_(std::min(params.input_speedup, params.vcs)),
+    : scratch_(scratch),
       outputs_(ports),
-      allocator_(params.switch_allocator.make(
-          {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, scratch.allocator)),
-      first_vc_(std::size_t{ports} * speedup_ * ports),
+      speedup_(std::min(params.input_speedup, params.vcs)),
+      has_options_(speedup_ > 1 || params.speculative || params.hold_switch),
+      params_(params),
       hold_(params.hold_switch ? std::make_unique<SwitchHold>(ports * speedup_, ports) : nullptr) {
-  const std::size_t most = std::size_t{ports} * params.vcs + 1;  // a blocked request is written, then dropped
-  scratch.requests.resize(std::max(scratch.requests.size(), most));
+  allocator_ = params.switch_allocator.make(
+      {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, scratch.allocator);
+  first_vc_.resize(std::size_t{ports} * speedup_ * ports);
+  scratch.fit(0, std::size_t{ports} * params.vcs);
 }
 
-std::span<const Request> SwitchAllocator::allocate(const Datapath& path, Stalls& stalls) {
-  Request* const requests = scratch_.requests.data();
-  const std::size_t held = hold_ ? hold_->resume(path, requests) : 0;
-  std::size_t count = held;
-  unsigned bidders = 0;
-  path.inputs.awaiting_switch().for_each([&](VcIndex index) {
-    const InputVc& vc = path.inputs[index];
-    if (vc.ready_at > path.now) return;
-    if (!path.credits.can_send(vc.output, vc.output_vc)) {
-      ++stalls.no_credit;
-      return;
-    }
-    ++bidders;
-    requests[count] = request_for(path, index);
-    if (!hold_ || !hold_->blocks(requests[count], path.now)) ++count;
-  });
+/// `bids` starts the scratch list, and needs only its labels.
+std::span<const Request> SwitchAllocator::settle(const Datapath& path, std::span<Request> bids,
+                                                 Stalls& stalls) {
+  Request* const requests = bids.data();
+  std::size_t bidders = bids.size();
+  std::size_t count = bids.size();
+  for (Request& bid : bids) bid = request_for(path, bid.label);
   if (params_.speculative) count = add_speculative_bids(path, requests, count);
+  if (hold_) count = hold_->drop_blocked({requests, count});
 
-  if (count > held) count = held + allocator_->allocate({requests + held, count - held});
-  for (const Request& grant : std::span(requests + held, count - held)) {
-    first_vc_[grant.input * outputs_ + grant.output] = static_cast<Vc>(path.inputs[grant.label].vc + 1);
-  }
+  count = allocator_->allocate({requests, count});
+  pass_turns(path, {requests, count});
 
   if (params_.speculative) count = drop_failed_speculation(path, {requests, count}, bidders);
-  if (hold_) hold_->hold(path, {requests, count});
+  if (hold_) count = hold_->add_held_and_renew(path, requests, count);
   stalls.lost_switch += bidders - count;
   return {requests, count};
 }
@@ -67,19 +57,19 @@ std::size_t SwitchAllocator::add_speculative_bids(const Datapath& path, Request*
   for (const VcIndex index : scratch_.speculators) {
     Request request = request_for(path, index);
     request.precedence |= params_.switch_allocator.speculation_yields ? kAfterEveryone : kAfterOtherVcs;
-    if (!hold_ || !hold_->blocks(request, path.now)) requests[count++] = request;
+    requests[count++] = request;
   }
   return count;
 }
 
 /// A grant is wasted on a head that won no VC, or one without a credit. The other heads join the bidders.
 std::size_t SwitchAllocator::drop_failed_speculation(const Datapath& path, std::span<Request> grants,
-                                                     unsigned& bidders) {
+                                                     std::size_t& bidders) {
   const auto can_move = [&](VcIndex index) {
     const InputVc& vc = path.inputs[index];
     return vc.state == VcState::active && path.credits.can_send(vc.output, vc.output_vc);
   };
-  bidders += static_cast<unsigned>(std::ranges::count_if(scratch_.speculators, can_move));
+  bidders += static_cast<std::size_t>(std::ranges::count_if(scratch_.speculators, can_move));
   scratch_.speculators.clear();
   const auto wasted = [&](const Request& grant) { return !can_move(grant.label); };
   return static_cast<std::size_t>(std::remove_if(grants.begin(), grants.end(), wasted) - grants.begin());

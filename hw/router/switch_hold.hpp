@@ -13,41 +13,43 @@ namespace flitwave {
 
 class SwitchHold {
  public:
-  SwitchHold(unsigned inputs, unsigned outputs) : input_held_in_(inputs, -1), output_held_in_(outputs, -1) {}
+  SwitchHold(unsigned inputs, unsigned outputs) : input_held_(inputs), output_held_(outputs) {}
 
-  /// Claims this cycle's held ports, and writes the connections that can carry a flit to `grants`.
-  std::size_t resume(const Datapath& path, Request* grants) {
-    std::size_t count = 0;
+  /// Removes the requests that need a held port, the holders' own included. Returns how many are left.
+  std::size_t drop_blocked(std::span<Request> requests) const {
+    const auto blocked = [&](const Request& request) {
+      return input_held_[request.input] || output_held_[request.output];
+    };
+    return static_cast<std::size_t>(std::remove_if(requests.begin(), requests.end(), blocked) -
+                                    requests.begin());
+  }
+
+  /// Adds to the `count` grants those of the holders that have a credit, and works out the next cycle's
+  /// holds.
+  std::size_t add_held_and_renew(const Datapath& path, Request* grants, std::size_t count) {
     for (const Request& held : held_) {
-      input_held_in_[held.input] = output_held_in_[held.output] = path.now;
       const InputVc& vc = path.inputs[held.label];
       if (path.credits.can_send(vc.output, vc.output_vc)) grants[count++] = held;
+    }
+    reset();
+    for (const Request& grant : std::span(grants, count)) {
+      const InputVc& vc = path.inputs[grant.label];
+      if (vc.count == 1 || path.inputs.front(vc).tail()) continue;
+      held_.push_back(grant);
+      input_held_[grant.input] = output_held_[grant.output] = true;
     }
     return count;
   }
 
-  bool blocks(const Request& request, Cycle now) const {
-    return input_held_in_[request.input] == now || output_held_in_[request.output] == now;
-  }
-
-  void hold(const Datapath& path, std::span<const Request> grants) {
-    held_.clear();
-    for (const Request& grant : grants) {
-      const InputVc& vc = path.inputs[grant.label];
-      if (vc.count > 1 && !path.inputs.front(vc).tail()) held_.push_back(grant);
-    }
-  }
-
   void reset() {
+    for (const Request& held : held_) input_held_[held.input] = output_held_[held.output] = false;
     held_.clear();
-    std::ranges::fill(input_held_in_, -1);
-    std::ranges::fill(output_held_in_, -1);
   }
 
  private:
   std::vector<Request> held_;
-  std::vector<Cycle> input_held_in_;
-  std::vector<Cycle> output_held_in_;
+  std::vector<bool> input_held_;
+  std::vector<bool> output_held_;
 };
 
 }  // namespace flitwave

@@ -15,13 +15,27 @@ class VcAllocator {
  public:
   VcAllocator(Port ports, const RouterParams& params, AllocationScratch& scratch);
 
-  void allocate(const Datapath& path, Stalls& stalls);
+  void allocate(const Datapath& path, Stalls& stalls) {
+    if (path.inputs.awaiting_vc().surely_empty()) return;
+    VcBid* const bids = scratch_.vc_bids.data();
+    std::size_t count = 0;
+    path.inputs.awaiting_vc().for_each([&](VcIndex index) {
+      const InputVc& vc = path.inputs[index];
+      const bool ready = vc.ready_at <= path.now;
+      bids[count] = {vc.allowed & path.credits.free_vcs(vc.output), index};
+      count += ready & (bids[count].vcs != 0);
+      stalls.no_vc += ready;
+    });
+    if (count > 0) stalls.no_vc -= settle(path, {bids, count});
+  }
+
   void reset() { allocator_->reset(); }
 
  private:
-  VcMask eligible_vcs(const Datapath& path, const InputVc& vc) const;
-  void speculate(const Datapath& path, VcIndex index, VcMask eligible);
-  bool grant(const Datapath& path, const Request& request) const;
+  std::size_t settle(const Datapath& path, std::span<VcBid> bids);
+  std::span<const Request> arbitrate(const Datapath& path, std::span<const VcBid> bids);
+  void speculate(const Datapath& path, const VcBid& bid);
+  bool grant(const Datapath& path, VcIndex index, Vc output_vc) const;
 
   const RouterParams& params_;
   AllocationScratch& scratch_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
+#include <memory>
 
 #include "flitwave/models/core/bits.hpp"
 
@@ -14,25 +14,35 @@ using VcIndex = std::uint16_t;
 /// The VCs that have work for a stage, as a bit mask of any width, so that a stage never polls idle VCs.
 class WorkSet {
  public:
-  explicit WorkSet(unsigned size) : more_((std::max(size, 1U) - 1) / 64) {}
+  explicit WorkSet(unsigned size)
+      : more_words_((std::max(size, 1U) - 1) / 64),
+        more_(more_words_ == 0 ? nullptr : std::make_unique<std::uint64_t[]>(more_words_)) {}
 
-  void insert(VcIndex index) { word_of(index) |= bit(index % 64U); }
-  void erase(VcIndex index) { word_of(index) &= ~bit(index % 64U); }
+  /// Exact for up to 64 VCs, and otherwise false.
+  bool surely_empty() const { return (first_ | more_words_) == 0; }
+
+  /// Conditions are arguments rather than branches, because no predictor can learn them.
+  void insert(VcIndex index, bool only_if = true) {
+    word_of(index) |= std::uint64_t{only_if} << (index % 64U);
+  }
+  void erase(VcIndex index, bool only_if = true) {
+    word_of(index) &= ~(std::uint64_t{only_if} << (index % 64U));
+  }
 
   void clear() {
     first_ = 0;
-    std::ranges::fill(more_, 0);
+    std::fill_n(more_.get(), more_words_, 0);
   }
 
   /// In ascending order. `visit` may erase the index that it is given.
   template <class Visit>
   void for_each(Visit visit) const {
-    const std::uint64_t* next = more_.data();
-    const std::uint64_t* const end = next + more_.size();
     std::uint64_t word = first_;
-    for (unsigned base = 0;; base += 64, word = *next++) {
-      for_each_bit(word, [&](unsigned offset) { visit(static_cast<VcIndex>(base + offset)); });
-      if (next == end) return;
+    for (unsigned next = 0;; word = more_[next++]) {
+      for_each_bit(word, [&](unsigned offset) { visit(static_cast<VcIndex>(64 * next + offset)); });
+      if (next == more_words_) [[likely]] {
+        return;
+      }
     }
   }
 
@@ -40,7 +50,8 @@ class WorkSet {
   std::uint64_t& word_of(VcIndex index) { return index < 64 ? first_ : more_[index / 64U - 1]; }
 
   std::uint64_t first_ = 0;  // most routers need no more, and are spared a cache miss
-  std::vector<std::uint64_t> more_;
+  unsigned more_words_;
+  std::unique_ptr<std::uint64_t[]> more_;
 };
 
 }  // namespace flitwave
