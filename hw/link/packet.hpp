@@ -34,14 +34,14 @@ struct Packet {
 class PacketPool {
  public:
   /// Invalidates references into the pool.
-  PacketSlot add(const Packet& packet) {
+  PacketSlot add(const Message& message, Address destination) {
     if (free_.empty()) {
-      packets_.push_back(packet);
-      return static_cast<PacketSlot>(packets_.size() - 1);
+      free_.push_back(slots_++);
+      packets_.emplace_back();
     }
     const PacketSlot slot = free_.back();
     free_.pop_back();
-    packets_[slot] = packet;
+    packets_[slot] = {.header = {.destination = destination}, .message = message};
     return slot;
   }
 
@@ -49,17 +49,19 @@ class PacketPool {
 
   Packet& operator[](PacketSlot slot) { return packets_[slot]; }
   const Packet& operator[](PacketSlot slot) const { return packets_[slot]; }
-  bool has_slot(PacketSlot slot) const { return slot < packets_.size(); }
+  bool has_slot(PacketSlot slot) const { return slot < slots_; }
   bool holds(PacketSlot slot) const { return has_slot(slot) && packets_[slot].in_flight(); }
-  std::size_t in_flight() const { return packets_.size() - free_.size(); }
+  std::size_t in_flight() const { return slots_ - free_.size(); }
 
   void reset() {
-    packets_.clear();
+    slots_ = 0;
+ packets_.clear();
     free_.clear();
   }
 
  private:
-  std::vector<Packet> packets_;
+  PacketSlot slots_ = 0;
+ std::vector<Packet> packets_;
   std::vector<PacketSlot> free_;
 };
 

@@ -30,10 +30,10 @@ void Wires::on_clock_edge() {
 void Wires::advance() {
   ++now_;
   for (auto& [delay, line] : credit_lines_) {
-    line.drain_due([](CreditReceiver& receiver, Port port, Vc vc) { receiver.receive_credit(port, vc); });
+    line.advance([](CreditReceiver& receiver, Port port, Vc vc) { receiver.receive_credit(port, vc); });
   }
   for (auto& [delay, line] : flit_lines_) {
-    line.drain_due([](FlitReceiver& receiver, Port port, Flit flit) { receiver.receive_flit(port, flit); });
+    line.advance([](FlitReceiver& receiver, Port port, Flit flit) { receiver.receive_flit(port, flit); });
   }
 }
 

@@ -39,6 +39,7 @@ struct FabricContext {
   VcMap vc_map;
   RouteSelector selector;
   PacketPool packets;
+
   AllocationScratch scratch;
   std::function<void(const Fault&)> on_fault;
 };

@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "flitwave/hw/link/check.hpp"
 #include "flitwave/hw/router/router_params.hpp"
 #include "flitwave/hw/router/work_set.hpp"
+#include "flitwave/models/core/fixed_array.hpp"
 
 namespace flitwave {
 
@@ -24,8 +24,8 @@ class CreditCounters {
   /// `depths` gives each port's own flits per VC downstream, 0 if it is unconnected.
   CreditCounters(std::span<const FlitCount> depths, const RouterParams& params);
 
-  Port ports() const { return static_cast<Port>(ports_.size()); }
-  bool connected(Port port) const { return port < ports_.size() && ports_[port].depth > 0; }
+  Port ports() const { return port_count_; }
+  bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
   VcMask free_vcs(Port port) const { return ports_[port].free; }
 
   /// The input VC that holds an output VC which is not free, or kDraining.
@@ -82,8 +82,9 @@ class CreditCounters {
     }
   }
 
-  void receive(Port port, Vc vc) {
-    require(vc < vcs_per_port_ && unreturned(port, vc) > 0, Check::credit_overflow, port);
+  /// False if no such credit is out.
+  [[nodiscard]] bool receive(Port port, Vc vc) {
+    if (vc >= vcs_per_port_ || unreturned(port, vc) == 0) return false;
     OutputVc& output = at(port, vc);
     --output.unreturned;
     if (output.credits++ < 0) [[unlikely]] {
@@ -93,6 +94,7 @@ class CreditCounters {
       output.holder = 0;
       ports_[port].free |= bit(vc);
     }
+    return true;
   }
 
   void reset();
@@ -122,11 +124,12 @@ class CreditCounters {
     --ports_[port].shared_free;
   }
 
-  std::vector<OutputVc> vcs_;
-  std::vector<OutputPort> ports_;
+  FixedArray<OutputVc> vcs_;
+  FixedArray<OutputPort> ports_;
+  Port port_count_;
   std::uint16_t vcs_per_port_;
+  std::uint16_t shared_flits_;
   bool wait_for_tail_credit_;
-  FlitCount shared_flits_;
 };
 
 }  // namespace flitwave

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "flitwave/hw/link/check.hpp"
 #include "flitwave/hw/router/input_buffers.hpp"
 
 namespace flitwave {

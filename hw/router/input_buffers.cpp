@@ -5,12 +5,11 @@
 namespace flitwave {
 
 InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits)
-    : vcs_per_port_(vcs),
-      vcs_(depths.size() * vcs),
-      ports_(depths.size()),
-      awaiting_route_(size()),
-      awaiting_vc_(size()),
-      awaiting_switch_(size()) {
+    : vcs_per_port_(static_cast<std::uint16_t>(vcs)),
+      port_count_(static_cast<Port>(depths.size())),
+      vcs_(fixed_array<InputVc>(size())),
+      ports_(fixed_array<InputPort>(port_count_)),
+      work_{WorkSet(size()), WorkSet(size()), WorkSet(size())} {
   std::size_t slots = 0;
   for (std::size_t port = 0; port < depths.size(); ++port) {
     const FlitCount shared = depths[port] == 0 ? 0 : shared_flits;
@@ -20,9 +19,9 @@ InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, Flit
       slots += depths[port] + shared;
     }
   }
-  rings_ = std::make_unique<Flit[]>(slots);
+  rings_ = fixed_array<Flit>(slots);
   Flit* next = rings_.get();
-  for (InputVc& vc : vcs_) vc.ring = std::exchange(next, next + vc.ring_size);
+  for (InputVc& vc : std::span(vcs_.get(), size())) vc.ring = std::exchange(next, next + vc.ring_size);
 }
 
 BufferUse InputBuffers::use(Port port, Cycle now) const {
@@ -33,20 +32,19 @@ BufferUse InputBuffers::use(Port port, Cycle now) const {
 }
 
 void InputBuffers::clear_counters(Cycle now) {
-  for (InputPort& input : ports_) {
+  for (InputPort& input : std::span(ports_.get(), port_count_)) {
     input.departures_less_arrivals = 0 - input.count * static_cast<std::uint64_t>(now);
     input.peak = input.count;
   }
 }
 
 void InputBuffers::reset() {
-  for (InputVc& vc : vcs_) vc = {.ring = vc.ring, .ring_size = vc.ring_size, .port = vc.port, .vc = vc.vc};
-  for (InputPort& input : ports_) input.count = 0;
+  for (InputVc& vc : std::span(vcs_.get(), size()))
+    vc = {.ring = vc.ring, .ring_size = vc.ring_size, .port = vc.port, .vc = vc.vc};
+  for (InputPort& input : std::span(ports_.get(), port_count_)) input.count = 0;
   flits_ = 0;
   clear_counters(0);
-  awaiting_route_.clear();
-  awaiting_vc_.clear();
-  awaiting_switch_.clear();
+  for (WorkSet& work : work_) work.clear();
 }
 
 }  // namespace flitwave

@@ -5,14 +5,13 @@
 // A flit can be used in the cycle of its arrival.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <memory>
 #include <span>
-#include <vector>
 
-#include "flitwave/hw/link/check.hpp"
 #include "flitwave/hw/link/flit.hpp"
 #include "flitwave/hw/router/work_set.hpp"
+#include "flitwave/models/core/fixed_array.hpp"
 
 namespace flitwave {
 
@@ -44,7 +43,7 @@ class InputBuffers {
   /// `depths` gives each port's own flits per VC, 0 if it is unconnected; its VCs share `shared_flits` more.
   InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits);
 
-  unsigned size() const { return static_cast<unsigned>(vcs_.size()); }
+  unsigned size() const { return port_count_ * vcs_per_port_; }
   bool empty() const { return flits_ == 0; }
   VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
   const InputVc& operator[](VcIndex index) const { return vcs_[index]; }
@@ -53,23 +52,24 @@ class InputBuffers {
   /// The flit at a place in a VC's queue, counted from the front.
   Flit peek(const InputVc& vc, FlitCount place) const { return vc.ring[wrap(vc, vc.front + place)]; }
 
-  const WorkSet& awaiting_route() const { return awaiting_route_; }
-  const WorkSet& awaiting_vc() const { return awaiting_vc_; }
-  const WorkSet& awaiting_switch() const { return awaiting_switch_; }
+  const WorkSet& awaiting_route() const { return work_[0]; }
+  const WorkSet& awaiting_vc() const { return work_[1]; }
+  const WorkSet& awaiting_switch() const { return work_[2]; }
 
-  void push(Port port, Flit flit, Cycle now) {
-    require(flit.vc < vcs_per_port_, Check::buffer_overflow, port);
+  /// False if there is no room, which a sender that keeps to its credits never finds.
+  [[nodiscard]] bool push(Port port, Flit flit, Cycle now) {
+    if (flit.vc >= vcs_per_port_) return false;
     const VcIndex index = index_of(port, flit.vc);
     InputVc& vc = vcs_[index];
     InputPort& input = ports_[port];
-    require(vc.count < vc.ring_size && input.count < input.capacity, Check::buffer_overflow, port);
+    if (vc.count == vc.ring_size || input.count == input.capacity) return false;
     vc.ring[wrap(vc, vc.front + vc.count)] = flit;
     ++vc.count;
-    awaiting_route_.insert(index, vc.state == VcState::idle);
-    awaiting_switch_.insert(index, vc.state == VcState::active);
+    work_of(vc.state).insert(index);
     input.peak = std::max(input.peak, ++input.count);
     input.departures_less_arrivals -= static_cast<std::uint64_t>(now);
     ++flits_;
+    return true;
   }
 
   void set_route(VcIndex index, Port output, VcMask allowed, Cycle ready_at) {
@@ -78,8 +78,8 @@ class InputBuffers {
     vc.output = output;
     vc.allowed = allowed;
     vc.ready_at = ready_at;
-    awaiting_route_.erase(index);
-    awaiting_vc_.insert(index);
+    work_of(VcState::idle).erase(index);
+    work_of(VcState::routed).insert(index);
   }
 
   void set_output_vc(VcIndex index, Vc output_vc, Cycle ready_at) {
@@ -87,19 +87,22 @@ class InputBuffers {
     vc.state = VcState::active;
     vc.output_vc = output_vc;
     vc.ready_at = ready_at;
-    awaiting_vc_.erase(index);
-    awaiting_switch_.insert(index);
+    work_of(VcState::routed).erase(index);
+    work_of(VcState::active).insert(index);
   }
 
   Flit pop(VcIndex index, Cycle now) {
     InputVc& vc = vcs_[index];
     InputPort& input = ports_[vc.port];
     const Flit flit = front(vc);
-    const bool more = --vc.count > 0;
-    vc.front = wrap(vc, vc.front + 1) * more;  // restarting keeps a deep ring in the cache
     vc.state = flit.tail() ? VcState::idle : VcState::active;
-    awaiting_switch_.erase(index, flit.tail() | !more);
-    awaiting_route_.insert(index, flit.tail() & more);
+    work_of(VcState::active).erase(index);
+    if (--vc.count == 0) {
+      vc.front = 0;  // restarting keeps a deep ring in the cache
+    } else {
+      vc.front = wrap(vc, vc.front + 1);
+      work_of(vc.state).insert(index);
+    }
     --input.count;
     input.departures_less_arrivals += static_cast<std::uint64_t>(now + 1);
     --flits_;
@@ -119,17 +122,16 @@ class InputBuffers {
     FlitCount peak = 0;
   };
 
+  WorkSet& work_of(VcState state) { return work_[static_cast<std::size_t>(state)]; }
   static FlitCount wrap(const InputVc& vc, FlitCount place) { return std::min(place, place - vc.ring_size); }
 
-  unsigned vcs_per_port_;
+  std::uint16_t vcs_per_port_;
+  Port port_count_;
   FlitCount flits_ = 0;
-  std::vector<InputVc> vcs_;
-  std::vector<InputPort> ports_;
-
-  WorkSet awaiting_route_;
-  WorkSet awaiting_vc_;
-  WorkSet awaiting_switch_;  // active and not empty
-  std::unique_ptr<Flit[]> rings_;
+  FixedArray<InputVc> vcs_;
+  FixedArray<InputPort> ports_;
+  std::array<WorkSet, 3> work_;  // by state: the VCs that are not empty
+  FixedArray<Flit> rings_;
 };
 
 }  // namespace flitwave

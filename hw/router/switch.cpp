@@ -12,7 +12,7 @@ Switch::Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPor
       id_(id),
       credits_(ports.output_depths, context.params),
       inputs_(ports.input_depths, context.params.vcs, context.params.shared_flits),
-      taps_(credits_.ports()),
+      taps_(fixed_array<Taps>(credits_.ports())),
       crossbar_(credits_.ports()),
       switch_allocator_(credits_.ports(), context.params, context.scratch),
       vc_allocator_(credits_.ports(), context.params, context.scratch),
@@ -64,7 +64,7 @@ void Switch::route_head(VcIndex index) {
 }
 
 inline void Switch::forward_flit(VcIndex index, Cycle now) {
-  const InputVc vc = inputs_[index];
+  const InputVc& vc = inputs_[index];
   const Flit flit = crossbar_.traverse(inputs_, index, now);
   credits_.send(vc.output, vc.output_vc, flit.tail());
   taps_[vc.output].flits.post(flit);
@@ -73,19 +73,26 @@ inline void Switch::forward_flit(VcIndex index, Cycle now) {
 }
 
 void Switch::receive_flit(Port port, Flit flit) {
-  context_.guard(id_, [&] {
-    require(context_.packets.has_slot(flit.packet), Check::flit_once, port);
-    inputs_.push(port, flit, now());
-    if (meter_)
-      meter_->flit_arrived(inputs_.index_of(port, flit.vc), inputs_[inputs_.index_of(port, flit.vc)], flit);
-    notify(&SwitchObserver::flit_arrived, port, flit);
-  });
+  if (!context_.packets.has_slot(flit.packet)) return report(Check::flit_once, port);
+  if (!inputs_.push(port, flit, now())) return report(Check::buffer_overflow, port);
+  if (asleep_ || observed_ || meter_) note_arrival(port, flit);
+}
+
+// Out of line, so that the usual arrival needs no stack frame.
+[[gnu::noinline]] void Switch::note_arrival(Port port, Flit flit) {
+  const VcIndex index = inputs_.index_of(port, flit.vc);
+  if (meter_) meter_->flit_arrived(index, inputs_[index], flit);
+  notify(&SwitchObserver::flit_arrived, port, flit);
   wake();
 }
 
 void Switch::receive_credit(Port port, Vc vc) {
-  context_.guard(id_, [&] { credits_.receive(port, vc); });
+  if (!credits_.receive(port, vc)) return report(Check::credit_overflow, port);
   notify(&SwitchObserver::credit_arrived, port, vc);
+}
+
+[[gnu::noinline]] void Switch::report(Check check, Port port) const {
+  context_.on_fault({check, {id_, port}, now()});
 }
 
 FlitCount Switch::flits(Port output) {

@@ -67,12 +67,19 @@ class Switch final : public sc_core::sc_module,
   void route_head(VcIndex index);
   void forward_flit(VcIndex index, Cycle now);
   void sleep();
+  void note_arrival(Port port, Flit flit);
+  void report(Check check, Port port) const;
 
   template <class... Parameters, class... Arguments>
   void notify(void (SwitchObserver::*event)(const Switch&, Parameters...), Arguments... arguments) const {
     if (observed_) [[unlikely]] {
-      for (SwitchObserver* observer : observers_) (observer->*event)(*this, arguments...);
+      tell_observers(event, arguments...);
     }
+  }
+
+  template <class Event, class... Arguments>
+  [[gnu::noinline]] void tell_observers(Event event, Arguments... arguments) const {
+    for (SwitchObserver* observer : observers_) (observer->*event)(*this, arguments...);
   }
 
   void end_of_elaboration() override;
@@ -93,10 +100,11 @@ class Switch final : public sc_core::sc_module,
   RouterId id_;
   bool asleep_ = false;
   bool observed_ = false;
+
   CreditCounters credits_;
   InputBuffers inputs_;
   sc_core::sc_process_handle process_;
-  std::vector<Taps> taps_;  // per port
+  FixedArray<Taps> taps_;  // per port
   Crossbar crossbar_;
   Stalls stalls_;
   SwitchAllocator switch_allocator_;

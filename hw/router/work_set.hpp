@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 
 #include "flitwave/models/core/bits.hpp"
 
@@ -15,43 +14,34 @@ using VcIndex = std::uint16_t;
 class WorkSet {
  public:
   explicit WorkSet(unsigned size)
-      : more_words_((std::max(size, 1U) - 1) / 64),
-        more_(more_words_ == 0 ? nullptr : std::make_unique<std::uint64_t[]>(more_words_)) {}
+      : words_(size <= 64 ? &only_word_ : new std::uint64_t[(size + 63) / 64]()),
+        last_word_((std::max(size, 1U) - 1) / 64) {}
+  WorkSet(const WorkSet&) = delete;
+  WorkSet& operator=(const WorkSet&) = delete;
+  ~WorkSet() {
+    if (words_ != &only_word_) delete[] words_;
+  }
 
   /// Exact for up to 64 VCs, and otherwise false.
-  bool surely_empty() const { return (first_ | more_words_) == 0; }
+  bool surely_empty() const { return (only_word_ | last_word_) == 0; }
 
-  /// Conditions are arguments rather than branches, because no predictor can learn them.
-  void insert(VcIndex index, bool only_if = true) {
-    word_of(index) |= std::uint64_t{only_if} << (index % 64U);
-  }
-  void erase(VcIndex index, bool only_if = true) {
-    word_of(index) &= ~(std::uint64_t{only_if} << (index % 64U));
-  }
-
-  void clear() {
-    first_ = 0;
-    std::fill_n(more_.get(), more_words_, 0);
-  }
+  void insert(std::size_t index) { words_[index / 64] |= bit(index % 64); }
+  void erase(std::size_t index) { words_[index / 64] &= ~bit(index % 64); }
+  void clear() { std::fill_n(words_, last_word_ + 1, 0); }
 
   /// In ascending order. `visit` may erase the index that it is given.
   template <class Visit>
   void for_each(Visit visit) const {
-    std::uint64_t word = first_;
-    for (unsigned next = 0;; word = more_[next++]) {
-      for_each_bit(word, [&](unsigned offset) { visit(static_cast<VcIndex>(64 * next + offset)); });
-      if (next == more_words_) [[likely]] {
-        return;
-      }
-    }
+    std::size_t word = 0;
+    do {
+      for_each_bit(words_[word], [&](unsigned offset) { visit(static_cast<VcIndex>(64 * word + offset)); });
+    } while (word++ < last_word_);
   }
 
  private:
-  std::uint64_t& word_of(VcIndex index) { return index < 64 ? first_ : more_[index / 64U - 1]; }
-
-  std::uint64_t first_ = 0;  // most routers need no more, and are spared a cache miss
-  unsigned more_words_;
-  std::unique_ptr<std::uint64_t[]> more_;
+  std::uint64_t only_word_ = 0;  // most routers need no more, and are spared a cache miss
+  std::uint64_t* words_;
+  std::size_t last_word_;
 };
 
 }  // namespace flitwave

@@ -39,10 +39,8 @@ bool Sender::cycle(TerminalClient& client) {
 bool Sender::load(Lane& lane, VcSet set, TerminalClient& client) {
   const std::optional<Message> message = client.next_message(terminal_, set, context_.wires.now());
   if (!message) return false;
-  Packet packet;
-  packet.message = *message;
-  packet.header.destination = context_.routing->topology().ejection(message->destination);
-  lane = {.busy = true, .vc = lane.vc, .sent = 0, .packet = context_.packets.add(packet)};
+  const Address destination = context_.routing->topology().ejection(message->destination);
+  lane = {.busy = true, .vc = lane.vc, .sent = 0, .packet = context_.packets.add(*message, destination)};
   return true;
 }
 
@@ -76,7 +74,8 @@ bool Sender::send_flit(Lane& lane, VcSet set, TerminalClient& client) {
 }
 
 void Sender::receive_credit(Port /*port*/, Vc vc) {
-  context_.guard(input_.router, [&] { credits_.receive(kOnlyPort, vc); });
+  if (!credits_.receive(kOnlyPort, vc))
+    context_.on_fault({Check::credit_overflow, input_, context_.wires.now()});
 }
 
 void Sender::reset() {
