@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/hw/fabric/fabric_params.hpp"
 #include "flitwave/models/traffic/flow.hpp"
 #include "flitwave/tb/io/json.hpp"
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kListedLimits = 16;
 
 // Together these hold cheap_bounds to a few milliseconds.
-constexpr RouterId kCheapRouters = 128;
+constexpr RouterId kCheapRouters = 256;
 constexpr double kCheapPairs = 2 * 256 * 256;
 
 PacketTiming timing_of(const RouterParams& router) {

@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "flitwave/tb/cli/analyze_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
@@ -49,6 +50,11 @@ void add_run(CLI::App& app, ExitCode& code) {
                  kExitCodes);
 }
 
+void add_analyze(CLI::App& app, ExitCode& code) {
+  const auto [command, options] = add_command(app, code, "analyze", "Give bounds, hardware cost and the deadlock verdict, without simulating", analyze_command);
+  command.add_option("--routes", options.routes, "List this router's routes to every other")->type_name("ROUTER");
+}
+
 ExitCode execute(int argc, char** argv) {
   CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
   app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
@@ -56,6 +62,7 @@ ExitCode execute(int argc, char** argv) {
   app.require_subcommand(0, 1);
   ExitCode code = kExitOk;
   add_run(app, code);
+ add_analyze(app, code);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
 namespace flitwave {
 
-Json judged_results(const Scenario& scenario, Results results) {
+Json judged_results(const Scenario& scenario, const Results& results) {
   Json json = results_json(results, scenario.resolved);
+ json["bounds"] = cheap_bounds(scenario.fabric, scenario.traffic);
   json["expectations"] = judge(scenario.expectations, json);
   return json;
 }

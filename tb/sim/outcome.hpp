@@ -8,7 +8,7 @@
 namespace flitwave {
 
 /// The results with the scenario, the cheap bounds and the verdict on each expectation.
-Json judged_results(const Scenario& scenario, Results results);
+Json judged_results(const Scenario& scenario, const Results& results);
 
 ExitCode exit_code_of(const Json& judged);
 

@@ -75,8 +75,7 @@ struct Results {
   TrafficStats all;
   std::vector<TrafficStats> flows;  // only where the scenario lists flows
   HardwareStats hardware;
-  std::optional<double> zero_load_latency;
-  std::optional<double> ideal_throughput;
+  
   std::optional<Deadlock> deadlock;
   std::optional<Fault> fault;
 };

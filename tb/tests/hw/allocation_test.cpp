@@ -35,11 +35,9 @@ struct Core {
 
   void add(const std::vector<Waiting>& waiting) {
     for (const Waiting& each : waiting) {
-      const PacketSlot slot = packets.add(
-          {.message = {
-               .id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}});
+      const PacketSlot slot = packets.add({.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}, {});
       for (std::uint16_t index = 0; index < each.flits; ++index) {
-        inputs.push(each.port, {slot, index, each.vc, flit_kind(index, each.flits)}, now);
+        EXPECT_TRUE(inputs.push(each.port, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }
       inputs.set_route(inputs.index_of(each.port, each.vc), each.output, each.allowed, now);
     }
@@ -119,7 +117,7 @@ TEST(VcAllocator, CutThroughWaitsForRoomForTheWholePacket) {
   Core core({.switching = Switching::virtual_cut_through, .vcs = 1}, 4);
   core.add({{'a', 0, 0, 2, 3}, {'b', 1, 0, 2, 2}});
   EXPECT_EQ(core.run(7), "- a a a - - -");
-  core.credits.receive(2, 0);
+  EXPECT_TRUE(core.credits.receive(2, 0));
   EXPECT_EQ(core.run(3), "- b b");
 }
 

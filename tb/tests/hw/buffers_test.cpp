@@ -64,7 +64,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
     }
     const VcIndex in = random.below(6);
     if (twins[in].size() < depths[in / 2]) {
-      buffers.push(in / 2, {.packet = now, .vc = static_cast<Vc>(in % 2)}, now);
+      EXPECT_TRUE(buffers.push(in / 2, {.packet = now, .vc = static_cast<Vc>(in % 2)}, now));
       twins[in].push_back(now);
       ASSERT_EQ(buffers.peek(buffers[in], twins[in].size() - 1).packet, now);
     }
@@ -89,7 +89,7 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
            std::string(members(buffers.awaiting_vc()).size(), 'V') +
            std::string(members(buffers.awaiting_switch()).size(), 'S');
   };
-  buffers.push(0, {.kind = FlitKind::head}, 0);
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::head}, 0));
   EXPECT_EQ(waits(), "R");
   buffers.set_route(0, 0, 1, 1);
   EXPECT_EQ(waits(), "V");
@@ -98,8 +98,8 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
   buffers.pop(0, 2);
   EXPECT_EQ(waits(), "");
   EXPECT_TRUE(buffers.empty());
-  buffers.push(0, {.kind = FlitKind::tail}, 3);
-  buffers.push(0, {.kind = FlitKind::single}, 4);
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::tail}, 3));
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::single}, 4));
   EXPECT_EQ(waits(), "S");
   buffers.pop(0, 4);
   EXPECT_EQ(waits(), "R");
@@ -110,12 +110,12 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
 
 TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
   InputBuffers buffers(Depths{2, 0}, 2, 3);
-  for (int flit = 0; flit < 2 + 3; ++flit) buffers.push(0, {.vc = 0}, 0);
-  EXPECT_THAT([&] { buffers.push(0, {.vc = 0}, 0); }, fails(Check::buffer_overflow, 0));
-  for (int flit = 0; flit < 2; ++flit) buffers.push(0, {.vc = 1}, 0);
-  EXPECT_THAT([&] { buffers.push(0, {.vc = 1}, 0); }, fails(Check::buffer_overflow, 0));
-  EXPECT_THAT([&] { buffers.push(0, {.vc = 2}, 0); }, fails(Check::buffer_overflow, 0));
-  EXPECT_THAT([&] { buffers.push(1, {.vc = 0}, 0); }, fails(Check::buffer_overflow, 1));
+  for (int flit = 0; flit < 2 + 3; ++flit) EXPECT_TRUE(buffers.push(0, {.vc = 0}, 0));
+  EXPECT_FALSE(buffers.push(0, {.vc = 0}, 0));
+  for (int flit = 0; flit < 2; ++flit) EXPECT_TRUE(buffers.push(0, {.vc = 1}, 0));
+  EXPECT_FALSE(buffers.push(0, {.vc = 1}, 0));
+  EXPECT_FALSE(buffers.push(0, {.vc = 2}, 0));
+  EXPECT_FALSE(buffers.push(1, {.vc = 0}, 0));
 }
 
 TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
@@ -138,7 +138,7 @@ TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
       credits.send(0, vc, false);
       ++out[vc];
     } else if (out[vc] > 0) {
-      credits.receive(0, vc);
+      EXPECT_TRUE(credits.receive(0, vc));
       --out[vc];
     }
   }
@@ -148,13 +148,13 @@ TEST(CreditCounters, APromiseKeepsRoomForItsPacketAlone) {
   CreditCounters credits(Depths{1}, {.vcs = 2, .shared_flits = 2});
   credits.promise(0, 0, 3);
   EXPECT_EQ(credits.room(0, 1), 1);
-  EXPECT_THAT([&] { credits.receive(0, 0); }, fails(Check::credit_overflow, 0));
+  EXPECT_FALSE(credits.receive(0, 0));
   for (int flit = 0; flit < 3; ++flit) {
     EXPECT_TRUE(credits.can_send(0, 0));
     credits.send(0, 0, flit == 2);
   }
   EXPECT_FALSE(credits.can_send(0, 0));
-  for (int flit = 0; flit < 3; ++flit) credits.receive(0, 0);
+  for (int flit = 0; flit < 3; ++flit) EXPECT_TRUE(credits.receive(0, 0));
   EXPECT_EQ(credits.room(0, 1), 3);
 }
 
@@ -163,14 +163,14 @@ TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
     CreditCounters credits(Depths{4}, {.vcs = 2, .wait_for_tail_credit = wait});
     credits.acquire(0, 1, 7);
     credits.send(0, 1, false);
-    credits.receive(0, 1);
+    EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), 0b01);
     EXPECT_EQ(credits.holder(0, 1), 7);
     credits.send(0, 1, false);
     credits.send(0, 1, true);
-    credits.receive(0, 1);
+    EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), wait ? 0b01 : 0b11);
-    credits.receive(0, 1);
+    EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), 0b11);
   }
 }
@@ -187,7 +187,7 @@ TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
   InputBuffers buffers(Depths{2, 2}, 1, 0);
   Crossbar crossbar(2);
   for (const Port port : {0, 1}) {
-    buffers.push(port, {.kind = FlitKind::single}, 0);
+    EXPECT_TRUE(buffers.push(port, {.kind = FlitKind::single}, 0));
     buffers.set_route(port, 1, 1, 0);
     buffers.set_output_vc(port, 3, 0);
   }
@@ -220,7 +220,7 @@ std::vector<FlitCount> readings(CongestionSignal signal) {
   meter.packet_routed(0, {.count = 2}, 0, 2);
   std::vector<FlitCount> read;
   for (Cycle now = 0; now < 8; ++now) {
-    if (now == 0 + 4 || now == 1 + 4 + 2) credits.receive(0, 0);
+    if (now == 0 + 4 || now == 1 + 4 + 2) EXPECT_TRUE(credits.receive(0, 0));
     read.push_back(meter.flits(0, credits, now));
     if (now >= 2) continue;
     credits.send(0, 0, false);
