@@ -51,8 +51,11 @@ void add_run(CLI::App& app, ExitCode& code) {
 }
 
 void add_analyze(CLI::App& app, ExitCode& code) {
-  const auto [command, options] = add_command(app, code, "analyze", "Give bounds, hardware cost and the deadlock verdict, without simulating", analyze_command);
-  command.add_option("--routes", options.routes, "List this router's routes to every other")->type_name("ROUTER");
+  const auto [command, options] =
+      add_command(app, code, "analyze",
+                  "Give bounds, hardware cost and the deadlock verdict, without simulating", analyze_command);
+  command.add_option("--routes", options.routes, "List this router's routes to every other")
+      ->type_name("ROUTER");
 }
 
 ExitCode execute(int argc, char** argv) {
@@ -62,7 +65,7 @@ ExitCode execute(int argc, char** argv) {
   app.require_subcommand(0, 1);
   ExitCode code = kExitOk;
   add_run(app, code);
- add_analyze(app, code);
+  add_analyze(app, code);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

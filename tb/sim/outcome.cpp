@@ -9,7 +9,7 @@ namespace flitwave {
 
 Json judged_results(const Scenario& scenario, const Results& results) {
   Json json = results_json(results, scenario.resolved);
- json["bounds"] = cheap_bounds(scenario.fabric, scenario.traffic);
+  json["bounds"] = cheap_bounds(scenario.fabric, scenario.traffic);
   json["expectations"] = judge(scenario.expectations, json);
   return json;
 }

@@ -75,7 +75,7 @@ struct Results {
   TrafficStats all;
   std::vector<TrafficStats> flows;  // only where the scenario lists flows
   HardwareStats hardware;
-  
+
   std::optional<Deadlock> deadlock;
   std::optional<Fault> fault;
 };

@@ -130,7 +130,8 @@ Json results_json(const Results& results, const Json& scenario) {
   json["makespan"] = or_null(results.makespan);
   json["slowest_packet"] = or_null(results.slowest);
   json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
-  json["bounds"] = {{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}};  // the analysis fills these
+  json["bounds"] = {{"zero_load_latency", nullptr},
+                    {"ideal_throughput", nullptr}};  // the analysis fills these
   for (const TrafficStats& flow : results.flows)
     json["flows"][flow.name] = traffic_json(flow, results.window_cycles);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);

@@ -170,7 +170,8 @@ Labels allocate(Allocator& allocator, const std::vector<Bid>& bids) {
 }
 
 /// Gives an allocator and its twin one allocation with no contention, through each shortcut in turn.
-void expect_shortcuts_like_twin(std::array<Allocator*, 2> allocators, TwinAllocator& twin, const AllocatorParams& params, Random& random) {
+void expect_shortcuts_like_twin(std::array<Allocator*, 2> allocators, TwinAllocator& twin,
+                                const AllocatorParams& params, Random& random) {
   const unsigned input = random.below(params.inputs);
   const unsigned first = random.below(params.outputs);
   const std::uint64_t outputs = (random.next() | 1U) & bit_range(0, std::min(params.outputs - first, 64U));
@@ -183,7 +184,8 @@ void expect_shortcuts_like_twin(std::array<Allocator*, 2> allocators, TwinAlloca
   std::vector<Request> requests;
   for (unsigned step = 0; step < std::min({params.inputs, params.outputs, 3U}); ++step) {
     bids.push_back({0, 0, (input + step) % params.inputs, (first + step) % params.outputs, step});
-    requests.push_back({0, static_cast<std::uint16_t>(bids.back().input), static_cast<std::uint16_t>(bids.back().output)});
+    requests.push_back(
+        {0, static_cast<std::uint16_t>(bids.back().input), static_cast<std::uint16_t>(bids.back().output)});
   }
   ASSERT_EQ(twin.allocate(bids).size(), bids.size());
   for (Allocator* each : allocators) each->grant_all(requests);
@@ -202,7 +204,7 @@ void expect_like_twin(MakeAllocator* make, const AllocatorParams& params, int cy
       const Labels expected = twin.allocate(bids);
       ASSERT_EQ(allocate(*forwards, bids), expected) << params.inputs << 'x' << params.outputs;
       ASSERT_EQ(allocate(*backwards, {bids.rbegin(), bids.rend()}), expected);
- if (cycle % 4 == 0) expect_shortcuts_like_twin({forwards.get(), backwards.get()}, twin, params, random);
+      if (cycle % 4 == 0) expect_shortcuts_like_twin({forwards.get(), backwards.get()}, twin, params, random);
     }
     forwards->reset();
     backwards->reset();

@@ -35,7 +35,8 @@ struct Core {
 
   void add(const std::vector<Waiting>& waiting) {
     for (const Waiting& each : waiting) {
-      const PacketSlot slot = packets.add({.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}, {});
+      const PacketSlot slot = packets.add(
+          {.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}, {});
       for (std::uint16_t index = 0; index < each.flits; ++index) {
         EXPECT_TRUE(inputs.push(each.port, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }

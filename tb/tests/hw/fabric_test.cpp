@@ -100,8 +100,7 @@ void expect_fault(FabricRig& rig, Check check, Address at) {
 
 /// Puts a packet in the pool as if terminal 0 had begun to send it to terminal 1.
 PacketSlot pretend_packet(FabricRig& rig, FlitCount flits) {
-  return rig.fabric.context().packets.add(
-      {.destination = 1, .flits = flits}, {1, 0});
+  return rig.fabric.context().packets.add({.destination = 1, .flits = flits}, {1, 0});
 }
 
 TEST(Checks, OneFlitPerCycleFiresWhenALinkIsDrivenTwice) {

@@ -1,0 +1,39 @@
+#include "flitwave/tb/cli/analyze_command.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/analysis/analysis.hpp"
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+
+namespace flitwave {
+namespace {
+
+std::optional<RouterId> router_named(const std::optional<std::string>& text, RouterId routers) {
+  if (!text) return std::nullopt;
+  const std::int64_t id = parse_integer(*text).value_or(-1);
+  if (id < 0 || id >= routers) {
+    throw InputError(
+        fmt::format("--routes: expected a router from 0 to {}, found {}", routers - 1, excerpt(*text)));
+  }
+  return static_cast<RouterId>(id);
+}
+
+}  // namespace
+
+ExitCode analyze_command(const AnalyzeOptions& options) {
+  const Scenario scenario = options.load();
+  const std::optional<RouterId> routes_of = router_named(options.routes, scenario.topology().routers());
+  { const Outputs writable(options, scenario); }  // no file is open while a signal still ends the process
+
+  const Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
+  Json json = result_header(scenario.resolved);
+  json.update(analysis);
+  handle_signals();
+  Outputs(options, scenario).finish(json, analysis_text(analysis));
+  return kExitOk;
+}
+
+}  // namespace flitwave
