@@ -6,7 +6,10 @@ add_executable(flitwave_tests ${sources})
 flitwave_options(flitwave_tests)
 target_include_directories(flitwave_tests PRIVATE .)
 target_link_libraries(flitwave_tests PRIVATE flitwave::tb GTest::gmock)
+add_dependencies(flitwave_tests flitwave)
+set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FLITWAVE_PROGRAM=\"$<TARGET_FILE:flitwave>\";FLITWAVE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 # The tests' time goes to the libraries, so compiling the tests themselves quickly is the better trade.
 target_compile_options(flitwave_tests PRIVATE -O0)
-target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <systemc>)
+target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <systemc>)
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
