@@ -22,7 +22,7 @@ Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* p
 ExitCode run_command(const RunOptions& options) {
   const Scenario scenario = options.load();
   handle_signals();
-  Outputs outputs(options);
+  Outputs outputs(options, scenario);
   OutputFile* const packets = outputs.open(options.packets);
 
   Simulation& simulation = Simulation::elaborate(scenario);

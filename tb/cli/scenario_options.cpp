@@ -8,6 +8,18 @@
 #include "flitwave/tb/io/input_error.hpp"
 
 namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A path that cannot be resolved, such as a pipe's, stands for itself.
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error || path == "-" ? path : whole;
+}
+
+}  // namespace
 
 Scenario ScenarioOptions::load() const {
   Scenario scenario = load_scenario(path, settings);
@@ -15,29 +27,29 @@ Scenario ScenarioOptions::load() const {
   return scenario;
 }
 
-Outputs::Outputs(const ScenarioOptions& options) : paths_{options.path}, json_(open(options.json)) {}
+Outputs::Outputs(const ScenarioOptions& options, const Scenario& scenario)
+    : inputs_(scenario.files), json_(open(options.json)) {}
 
 OutputFile* Outputs::open(const std::optional<std::string>& path) {
   if (!path) return nullptr;
   if (path->starts_with("--"))
     throw InputError(fmt::format("expected a file to write, found the option {}", *path));
-  std::error_code error;
-  const auto resolved = [&](const std::string& each) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(each, error), error);
+  const fs::path target = *path == "/dev/stdout" || *path == "/dev/fd/1" ? "-" : *path;
+  const auto refuse = [&](std::string_view what) {
+    throw InputError(fmt::format("cannot write {}: it is also {}", *path, what));
   };
-  const auto same = std::ranges::find(paths_, resolved(*path), resolved);
-  if (same != paths_.end() && *path != "/dev/null") {
-    throw InputError(fmt::format("cannot write {}: it is also {}", *path,
-                                 same == paths_.begin() ? "the scenario" : "another output"));
-  }
-  paths_.push_back(*path);
-  return files_.emplace_back(std::make_unique<OutputFile>(*path)).get();
+  if (const auto input = std::ranges::find(inputs_, resolved(target), resolved); input != inputs_.end())
+    refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends");
+  if (target != "/dev/null" && std::ranges::count(paths_, resolved(target), resolved) > 0)
+    refuse("another output");
+  paths_.push_back(target);
+  return files_.emplace_back(std::make_unique<OutputFile>(target)).get();
 }
 
 void Outputs::finish(const Json& json, const std::string& text) {
   if (json_ != nullptr) json_->write(json_text(json));
   for (const auto& file : files_) file->commit();
-  if (std::ranges::find(paths_, "-") == paths_.end()) {
+  if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     write_file("-", text);
   } else {
     std::cerr << text;

@@ -22,16 +22,17 @@ struct ScenarioOptions {
 /// A command's outputs. They are opened before the work, so that a bad path costs no time.
 class Outputs {
  public:
-  explicit Outputs(const ScenarioOptions& options);
+  Outputs(const ScenarioOptions& options, const Scenario& scenario);
 
-  /// Refuses a path that is the scenario or another output. Null if the option was not given.
+  /// Refuses a path that is one of the scenario's files or another output. Null if the option was not given.
   OutputFile* open(const std::optional<std::string>& path);
 
   /// Commits every file, and prints the text unless standard output is taken.
   void finish(const Json& json, const std::string& text);
 
  private:
-  std::vector<std::string> paths_;  // the scenario's first
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<std::filesystem::path> paths_;
   std::vector<std::unique_ptr<OutputFile>> files_;
   OutputFile* json_;
 };

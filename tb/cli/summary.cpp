@@ -86,10 +86,10 @@ std::string hardware_rows(const Json& results) {
                                  whole(links["to"][busiest]), 100 * number(each[busiest])));
   }
   const Json& stalls = results["stalls"];
-  return text +
-         row("Stalls", fmt::format("{} cycles with no VC, {} with no credit, {} lost the switch",
-                                   grouped(whole(stalls["no_vc"])), grouped(whole(stalls["no_credit"])),
-                                   grouped(whole(stalls["lost_switch"]))));
+  return text + row("Stalls",
+                    fmt::format("{} with no VC, {} with no credit, {} lost the switch",
+                                counted(whole(stalls["no_vc"]), "cycle"), grouped(whole(stalls["no_credit"])),
+                                grouped(whole(stalls["lost_switch"]))));
 }
 
 std::string flow_rows(const Json& results) {

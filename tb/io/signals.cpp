@@ -14,6 +14,7 @@ void note_stop(int /*signal*/) { stop_signal = 1; }
 void handle_signals() {
   std::signal(SIGINT, note_stop);
   std::signal(SIGTERM, note_stop);
+  if (std::signal(SIGHUP, note_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }

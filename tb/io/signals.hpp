@@ -1,4 +1,4 @@
-// Turns SIGINT and SIGTERM into a request to stop, so that a command can finish its files.
+// Turns SIGINT, SIGTERM and SIGHUP into a request to stop, so that a command can finish its files.
 #pragma once
 
 namespace flitwave {

@@ -60,6 +60,7 @@ std::string canonical_name(std::string_view name) {
 
 std::string suggest(std::string_view typed, std::span<const std::string_view> choices) {
   if (choices.empty()) return "there is nothing to choose from here";
+  if (typed.empty()) return fmt::format("the choices are {}", fmt::join(choices, ", "));
   const std::string name = canonical_name(typed.substr(0, kLongestExcerpt));
   const auto unlikeness = [&](std::string_view choice) {
     const bool contained =

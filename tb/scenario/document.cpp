@@ -36,9 +36,10 @@ NodePtr merge(const NodePtr& base, const NodePtr& over) {
   return std::make_shared<Node>(std::move(merged));
 }
 
-NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs::path> chain) {
+NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs::path>& chain) {
   const auto source =
       std::make_shared<Source>(Source{path.string(), path.parent_path(), -static_cast<int>(chain.size())});
+  chain.push_back(path);
   NodePtr root = parse_yaml(text, source);
   if (!root->is_map() && root->kind != Node::Kind::null) {
     root->place.fail(
@@ -50,7 +51,6 @@ NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs
   const Place& place = extends->value->place;
   if (extends->value->text.empty()) place.fail("extends: expected the path of one scenario file");
   const fs::path base = source->directory / extends->value->text;
-  chain.push_back(path);
   std::error_code missing;
   if (std::ranges::any_of(chain, [&](const fs::path& link) { return fs::equivalent(link, base, missing); })) {
     place.fail(fmt::format("extends: this makes a cycle, as {} is already being read", base.string()));
@@ -121,11 +121,12 @@ std::string read_scenario_text(const fs::path& path) {
   return text;
 }
 
-NodePtr assemble_document(const std::string& text, const fs::path& path,
-                          std::span<const std::string> settings) {
-  NodePtr root = with_bases(text, path, {});
-  for (const std::string& setting : settings) root = apply_setting(root, setting);
-  return root;
+Document assemble_document(const std::string& text, const fs::path& path,
+                           std::span<const std::string> settings) {
+  Document document;
+  document.root = with_bases(text, path, document.files);
+  for (const std::string& setting : settings) document.root = apply_setting(document.root, setting);
+  return document;
 }
 
 }  // namespace flitwave

@@ -135,7 +135,7 @@ std::string Expectation::wanted_text() const {
   if (!wanted.is_object()) return wanted.is_string() ? wanted.get<std::string>() : json_line(wanted);
   if (least == -kHuge) return fmt::format("at most {}", most);
   if (most == kHuge) return fmt::format("at least {}", least);
-  return fmt::format("from {:.6g} to {:.6g}", least, most);
+  return fmt::format("from {:.12g} to {:.12g}", least, most);
 }
 
 std::vector<Expectation> read_expectations(const Value& expect, const Json& blank_results) {

@@ -13,9 +13,7 @@ constexpr unsigned kUsualVcs = 4;
 
 /// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
 void read_routing(Section& root, const std::shared_ptr<const Topology>& topology, FabricParams& fabric) {
-  Section section =
-      root.section("routing", {"algorithm", "order", "weight", "bias", "candidates", "candidate_count",
-                               "detour_budget", "congestion", "allow_deadlock"});
+  Section section = root.section("routing", keys_of("routing"));
   MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
   RoutingParams params;
   params.order = section.choice("order", kDimensionOrders, params.order);
@@ -31,7 +29,7 @@ void read_routing(Section& root, const std::shared_ptr<const Topology>& topology
 }
 
 Pipeline read_pipeline(Section& router) {
-  Section section = router.section("pipeline", {"route", "vc_alloc", "switch_alloc", "crossbar", "credit"});
+  Section section = router.section("pipeline", keys_of("router.pipeline"));
   Pipeline pipeline;
   pipeline.route = section.integer("route", pipeline.route, 0, kMaxStageCycles);
   pipeline.vc_alloc = section.integer("vc_alloc", pipeline.vc_alloc, 0, kMaxStageCycles);
@@ -53,10 +51,7 @@ std::optional<unsigned> read_count_or_auto(Section& section, std::string_view ke
 }
 
 void read_router(Section& root, const Routing& routing, RouterParams& params) {
-  Section section =
-      root.section("router", {"switching", "vcs", "buffer_flits", "flit_bytes", "pipeline", "vc_allocator",
-                              "switch_allocator", "arbiter", "speculative", "wait_for_tail_credit",
-                              "hold_switch", "input_speedup", "allocator_iterations", "shared_flits"});
+  Section section = root.section("router", keys_of("router"));
   params.switching = section.choice("switching", kSwitchings, params.switching);
   const unsigned enough_vcs = std::max(kUsualVcs, params.vcs_needed(routing));
   params.vcs = section.record("vcs", read_count_or_auto(section, "vcs", kMaxVcs).value_or(enough_vcs));

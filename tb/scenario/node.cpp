@@ -168,6 +168,27 @@ class TreeBuilder final : public YAML::EventHandler {
   NodePtr root_;
 };
 
+/// To YAML a lone CR ends a line, but yaml-cpp reads on, so a comment would swallow the lines below.
+std::string with_line_feeds(std::string text) {
+  if (text.find('\0') != std::string::npos) return text;  // UTF-16, in which a byte is no character
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
+/// Names a character that looks like a space, on the line of a syntax error or the one before.
+const char* unseen_cause(const std::string& text, int line) {
+  std::istringstream lines(text);
+  std::string each;
+  for (int number = 0; number <= line && std::getline(lines, each); ++number) {
+    if (number + 1 < line) continue;
+    if (each.find('\t') < each.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+    if (each.find("\u00a0") != std::string::npos) return "; replace the non-breaking space with a plain one";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string Place::text() const { return fmt::format("{}:{}:{}", source->name, line, column); }
@@ -181,7 +202,7 @@ const Entry* Node::find(std::string_view key) const {
 
 NodePtr parse_yaml(const std::string& text, const std::shared_ptr<const Source>& source) {
   TreeBuilder builder(source);
-  std::istringstream stream(text);
+  std::istringstream stream(with_line_feeds(text));
   try {
     YAML::Parser parser(stream);
     // On some stray tokens yaml-cpp yields empty documents for ever, so stop counting at three.
@@ -192,7 +213,8 @@ NodePtr parse_yaml(const std::string& text, const std::shared_ptr<const Source>&
   } catch (const YAML::DeepRecursion& error) {
     builder.place(error.mark).fail(kTooDeep);
   } catch (const YAML::Exception& error) {
-    builder.place(error.mark).fail(fmt::format("not valid YAML: {}", error.msg));
+    builder.place(error.mark)
+        .fail(fmt::format("not valid YAML: {}{}", error.msg, unseen_cause(stream.str(), error.mark.line)));
   }
   return builder.root();
 }

@@ -26,7 +26,7 @@ void read_format(Section& root) {
 }
 
 void read_run(Section& root, Scenario& scenario) {
-  Section section = root.section("run", {"seed", "warmup", "measure", "drain", "build_order"});
+  Section section = root.section("run", keys_of("run"));
   RunParams& run = scenario.run;
   scenario.fabric.seed =
       section.integer("seed", scenario.fabric.seed, 0, std::numeric_limits<std::int64_t>::max());
@@ -72,9 +72,11 @@ void warn_of_shallow_buffers(Scenario& scenario) {
 
 void read_expect(Section& root, Scenario& scenario) {
   const std::optional<Value> expect = root.take("expect");
-  if (!expect) return;
-  scenario.expectations =
-      read_expectations(*expect, results_json(blank_results(scenario.traffic), root.resolved()));
+  if (!expect || expect->is_word("none")) return;
+  Results blank = blank_results(scenario.traffic);
+  blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
+  blank.fault = Fault{};
+  scenario.expectations = read_expectations(*expect, results_json(blank, root.resolved()));
   Json resolved = Json::object();
   for (const Expectation& expectation : scenario.expectations) resolved[expectation.key] = expectation.wanted;
   root.record("expect", resolved);
@@ -84,9 +86,10 @@ void read_expect(Section& root, Scenario& scenario) {
 
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
                         std::span<const std::string> settings) {
-  Section root({assemble_document(text, path, settings), ""},
-               {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "expect"});
+  Document document = assemble_document(text, path, settings);
+  Section root({document.root, ""}, keys_of(""));
   Scenario scenario;
+  scenario.files = std::move(document.files);
   read_format(root);
   root.record("format", kScenarioFormat);
   if (const std::optional<Value> clock = root.take("clock")) scenario.clock_picoseconds = read_clock(*clock);

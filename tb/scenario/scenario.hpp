@@ -29,7 +29,8 @@ struct Scenario {
   RunParams run;
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
-  Json resolved;  // with every default filled in; itself a scenario
+  std::vector<std::filesystem::path> files;  // its own, then those that it extends
+  Json resolved;                             // with every default filled in; itself a scenario
 
   const Topology& topology() const { return fabric.routing->topology(); }
 };

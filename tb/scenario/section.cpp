@@ -3,11 +3,24 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
+namespace {
+
+std::string advice_on(const std::string& unknown, const Keys& keys) {
+  if (const std::optional<std::string> home = home_of(unknown))
+    return fmt::format(" here; did you mean {}? The choices here are {}", *home, fmt::join(keys, ", "));
+  const char* const slip = unknown.find(':') != std::string::npos ? " (a colon needs a space after it)"
+                           : unknown.find('.') != std::string::npos
+                               ? " (in a file, nest keys rather than joining them with dots)"
+                               : "";
+  return fmt::format("{}; {}", slip, suggest(unknown, keys));
+}
+
+}  // namespace
 
 Section::Section(Value value, const Keys& keys) : value_(std::move(value)) {
   if (!value_.node().is_map() && value_.node().kind != Node::Kind::null) {
@@ -15,10 +28,8 @@ Section::Section(Value value, const Keys& keys) : value_(std::move(value)) {
   }
   for (const Entry& entry : value_.node().entries) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
-    const bool lacks_space = entry.key.find(':') != std::string::npos;
     Value(entry.typed_key, value_.key())
-        .fail(fmt::format("unknown key {}{}; {}", excerpt(entry.typed_key->text),
-                          lacks_space ? " (a colon needs a space after it)" : "", suggest(entry.key, keys)));
+        .fail(fmt::format("unknown key {}{}", excerpt(entry.typed_key->text), advice_on(entry.key, keys)));
   }
 }
 

@@ -11,14 +11,13 @@
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/tb/io/json.hpp"
+#include "flitwave/tb/scenario/keys.hpp"
 #include "flitwave/tb/scenario/value.hpp"
 
 namespace flitwave {
 
 class Section {
  public:
-  using Keys = std::vector<std::string_view>;
-
   /// An empty value is an empty map.
   Section(Value value, const Keys& keys);
 

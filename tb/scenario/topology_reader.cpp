@@ -124,8 +124,7 @@ constexpr auto kTopologies = std::to_array<Named<ReadTopology*>>({
 }  // namespace
 
 std::shared_ptr<const Topology> read_topology(Section& root, double clock_picoseconds) {
-  const Section::Keys keys{"kind",           "dimensions", "shape",          "terminals_per_router",
-                           "links_per_pair", "link_delay", "terminal_delay", "links"};
+  const Keys& keys = keys_of("topology");
   Section section(root.require("topology", "{kind: hypercube, dimensions: 6}"), keys);
   const auto& [kind, read] = section.require("kind", "hypercube").choice(kTopologies);
   section.record("kind", kind);

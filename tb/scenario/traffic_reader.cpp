@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <limits>
 
 #include <fmt/core.h>
@@ -13,16 +14,8 @@ namespace {
 constexpr std::size_t kMaxFlows = 64;
 constexpr FlitCount kUsualFlits = 4;
 
-Section::Keys flow_keys_and(std::initializer_list<std::string_view> more) {
-  Section::Keys keys{"pattern",  "load",          "packet_flits", "packet_shares", "packets_per_terminal",
-                     "hotspots", "hotspot_share", "map",          "sources",       "burst",
-                     "reply"};
-  keys.insert(keys.end(), more);
-  return keys;
-}
-
 /// Of keys that exclude each other, the one from the highest layer, the first of equals; else the last.
-std::string_view ruling_key(const Section& section, const Section::Keys& keys) {
+std::string_view ruling_key(const Section& section, const Keys& keys) {
   const auto layer = [&](std::string_view key) {
     const std::optional<Value> value = section.peek(key);
     return value ? value->layer() : std::numeric_limits<int>::min() + (key == keys.back() ? 1 : 0);
@@ -84,8 +77,17 @@ PacketLengths read_lengths(Section& section) {
   return PacketLengths(entries);
 }
 
+/// Whether an optional part of a flow is on. `none` turns off an inherited one; an empty value could mean
+/// either.
+bool is_given(Section& section, std::string_view key) {
+  const std::optional<Value> value = section.take(key);
+  if (!value || value->is_word("none")) return false;
+  if (!value->node().is_map()) value->expected("a map, or none");
+  return true;
+}
+
 void read_burst(Section& section, Flow& flow) {
-  if (!section.peek("burst")) return;
+  if (!is_given(section, "burst")) return;
   Section burst = section.section("burst", {"on_cycles", "off_cycles"});
   const auto span = [&](std::string_view key) {
     return burst.record(key, burst.require(key, "50").number(1, 1e9));
@@ -102,7 +104,7 @@ void read_burst(Section& section, Flow& flow) {
 }
 
 void read_reply(Section& section, Flow& flow) {
-  if (!section.peek("reply")) return;
+  if (!is_given(section, "reply")) return;
   Section keys = section.section("reply", {"flits", "outstanding", "delay"});
   Reply& reply = flow.reply.emplace();
   reply.flits = keys.integer("flits", reply.flits, 1, kMaxFlits);
@@ -112,11 +114,10 @@ void read_reply(Section& section, Flow& flow) {
 }
 
 void read_sources(Section& section, const Topology& topology, Flow& flow) {
-  if (!section.peek("sources")) return;
+  if (const std::optional<Value> given = section.take("sources"); !given || given->is_word("all")) return;
   flow.sources = read_terminals(section, "sources", topology);
   std::ranges::sort(flow.sources);
-  if (flow.sources.empty())
-    section.fail("sources", "expected at least one terminal; leave the key out for all");
+  if (flow.sources.empty()) section.fail("sources", "expected at least one terminal, or all");
   const auto twice = std::ranges::adjacent_find(flow.sources);
   if (twice != flow.sources.end())
     section.fail("sources", fmt::format("terminal {} is listed twice", *twice));
@@ -141,8 +142,9 @@ Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed) {
 std::string read_flow_name(Section& section, const std::vector<Flow>& earlier) {
   const std::optional<Value> given = section.take("name");
   std::string name = given ? given->text() : fmt::format("flow{}", earlier.size());
-  if (name.size() > 64 || name.find_first_of(".\n") != std::string::npos)
-    given->expected("up to 64 characters on one line, with no '.'");
+  const auto unfit = [](unsigned char letter) { return letter == '.' || std::iscntrl(letter) != 0; };
+  if (name.size() > 64 || std::ranges::any_of(name, unfit))
+    given->expected("up to 64 characters, with no '.' or control character");
   if (std::ranges::any_of(
           earlier, [&](const Flow& flow) { return canonical_name(flow.name) == canonical_name(name); })) {
     section.fail("name", fmt::format("another flow is called {}", excerpt(name)));
@@ -157,7 +159,7 @@ std::vector<Flow> read_flows(Section& traffic, const Topology& topology, std::ui
   std::vector<Flow> flows;
   Json resolved = Json::array();
   for (const Value& item : items) {
-    Section section(item, flow_keys_and({"name"}));
+    Section section(item, keys_of("traffic.flows.N"));
     std::string name = read_flow_name(section, flows);
     flows.push_back(read_flow(section, topology, seed + mix(flows.size())));
     flows.back().name = std::move(name);
@@ -193,7 +195,7 @@ std::vector<DirectedPacket> read_packets(Section& traffic, const Topology& topol
 }  // namespace
 
 Traffic read_traffic(Section& root, const Topology& topology, std::uint64_t seed) {
-  const Section::Keys keys = flow_keys_and({"flows", "packets"});
+  const Keys& keys = keys_of("traffic");
   Section section = root.section("traffic", keys);
   Traffic traffic;
   const std::string_view kind = ruling_key(section, {"packets", "flows", "packets_per_terminal", "load"});

@@ -1,0 +1,55 @@
+#include "flitwave/tb/scenario/keys.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "flitwave/models/core/named.hpp"
+
+namespace flitwave {
+namespace {
+
+Keys flow_keys_and(const Keys& more) {
+  Keys keys{"pattern",  "load",          "packet_flits", "packet_shares", "packets_per_terminal",
+            "hotspots", "hotspot_share", "map",          "sources",       "burst",
+            "reply"};
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+const std::vector<Named<Keys>>& sections() {
+  static const std::vector<Named<Keys>> kSections{
+      {"", {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "expect"}},
+      {"topology",
+       {"kind", "dimensions", "shape", "terminals_per_router", "links_per_pair", "link_delay",
+        "terminal_delay", "links"}},
+      {"router",
+       {"switching", "vcs", "buffer_flits", "flit_bytes", "pipeline", "vc_allocator", "switch_allocator",
+        "arbiter", "speculative", "wait_for_tail_credit", "hold_switch", "input_speedup",
+        "allocator_iterations", "shared_flits"}},
+      {"router.pipeline", {"route", "vc_alloc", "switch_alloc", "crossbar", "credit"}},
+      {"routing",
+       {"algorithm", "order", "weight", "bias", "candidates", "candidate_count", "detour_budget",
+        "congestion", "allow_deadlock"}},
+      {"traffic", flow_keys_and({"flows", "packets"})},
+      {"traffic.flows.N", flow_keys_and({"name"})},
+      {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
+  };
+  return kSections;
+}
+
+}  // namespace
+
+const Keys& keys_of(std::string_view section) {
+  return std::ranges::find(sections(), section, &Named<Keys>::name)->value;
+}
+
+std::optional<std::string> home_of(std::string_view key) {
+  for (const auto& [section, keys] : sections()) {
+    if (std::ranges::find(keys, key) != keys.end())
+      return section.empty() ? fmt::format("{}, at the top level", key) : fmt::format("{}.{}", section, key);
+  }
+  return std::nullopt;
+}
+
+}  // namespace flitwave
