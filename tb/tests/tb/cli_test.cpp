@@ -1,0 +1,181 @@
+// The program as a user meets it: arguments, exit codes, streams, files and signals.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "support/program.hpp"
+#include "support/simulate.hpp"
+
+namespace flitwave {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr const char* kScenario = R"(topology: {kind: hyperx, shape: [3, 2]}
+routing: {algorithm: ugal}
+run: {warmup: 100, measure: 3000}
+)";
+
+class Program : public testing::Test {
+ protected:
+  Program() { folder.write("s.yaml", kScenario); }
+
+  ProgramRun run(const std::string& options) const { return folder.run("flitwave run s.yaml " + options); }
+
+  void expect_refused(const std::string& command, const std::string& words) const {
+    const ProgramRun refused = folder.run(command);
+    EXPECT_EQ(refused.exit_code, 2) << command;
+    EXPECT_EQ(refused.out, "") << command;
+    EXPECT_THAT(refused.err, AllOf(StartsWith("flitwave: "), HasSubstr(words))) << command;
+  }
+
+  Folder folder;
+};
+
+TEST_F(Program, PrintsASummaryAndWritesFilesThatAgreeWithIt) {
+  const ProgramRun ran = run("--json r.json --packets p.csv");
+  ASSERT_EQ(ran.exit_code, 0);
+  EXPECT_EQ(ran.err, "");
+  const Json results = folder.json("r.json");
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("3x2 HyperX"), HasSubstr(results["fingerprint"].get<std::string>()),
+                             HasSubstr(fmt::format("mean {:.2f}", figure(results, "latency.mean")))));
+  EXPECT_THAT(folder.read("p.csv"), StartsWith("id,from,to,flits,at,injected,delivered,hops,path\n"));
+  EXPECT_EQ(results["packets"]["delivered"], parse_packets(folder.read("p.csv")).size());
+  EXPECT_THAT(folder.names(), ElementsAre("p.csv", "r.json", "s.yaml"));
+}
+
+TEST_F(Program, SummarisesEachKindOfTraffic) {
+  for (const auto& [traffic, words] : {std::pair{"{load: 0}", "no sample"},
+                                       {"{load: 1, packet_flits: 1}", "saturated"},
+                                       {"{packets: [{from: 0, to: 1}]}", "Makespan    15 cycles"},
+                                       {"{packets_per_terminal: 2, reply: {}}", "Round trip"},
+                                       {"{flows: [{name: \"{bulk}\", reply: {}}, {}]}", "Flow {bulk}"}}) {
+    const ProgramRun ran =
+        run(fmt::format("--set router.vcs=4 --set router.buffer_flits=2 --set 'traffic={}'", traffic));
+    EXPECT_EQ(ran.exit_code, 0) << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr(words));
+    EXPECT_THAT(ran.err, StartsWith("flitwave: warning: buffers of 2 flits"));
+  }
+}
+
+TEST_F(Program, GivesTheSameBytesForTheSameSeedWhateverElseItWrites) {
+  const std::string first = run("--json -").out;
+  folder.write("other folder/é.yaml", kScenario);
+  ASSERT_EQ(folder.run("flitwave run 'other folder/é.yaml' --packets /dev/null --json r.json").exit_code, 0);
+  EXPECT_EQ(folder.read("r.json"), first);
+  EXPECT_NE(Json::parse(run("--json - --set run.seed=2").out)["fingerprint"],
+            Json::parse(first)["fingerprint"]);
+}
+
+TEST_F(Program, KeepsStandardOutputForTheFileThatIsSentThere) {
+  for (const std::string name : {"-", "/dev/stdout"}) {
+    const ProgramRun ran = run("--json " + name);
+    EXPECT_TRUE(Json::accept(ran.out)) << name;
+    EXPECT_THAT(ran.err, HasSubstr("Latency"));
+    EXPECT_FALSE(parse_packets(run("--packets " + name).out).empty());
+    expect_refused("flitwave run s.yaml --json - --packets " + name, "another output");
+  }
+}
+
+TEST_F(Program, WritesToPipesAndThroughLinks) {
+  const ProgramRun piped = run("--json >(cat >r.json) --packets >(cat >/dev/null) && wait");
+  EXPECT_EQ(piped.exit_code, 0) << piped.err;
+  folder.write("kept.json", "old");
+  EXPECT_EQ(folder.run("ln -s kept.json link && flitwave run s.yaml --json link && test -L link").exit_code,
+            0);
+  EXPECT_EQ(folder.json("kept.json")["status"], "ok");
+}
+
+TEST_F(Program, ExitsByTheOutcomeAndStillWritesTheResults) {
+  const std::string deadlock =
+      "--set 'topology={kind: torus, shape: [6]}' --set 'routing={allow_deadlock: true}' --set router.vcs=1"
+      " --set 'traffic={pattern: tornado, packets_per_terminal: 1, packet_flits: 64}'";
+  for (const auto& [options, code, words] : std::vector<std::tuple<std::string, int, std::string>>{
+           {"--set expect.status=ok", 0, "1 of 1 held"},
+           {"--set 'expect.latency.min={max: 2}'", 1,
+            "Expectation failed: latency.min is 10, expected at most 2"},
+           {deadlock, 3, "Each of these waits for the next"},
+           {deadlock + " --set expect.status=deadlock", 0, "1 of 1 held"}}) {
+    const ProgramRun ran = run(options + " --json -");
+    EXPECT_EQ(ran.exit_code, code) << options;
+    EXPECT_THAT(ran.err, HasSubstr(words));
+    EXPECT_TRUE(Json::accept(ran.out));
+  }
+}
+
+TEST_F(Program, RefusesBadUsageAndBadScenariosWithoutTouchingAFile) {
+  folder.write("bad.yaml", "\ntopolgy: {}");
+  folder.write("r.json", "old");
+  expect_refused("flitwave run bad.yaml --json r.json",
+                 "bad.yaml:2:1: unknown key 'topolgy'; did you mean 'topology'?");
+  expect_refused("flitwave run gone.yaml", "cannot read gone.yaml: No such file");
+  expect_refused("flitwave run .", "Is a directory");
+  expect_refused("flitwave run", "scenario is required");
+  expect_refused("flitwave walk", "walk");
+  expect_refused("flitwave run s.yaml --jsn r.json", "--jsn");
+  expect_refused("flitwave run s.yaml --json", "--json");
+  expect_refused("flitwave run s.yaml --set", "--set");
+  expect_refused("flitwave run s.yaml --json --packets", "found the option --packets");
+  EXPECT_EQ(folder.read("r.json"), "old");
+  EXPECT_THAT(folder.names(), ElementsAre("bad.yaml", "r.json", "s.yaml"));
+}
+
+TEST_F(Program, RefusesBeforeTheRunAnOutputThatIsAnInputOrCannotBeMade) {
+  folder.write("top.yaml", "extends: s.yaml\nrun: {measure: 1e12}");
+  expect_refused("flitwave run top.yaml --json ./top.yaml", "it is also the scenario");
+  expect_refused("flitwave run top.yaml --json s.yaml", "a file that the scenario extends");
+  expect_refused("ln -s s.yaml link && flitwave run top.yaml --packets link",
+                 "a file that the scenario extends");
+  expect_refused("flitwave run top.yaml --json out --packets ./out", "another output");
+  expect_refused("flitwave run top.yaml --json out --packets gone/p.csv",
+                 "cannot write gone/p.csv: No such file");
+  expect_refused("flitwave run top.yaml --json .", "Is a directory");
+  expect_refused("flitwave run top.yaml --json ''", "cannot write");
+  EXPECT_EQ(folder.read("s.yaml"), kScenario);
+  EXPECT_THAT(folder.names(), ElementsAre("link", "s.yaml", "top.yaml"));
+}
+
+TEST_F(Program, ReportsAFailedWriteAndLeavesEarlierFilesWhole) {
+  folder.write("old", "old");
+  expect_refused("flitwave run s.yaml --json /dev/full --packets old", "cannot write /dev/full: No space");
+  expect_refused("flitwave run s.yaml --json old --packets /dev/full", "cannot write /dev/full: No space");
+  expect_refused("flitwave run s.yaml >/dev/full", "cannot write standard output");
+  expect_refused("ulimit -f 1; flitwave run s.yaml --json old", "cannot write old: File too large");
+  expect_refused("set -o pipefail; flitwave run s.yaml --set run.measure=1e12 --json old --packets - | true",
+                 "Broken pipe");
+  EXPECT_EQ(folder.read("old"), "old");
+  EXPECT_THAT(folder.names(), ElementsAre("old", "s.yaml"));
+}
+
+TEST_F(Program, FinishesItsFilesWhenASignalStopsIt) {
+  for (const char* signal : {"INT", "TERM", "HUP"}) {
+    const ProgramRun ran = folder.run(
+        fmt::format("env --default-signal flitwave run s.yaml --set run.measure=1e12 --set expect.cycles=1 "
+                    "--json r.json --packets p.csv &\n"
+                    "while kill -0 $! && ! test -s .p.csv.$!.part; do sleep 0.01; done; kill -{} $!; wait $!",
+                    signal));
+    ASSERT_EQ(ran.exit_code, 130) << signal << ran.err;
+    EXPECT_THAT(ran.out, HasSubstr("the results so far"));
+    const Json results = folder.json("r.json");
+    EXPECT_EQ(results["status"], "interrupted");
+    EXPECT_EQ(results["packets"]["delivered"], parse_packets(folder.read("p.csv")).size());
+    EXPECT_THAT(folder.names(), ElementsAre("p.csv", "r.json", "s.yaml"));
+  }
+}
+
+TEST_F(Program, ExplainsItself) {
+  const ProgramRun help = folder.run("flitwave run --help");
+  EXPECT_EQ(help.exit_code, 0);
+  EXPECT_THAT(help.out, AllOf(HasSubstr("--set KEY=VALUE"), HasSubstr("--packets"), HasSubstr("Example"),
+                              HasSubstr("Exit codes")));
+  const ProgramRun bare = folder.run("flitwave");
+  EXPECT_EQ(bare.exit_code, 2);
+  EXPECT_EQ(bare.err, folder.run("flitwave --help").out);
+  EXPECT_EQ(folder.run("flitwave --version").out,
+            fmt::format("flitwave {}\n", Json::parse(run("--json -").out)["version"].get<std::string>()));
+}
+
+}  // namespace
+}  // namespace flitwave

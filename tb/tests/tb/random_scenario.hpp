@@ -1,0 +1,125 @@
+// Draws scenarios for property tests. They are JSON, which is also YAML.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "flitwave/models/core/random.hpp"
+#include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/tb/scenario/scenario.hpp"
+#include "support/simulate.hpp"
+
+namespace flitwave {
+
+class RandomScenario {
+ public:
+  explicit RandomScenario(std::uint64_t seed) : random_(seed, Purpose::arrivals, 0) {}
+
+  unsigned between(unsigned least, unsigned most) { return least + random_.below(most - least + 1); }
+  bool one_in(unsigned count) { return random_.below(count) == 0; }
+  Json one_of(const Json& choices) { return choices[random_.below(choices.size())]; }
+
+  template <class Table>
+  std::string name_from(const Table& table) {
+    return std::string(table[random_.below(table.size())].name);
+  }
+
+  Json topology() {
+    const Json kind = one_of({"hypercube", "hyperx", "hyperx", "mesh", "torus", "torus", "single_router"});
+    Json json{{"kind", kind}, {"terminals_per_router", between(1, 2)}, {"terminal_delay", between(1, 3)}};
+    if (kind == "single_router") {
+      json["terminals_per_router"] = between(2, 9);
+      return json;
+    }
+    const unsigned dimensions = between(1, 3);
+    for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
+      if (kind != "hypercube") json["shape"].push_back(between(dimension == 0 ? 2 : 1, 6 - dimensions));
+      json["links_per_pair"].push_back(one_of({1, 1, 2, 3}));
+      json["link_delay"].push_back(one_of({1, 1, 2, 7}));
+    }
+    if (kind == "hypercube") json["dimensions"] = dimensions;
+    if (one_in(2)) json["links"].push_back({{"between", {1, 0}}, {"delay", between(1, 30)}});
+    return json;
+  }
+
+  Json pipeline() {
+    return {{"route", between(0, 2)},
+            {"vc_alloc", between(0, 3)},
+            {"switch_alloc", between(1, 2)},
+            {"crossbar", between(0, 2)},
+            {"credit", between(0, 2)}};
+  }
+
+  /// Its buffers are sized automatically.
+  Json router() {
+    return {{"switching", name_from(kSwitchings)},
+            {"flit_bytes", between(1, 64)},
+            {"pipeline", pipeline()},
+            {"vc_allocator", name_from(kAllocators)},
+            {"switch_allocator", name_from(kAllocators)},
+            {"arbiter", name_from(kArbiters)},
+            {"speculative", one_in(2)},
+            {"wait_for_tail_credit", one_in(3)},
+            {"hold_switch", one_in(3)},
+            {"input_speedup", one_of({1, 1, 2, 3})},
+            {"allocator_iterations", between(1, 3)},
+            {"shared_flits", one_of({0, 0, 1, 6})}};
+  }
+
+  Json routing() {
+    return {{"algorithm", one_of({"minimal", "valiant", "ugal", name_from(kRoutingAlgorithms)})},
+            {"order", name_from(kDimensionOrders)},
+            {"weight", name_from(kWeights)},
+            {"bias", one_of({0, 0, 8})},
+            {"candidates", name_from(kCandidateSets)},
+            {"candidate_count", between(1, 5)},
+            {"congestion", name_from(kCongestionSignals)}};
+  }
+
+  /// Everything at once. Half have the fewest VCs allowed, and most have the shallowest buffers or nearly.
+  Json whole(bool finite) {
+    Json json{{"topology", topology()}, {"router", router()}, {"routing", routing()}};
+    json["traffic"] = traffic(read(json).topology().terminals(), finite);
+    json["run"] = {{"seed", between(0, 1000)}, {"warmup", 100}, {"measure", 400}};
+    const FabricParams fabric = read(json).fabric;
+    const RouterParams& params = fabric.router;
+    json["router"]["vcs"] = params.vcs_needed(*fabric.routing) + (one_in(2) ? 0 : between(1, 3));
+    if (!one_in(4))
+      json["router"]["buffer_flits"] =
+          (params.moves_whole_packets() ? params.longest_packet : 1) + between(0, 2);
+    return json;
+  }
+
+  static Scenario read(const Json& json) { return parse_scenario(json.dump(), "scenario.yaml"); }
+
+ private:
+  Json traffic(TerminalId terminals, bool finite) {
+    if (one_in(2)) return flow(terminals, finite);
+    Json flows;
+    for (unsigned count = between(1, 3); count > 0; --count) flows.push_back(flow(terminals, finite));
+    return {{"flows", flows}};
+  }
+
+  Json flow(TerminalId terminals, bool finite) {
+    Json json{
+        {"pattern", one_of({"uniform", "tornado", "neighbour", "random_permutation", "hotspot", "map"})},
+        {"packet_flits", one_in(2) ? Json(between(1, 6)) : Json{1, between(2, 9)}}};
+    if (json["pattern"] == "hotspot") json["hotspots"].push_back(random_.below(terminals));
+    for (TerminalId source = 0; json["pattern"] == "map" && source < terminals; ++source)
+      json["map"].push_back(random_.below(terminals));
+    if (one_in(5)) json["sources"] = {0, terminals - 1};
+    if (one_in(3))
+      json["reply"] = {{"flits", between(1, 5)}, {"outstanding", between(1, 8)}, {"delay", between(0, 4)}};
+    if (finite) {
+      json["packets_per_terminal"] = between(5, 25);
+    } else {
+      json["load"] = one_of({0.02, 0.1, 0.4});
+      if (one_in(3)) json["burst"] = {{"on_cycles", 20}, {"off_cycles", between(1, 30)}};
+    }
+    return json;
+  }
+
+  Random random_;
+};
+
+}  // namespace flitwave
