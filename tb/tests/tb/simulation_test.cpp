@@ -278,7 +278,7 @@ TEST(Deadlock, ALostPacketEndsTheRunThoughNothingWaitsInACycle) {
 TEST(FailedCheck, EndsTheRunWithItsNameAndPlaceAndResetClearsIt) {
   Bench bench(kOnePacket);
   const Json results = bench.run([&](Cycle now) {
-    if (now == 5) bench.fabric.injection(1).send({.packet = 99, .kind = FlitKind::single});
+    if (now == 5) bench.fabric.injection(1).send({99, 0, 0, FlitKind::single});
   });
   EXPECT_EQ(results["status"], "check_failed");
   EXPECT_EQ(exit_code_of(results), kExitHardwareFailed);
