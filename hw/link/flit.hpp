@@ -10,7 +10,7 @@ namespace flitwave {
 /// A packet's place in the pool. Slots are reused; PacketId is what names a packet to the outside.
 using PacketSlot = std::uint32_t;
 
-enum class FlitKind : std::uint16_t { body = 0, head = 1, tail = 2, single = 3 };
+enum class FlitKind : std::uint8_t { body = 0, head = 1, tail = 2, single = 3 };
 
 constexpr FlitKind flit_kind(FlitCount index, FlitCount flits) {
   return static_cast<FlitKind>((index == 0 ? 1U : 0U) | (index + 1 == flits ? 2U : 0U));
@@ -20,7 +20,7 @@ struct alignas(8) Flit {
   PacketSlot packet = 0;
   std::uint16_t index = 0;  // within the packet
   Vc vc : 8 = 0;
-  FlitKind kind : 8 = FlitKind::body;
+  FlitKind kind = FlitKind::body;
 
   bool head() const { return (static_cast<unsigned>(kind) & 1U) != 0; }
   bool tail() const { return (static_cast<unsigned>(kind) & 2U) != 0; }

@@ -43,10 +43,11 @@ TEST(WorkSet, MatchesASetAtAnyWidth) {
       twin.insert(added);
       ASSERT_EQ(members(set), std::vector(twin.begin(), twin.end()));
     }
-    WorkSet cleared = set;
-    cleared.clear();
-    EXPECT_THAT(members(cleared), IsEmpty());
+
     set.for_each([&](VcIndex index) { set.erase(index); });
+    EXPECT_THAT(members(set), IsEmpty());
+    set.insert(size - 1);
+    set.clear();
     EXPECT_THAT(members(set), IsEmpty());
   }
 }
@@ -220,7 +221,9 @@ std::vector<FlitCount> readings(CongestionSignal signal) {
   meter.packet_routed(0, {.count = 2}, 0, 2);
   std::vector<FlitCount> read;
   for (Cycle now = 0; now < 8; ++now) {
-    if (now == 0 + 4 || now == 1 + 4 + 2) EXPECT_TRUE(credits.receive(0, 0));
+    if (now == 0 + 4 || now == 1 + 4 + 2) {
+      EXPECT_TRUE(credits.receive(0, 0));
+    }
     read.push_back(meter.flits(0, credits, now));
     if (now >= 2) continue;
     credits.send(0, 0, false);
