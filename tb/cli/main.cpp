@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "flitwave/tb/cli/analyze_command.hpp"
+#include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
@@ -58,6 +59,22 @@ void add_analyze(CLI::App& app, ExitCode& code) {
       ->type_name("ROUTER");
 }
 
+void add_regress(CLI::App& app, ExitCode& code) {
+  const auto [command, options] =
+      add_command(app, code, "regress", "Run scenarios in parallel against their expect:", regress_command);
+  command.add_option("paths", options.paths, "Scenarios, or folders to search for .yaml and .yml files")
+      ->required()
+      ->type_name("PATH");
+  command.add_option("--junit", options.junit, "Write JUnit XML; - is standard output")->type_name("FILE");
+  command.add_flag("--update", options.update,
+                   "Record the fingerprint of each scenario that otherwise passes");
+  command.add_option("-j,--jobs", options.workers, "Scenarios to run at once; by default, one per core")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+  command.footer(std::string("Example:\n  flitwave regress scenarios --junit results.xml\n\n") + kExitCodes +
+                 "\nA crash counts as 3, and the highest code among the scenarios wins.");
+}
+
 ExitCode execute(int argc, char** argv) {
   CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
   app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
@@ -66,6 +83,7 @@ ExitCode execute(int argc, char** argv) {
   ExitCode code = kExitOk;
   add_run(app, code);
   add_analyze(app, code);
+  add_regress(app, code);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -1,0 +1,95 @@
+#include "flitwave/tb/cli/regress_command.hpp"
+
+#include <cerrno>
+#include <iostream>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/status_line.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/regress/job.hpp"
+#include "flitwave/tb/regress/report.hpp"
+#include "flitwave/tb/regress/suite.hpp"
+
+namespace flitwave {
+namespace {
+
+class Regression {
+ public:
+  explicit Regression(const RegressOptions& options) : options_(options), suite_(options.paths) {}
+
+  ExitCode run() {
+    handle_signals();
+    if (options_.junit) open_junit(*options_.junit);
+    run_in_processes({.count = suite_.files().size(),
+                      .run = [this](std::size_t index) { return job(index).run(); },
+                      .ended = [this](std::size_t index, const JobResult& result) { add(index, result); },
+                      .waiting = [this] { show_progress(); }},
+                     options_.workers);
+    if (junit_) {
+      junit_->write(junit_xml(reported_));
+      junit_->commit();
+    }
+    print(count_text(reported_) + '\n');
+    return stop_requested() ? kExitInterrupted : exit_code_of(reported_);
+  }
+
+ private:
+  void open_junit(const std::string& path) {
+    if (path.starts_with("--"))
+      throw InputError(fmt::format("--junit: expected a file to write, found the option {}", path));
+    if (suite_.reads(path)) throw InputError(fmt::format("cannot write {}: it is also a scenario", path));
+    junit_.emplace(path);
+  }
+
+  RegressJob job(std::size_t index) const {
+    const std::filesystem::path& file = suite_.files()[index];
+    return {.file = file, .is_base = suite_.extends(file), .update = options_.update};
+  }
+
+  /// Reports in the suite's order, whichever ends first.
+  void add(std::size_t index, const JobResult& result) {
+    const std::filesystem::path& file = suite_.files()[index];
+    early_[index] = {file,
+                     fmt::format("{} run {}", shell_word(program_invocation_name), shell_word(file.string())),
+                     verdict_of(result), result.seconds};
+    while (const auto next = early_.extract(reported_.size())) {
+      const Case& each = reported_.emplace_back(std::move(next.mapped()));
+      print(case_text(each));
+      for (const std::string& warning : each.verdict.warnings)
+        std::cerr << "flitwave: warning: " << each.file.string() << ": " << warning << '\n';
+    }
+  }
+
+  void show_progress() {
+    if (!status_.due()) return;
+    status_.show(fmt::format("{} of {} done in {:.0f} s", reported_.size() + early_.size(),
+                             counted(suite_.files().size(), "scenario"), status_.elapsed_seconds()));
+  }
+
+  void print(const std::string& text) {
+    status_.clear();
+    if (options_.junit == "-") {
+      std::cerr << text;
+    } else {
+      write_file("-", text);
+    }
+  }
+
+  const RegressOptions& options_;
+  Suite suite_;
+  std::optional<OutputFile> junit_;
+  StatusLine status_;
+  std::vector<Case> reported_;
+  std::map<std::size_t, Case> early_;  // ended before their turn
+};
+
+}  // namespace
+
+ExitCode regress_command(const RegressOptions& options) { return Regression(options).run(); }
+
+}  // namespace flitwave

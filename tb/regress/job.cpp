@@ -1,0 +1,92 @@
+#include "flitwave/tb/regress/job.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/cli/summary.hpp"
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/regress/fingerprint_edit.hpp"
+#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/sim/outcome.hpp"
+#include "flitwave/tb/sim/simulation.hpp"
+
+namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+class StopOnRequest final : public Watcher {
+  bool wants_to_stop(Cycle /*next*/) override { return stop_requested(); }
+};
+
+/// Returns a note of what changed, if anything did.
+std::string record(const fs::path& file, const std::string& text, const std::string& fingerprint) {
+  const std::string edited = with_fingerprint(text, file.string(), fingerprint);
+  if (edited == text) return "";
+  if (!fs::is_regular_file(file) || read_scenario_text(file) != text)
+    throw InputError(fmt::format("cannot update {}: it no longer holds the text that ran", file.string()));
+  write_file(file, edited);
+  return fmt::format("recorded fingerprint {}", fingerprint);
+}
+
+Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
+  StopOnRequest stop;
+  Simulation& simulation = Simulation::elaborate(scenario);
+  const Json results = judged_results(scenario, simulation.run(std::array<Watcher*, 1>{&stop}));
+  const std::string failures(trim(failure_text(results)));
+  switch (exit_code_of(results)) {
+    case kExitOk:
+      return {Outcome::passed, job.update ? record(job.file, text, results["fingerprint"]) : ""};
+    case kExitInterrupted:
+      return {Outcome::stopped};
+    case kExitHardwareFailed:
+      return {Outcome::hardware, failures};
+    default:
+      return {Outcome::unmet, failures};
+  }
+}
+
+Verdict judge_file(const RegressJob& job) {
+  const std::string text = read_scenario_text(job.file);
+  Scenario scenario;
+  try {
+    scenario = parse_scenario(text, job.file);
+  } catch (const InputError&) {
+    if (!job.is_base) throw;
+    assemble_document(text, job.file, {});  // even a base must be YAML, and in no cycle
+    return {Outcome::base, "incomplete alone; checked through the scenarios that extend it"};
+  }
+  if (job.update)
+    std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
+  Verdict verdict = simulate(job, text, scenario);
+  verdict.warnings = scenario.warnings;
+  return verdict;
+}
+
+}  // namespace
+
+std::string RegressJob::run() const {
+  Verdict verdict;
+  try {
+    verdict = judge_file(*this);
+  } catch (const InputError& error) {
+    verdict = {Outcome::invalid, error.what()};
+  }
+  return json_line(Json::array({verdict.outcome, verdict.message, verdict.warnings}));
+}
+
+Verdict verdict_of(const JobResult& result) {
+  if (result.end == JobResult::End::died) return {Outcome::crashed, result.text};
+  Verdict verdict;
+  if (result.end == JobResult::End::returned) {
+    const Json fields = Json::parse(result.text);
+    verdict = {fields[0].get<Outcome>(), fields[1], fields[2]};
+  }
+  if (verdict.outcome != Outcome::stopped) return verdict;
+  return stop_requested() ? Verdict{Outcome::stopped, "interrupted"}
+                          : Verdict{Outcome::crashed, "stopped by a signal sent to it alone"};
+}
+
+}  // namespace flitwave

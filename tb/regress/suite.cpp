@@ -1,0 +1,90 @@
+#include "flitwave/tb/regress/suite.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/document.hpp"
+
+namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) {
+  std::error_code error;
+  const fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : result;
+}
+
+bool is_yaml(const fs::path& file) {
+  const std::string extension = canonical_name(file.extension().string());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+/// Follows links to folders, but enters each folder once.
+void search(const fs::path& folder, std::set<fs::path>& entered, std::vector<fs::path>& found) {
+  if (!entered.insert(resolved(folder)).second) return;
+  const std::set<fs::directory_entry> sorted(fs::directory_iterator(folder), {});
+  for (const fs::directory_entry& entry : sorted) {
+    if (std::error_code broken_link; entry.is_directory(broken_link)) {
+      search(entry.path(), entered, found);
+    } else if (is_yaml(entry.path())) {
+      found.push_back(entry.path());
+    }
+  }
+}
+
+std::vector<fs::path> files_at(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) throw InputError(fmt::format("cannot read {}: {}", path.string(), error.message()));
+  if (!fs::is_directory(status)) return {path};
+  std::set<fs::path> entered;
+  std::vector<fs::path> found;
+  try {
+    search(path, entered, found);
+  } catch (const fs::filesystem_error& failure) {
+    throw InputError(fmt::format("cannot read {}: {}", failure.path1().string(), failure.code().message()));
+  }
+  if (found.empty()) throw InputError(fmt::format("no scenario (.yaml or .yml) in {}", path.string()));
+  return found;
+}
+
+}  // namespace
+
+Suite::Suite(std::span<const std::string> paths) {
+  // One file linked into two folders is two scenarios, as it extends a base in each.
+  std::set<std::pair<fs::path, fs::path>> seen;
+  for (const std::string& path : paths) {
+    for (const fs::path& file : files_at(path)) {
+      if (!seen.emplace(resolved(fs::absolute(file).parent_path()), resolved(file)).second) continue;
+      files_.push_back(file.string().starts_with('-') ? "." / file : file);  // not to be read as an option
+      note_bases(file);
+    }
+  }
+}
+
+bool Suite::extends(const fs::path& file) const { return bases_.contains(resolved(file)); }
+
+bool Suite::reads(const fs::path& file) const {
+  return extends(file) || std::ranges::find(files_, resolved(file), resolved) != files_.end();
+}
+
+void Suite::note_bases(const fs::path& file) {
+  if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
+  NodePtr root;
+  try {
+    root = parse_yaml(read_scenario_text(file), std::make_shared<Source>());
+  } catch (const InputError&) {
+    return;  // its own run reports this
+  }
+  const Entry* const entry = root->find("extends");
+  if (entry == nullptr) return;
+  const fs::path base = file.parent_path() / entry->value->text;
+  if (bases_.insert(resolved(base)).second) note_bases(base);
+}
+
+}  // namespace flitwave
