@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian packages that each job needs, and how to build.
+# Installing and building print to standard error, and leave standard input and output to the program.
+set -euo pipefail
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+
+declare -A packages=(
+  [build]="g++ cmake ninja-build pkg-config libsystemc-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
+           libfmt-dev libboost-dev"
+  [test]="libgtest-dev libgmock-dev libxml2-utils"
+  [lint]="clang-format-16 clang-tidy-16 shellcheck flake8 mypy"
+  [bench]="python3 time"
+)
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# install_packages PURPOSE...
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0 # not Debian: CMake will name whatever is missing
+  local purpose package missing=() as_root=()
+  for purpose; do
+    for package in ${packages[$purpose]}; do
+      is_installed "$package" || missing+=("$package")
+    done
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing missing packages: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update || true # one unreachable source need not stop the installation
+  if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; then
+    echo "Could not install them. As root, run: apt-get update && apt-get install ${missing[*]}"
+    exit 2
+  fi
+} >&2 </dev/null
+
+# Scripts started side by side take turns in a build folder.
+# in_turn FOLDER COMMAND...
+in_turn() {
+  mkdir -p "$root/$1"
+  flock --close "$root/$1" "${@:2}"
+} >&2 </dev/null
+
+# A folder that was configured by hand keeps its generator.
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  CMAKE_GENERATOR=Ninja in_turn "$1" cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}"
+}
+
+# build FOLDER TARGET
+build() {
+  in_turn "$1" cmake --build "$root/$1" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+build_program() {
+  [[ -f $root/build/build.ninja || -f $root/build/Makefile ]] || configure build -DFLITWAVE_TESTS=OFF
+  build build flitwave
+}
+
+# run_tests FOLDER [CTEST_OPTION...]
+run_tests() {
+  build "$1" all
+  ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+}
