@@ -48,16 +48,22 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
   }
 }
 
+/// Throws for what not even a base may be: broken YAML, or part of a cycle.
+bool runs_alone(const std::string& text, const fs::path& file) {
+  assemble_document(text, file, {});
+  try {
+    parse_scenario(text, file);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 Verdict judge_file(const RegressJob& job) {
   const std::string text = read_scenario_text(job.file);
-  Scenario scenario;
-  try {
-    scenario = parse_scenario(text, job.file);
-  } catch (const InputError&) {
-    if (!job.is_base) throw;
-    assemble_document(text, job.file, {});  // even a base must be YAML, and in no cycle
+  if (job.is_base && !runs_alone(text, job.file))
     return {Outcome::base, "incomplete alone; checked through the scenarios that extend it"};
-  }
+  Scenario scenario = parse_scenario(text, job.file);
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
   Verdict verdict = simulate(job, text, scenario);
