@@ -48,9 +48,7 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
   }
 }
 
-/// Throws for what not even a base may be: broken YAML, or part of a cycle.
 bool runs_alone(const std::string& text, const fs::path& file) {
-  assemble_document(text, file, {});
   try {
     parse_scenario(text, file);
     return true;

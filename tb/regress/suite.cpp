@@ -75,16 +75,12 @@ bool Suite::reads(const fs::path& file) const {
 
 void Suite::note_bases(const fs::path& file) {
   if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
-  NodePtr root;
   try {
-    root = parse_yaml(read_scenario_text(file), std::make_shared<Source>());
+    const Document document = assemble_document(read_scenario_text(file), file, {});
+    for (const fs::path& base : std::span(document.files).subspan(1)) bases_.insert(resolved(base));
   } catch (const InputError&) {
-    return;  // its own run reports this
+    // Its own run reports this.
   }
-  const Entry* const entry = root->find("extends");
-  if (entry == nullptr) return;
-  const fs::path base = file.parent_path() / entry->value->text;
-  if (bases_.insert(resolved(base)).second) note_bases(base);
 }
 
 }  // namespace flitwave
