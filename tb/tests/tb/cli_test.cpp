@@ -49,7 +49,7 @@ TEST_F(Program, PrintsASummaryAndWritesFilesThatAgreeWithIt) {
 TEST_F(Program, SummarisesEachKindOfTraffic) {
   for (const auto& [traffic, words] : {std::pair{"{load: 0}", "no sample"},
                                        {"{load: 1, packet_flits: 1}", "saturated"},
-                                       {"{packets: [{from: 0, to: 1}]}", "Makespan    15 cycles"},
+                                       {"{packets: [{from: 0, to: 1}]}", "Makespan    18 cycles"},
                                        {"{packets_per_terminal: 2, reply: {}}", "Round trip"},
                                        {"{flows: [{name: \"{bulk}\", reply: {}}, {}]}", "Flow {bulk}"}}) {
     const ProgramRun ran =

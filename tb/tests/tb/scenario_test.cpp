@@ -150,20 +150,21 @@ TEST(Reader, RefusesBadTraffic) {
 }
 
 TEST(Reader, RefusesEachLimitByName) {
-  expect_refused(
-      "", {
-              {"topology: {kind: hypercube, dimensions: ^19}", "262144 routers"},
-              {"topology: {kind: torus, shape: ^[65536, 65536, 65536]}", "262144 routers"},
-              {"topology: {kind: hyperx, shape: ^[257]}", "256 ports"},
-              {"topology: {kind: single_router, terminals_per_router: ^257}", "to 256"},
-              {"topology: {kind: mesh, shape: [2], link_delay: ^21km}", "limit of 100000"},
-              {kMesh + "router: {vcs: ^65}", "limit of 64"},
-              {kMesh + "router: {buffer_flits: ^65536}", "limit of 65535"},
-              {kMesh + "traffic: {packet_flits: ^65536}", "to 65535"},
-              {kMesh + "run: " + std::string(31, '[') + "^" + std::string(100'000, '['), "limit of 32"},
-              {"topology: ^{kind: hypercube, dimensions: 18}\nrouter: {vcs: 64, buffer_flits: 65535}",
-               "GB of memory"},
-          });
+  expect_refused("",
+                 {
+                     {"topology: {kind: hypercube, dimensions: ^19}", "262144 routers"},
+                     {"topology: {kind: torus, shape: ^[65536, 65536, 65536]}", "262144 routers"},
+                     {"topology: {kind: hyperx, shape: ^[257]}", "256 ports"},
+                     {"topology: {kind: single_router, terminals_per_router: ^257}", "to 256"},
+                     {"topology: {kind: mesh, shape: [2], link_delay: ^21km}", "limit of 100000"},
+                     {kMesh + "router: {vcs: ^65}", "limit of 64"},
+                     {kMesh + "router: {buffer_flits: ^65536}", "limit of 65535"},
+                     {kMesh + "traffic: {packet_flits: ^65536}", "to 65535"},
+                     {kMesh + "run: " + std::string(31, '[') + "^[" + std::string(32, ']'), "limit of 32"},
+                     {"topology: ^{kind: hypercube, dimensions: 18}\nrouter: {vcs: 64, buffer_flits: 65535}",
+                      "GB of memory"},
+                 });
+  EXPECT_THAT(refusal(std::string(100'000, '[')), HasSubstr("limit of 32"));
   std::string aliases = "a0: &a0 [1, 1]\n";
   for (int level = 1; level < 28; ++level)
     aliases += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);

@@ -197,7 +197,7 @@ constexpr const char* kHalfDeadlocked = R"(
     routing: {allow_deadlock: true}
     traffic:
       flows:
-        - {pattern: tornado, sources: [0, 1, 2, 3, 4, 5], load: 1, packet_flits: 16}
+        - {pattern: tornado, sources: [0, 1, 2, 3, 4, 5], load: 1, packet_flits: 1}
         - {pattern: map, map: [0, 0, 0, 0, 0, 0, 7, 6, 9, 8, 11, 10], sources: [6, 7, 8, 9, 10, 11], load: 0.2}
     run: {warmup: 0})";
 
@@ -269,7 +269,7 @@ constexpr const char* kOnePacket =
 TEST(Deadlock, ALostPacketEndsTheRunThoughNothingWaitsInACycle) {
   Bench bench(kOnePacket);
   const Json results = bench.run([&](Cycle now) {
-    if (now == 1) bench.fabric.context().packets.add({});
+    if (now == 1) bench.fabric.context().packets.add(Message{}, Address{});
   });
   EXPECT_EQ(results["status"], "deadlock");
   EXPECT_THAT(failure_text(results), HasSubstr("nothing has moved"));
@@ -278,7 +278,7 @@ TEST(Deadlock, ALostPacketEndsTheRunThoughNothingWaitsInACycle) {
 TEST(FailedCheck, EndsTheRunWithItsNameAndPlaceAndResetClearsIt) {
   Bench bench(kOnePacket);
   const Json results = bench.run([&](Cycle now) {
-    if (now == 5) bench.fabric.injection(1).send({99, 0, 0, FlitKind::single});
+    if (now == 5) bench.fabric.injection(1).send(Flit{99, 0, 0, FlitKind::single});
   });
   EXPECT_EQ(results["status"], "check_failed");
   EXPECT_EQ(exit_code_of(results), kExitHardwareFailed);

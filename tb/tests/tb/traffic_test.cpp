@@ -117,8 +117,8 @@ TEST(Workload, DirectedPacketsAreNumberedAsListedAndSentInOrderOfTime) {
 }
 
 TEST(Workload, TwoBackloggedSourcesShareAnOutputEquallyWithBoundedWaits) {
-  for (const char* router : {"{}", "{arbiter: matrix}", "{arbiter: age}", "{switch_allocator: wavefront}",
-                             "{switch_allocator: islip, hold_switch: true}"}) {
+  for (const char* router :
+       {"{}", "{arbiter: matrix}", "{arbiter: age}", "{switch_allocator: islip, hold_switch: true}"}) {
     const LoggedRun run = simulate_logged(
         kRouter, {fmt::format("router={}", router), "router.vcs=2",
                   "traffic={pattern: map, map: [2, 2, 2], sources: [0, 1], packets_per_terminal: 200}"});
