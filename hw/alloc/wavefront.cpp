@@ -1,6 +1,6 @@
 // Wavefront allocation: sweeps the diagonals of the request matrix, granting whatever is still free, so the
-// matching is maximal. The first diagonal moves on by one with each allocation. Each priority has its own
-// sweep.
+// matching is maximal. Each priority has its own sweep. The next allocation starts just past the first
+// diagonal that was served: moving on by one instead would favour whoever follows a run of idle diagonals.
 #include <algorithm>
 
 #include "flitwave/hw/alloc/allocators.hpp"
@@ -28,16 +28,20 @@ class Wavefront final : public Allocator {
       requests[granted++] = request;
     }
     scratch_.mark(requests.first(granted), AllocatorScratch::kUnused);
-    move_on();
+    start_after(turn_of(requests.front().input, requests.front().output));
     return granted;
   }
 
-  void grant_all(std::span<const Request> /*requests*/) override { move_on(); }
+  void grant_all(std::span<const Request> requests) override {
+    Rank first = turn_of(requests.front().input, requests.front().output);
+    for (const Request& request : requests) first = std::min(first, turn_of(request.input, request.output));
+    start_after(first);
+  }
 
   unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) override {
     const unsigned picked =
         lowest_ranked_bit(outputs, [&](unsigned index) { return turn_of(input, first + index); });
-    move_on();
+    start_after(turn_of(input, first + picked));
     return picked;
   }
 
@@ -48,7 +52,7 @@ class Wavefront final : public Allocator {
     return static_cast<Rank>((input + output + diagonals_ - first_diagonal_) % diagonals_);
   }
 
-  void move_on() { first_diagonal_ = (first_diagonal_ + 1) % diagonals_; }
+  void start_after(Rank turn) { first_diagonal_ = (first_diagonal_ + turn + 1) % diagonals_; }
   AllocatorScratch& scratch_;
   unsigned diagonals_;
   unsigned first_diagonal_ = 0;

@@ -120,6 +120,7 @@ class TwinAllocator {
 
   void sweep(const std::vector<Bid>& bids) {
     const unsigned side = std::max(params_.inputs, params_.outputs);
+    unsigned next_diagonal = diagonal_;
     std::set<std::uint64_t> priorities;
     for (const Bid& bid : bids) priorities.insert(bid.priority);
     for (const std::uint64_t priority : priorities) {
@@ -127,11 +128,13 @@ class TwinAllocator {
         for (unsigned input = 0; input < params_.inputs; ++input) {
           const unsigned output = (diagonal_ + wave + side - input) % side;
           const Bid* bid = output < params_.outputs ? rows_[input][output] : nullptr;
-          if (bid != nullptr && bid->priority == priority) grant(*bid);
+          if (bid == nullptr || bid->priority != priority) continue;
+          if (granted_.empty()) next_diagonal = diagonal_ + wave + 1;
+          grant(*bid);
         }
       }
     }
-    diagonal_ += bids.empty() ? 0 : 1;
+    diagonal_ = next_diagonal;
   }
 
   MakeAllocator* make_;

@@ -118,7 +118,8 @@ TEST(Workload, DirectedPacketsAreNumberedAsListedAndSentInOrderOfTime) {
 
 TEST(Workload, TwoBackloggedSourcesShareAnOutputEquallyWithBoundedWaits) {
   for (const char* router :
-       {"{}", "{arbiter: matrix}", "{arbiter: age}", "{switch_allocator: islip, hold_switch: true}"}) {
+       {"{}", "{arbiter: matrix}", "{arbiter: age}", "{switch_allocator: islip, hold_switch: true}",
+        "{switch_allocator: wavefront}"}) {
     const LoggedRun run = simulate_logged(
         kRouter, {fmt::format("router={}", router), "router.vcs=2",
                   "traffic={pattern: map, map: [2, 2, 2], sources: [0, 1], packets_per_terminal: 200}"});
