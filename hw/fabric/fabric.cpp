@@ -111,6 +111,14 @@ void Fabric::reset() {
   for (Link& each : injection_links_) each.reset();
 }
 
+void Fabric::add_observer(SwitchObserver& observer) {
+  for (const auto& each : switches_) each->add_observer(observer);
+}
+
+void Fabric::remove_observer(SwitchObserver& observer) {
+  for (const auto& each : switches_) each->remove_observer(observer);
+}
+
 std::uint64_t Fabric::flit_hops() const {
   std::uint64_t total = 0;
   for (const auto& each : switches_) {

@@ -36,6 +36,10 @@ class Fabric : public sc_core::sc_module {
   Switch& router(RouterId id) { return *switches_[id]; }
   const Switch& router(RouterId id) const { return *switches_[id]; }
 
+  /// Of every switch.
+  void add_observer(SwitchObserver& observer);
+  void remove_observer(SwitchObserver& observer);
+
   /// The link that leaves an output port.
   Link& link(Address from) { return output_links_[first_port_[from.router] + from.port]; }
   LinkSendIf& injection(TerminalId terminal) { return injection_links_[terminal]; }
