@@ -79,6 +79,11 @@ class Grid : public Topology {
     unsigned return_group;  // the neighbour's group that faces back
   };
 
+  /// The groups of a dimension that is a line or a ring.
+  static constexpr unsigned kUp = 0;
+  static constexpr unsigned kDown = 1;
+  static std::uint32_t up_and_down(std::uint32_t size) { return size > 1 ? 2 : 0; }
+
   /// `groups_for` gives the number of groups in a dimension of a given size.
   Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t size));
 

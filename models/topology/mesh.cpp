@@ -1,12 +1,8 @@
 #include "flitwave/models/topology/mesh.hpp"
 
 namespace flitwave {
-namespace {
-constexpr unsigned kUp = 0;
-constexpr unsigned kDown = 1;
-}  // namespace
 
-Mesh::Mesh(const GridParams& params) : Grid(params, [](std::uint32_t size) { return size > 1 ? 2U : 0U; }) {}
+Mesh::Mesh(const GridParams& params) : Grid(params, up_and_down) {}
 
 unsigned Mesh::diameter() const {
   unsigned hops = 0;

@@ -1,13 +1,8 @@
 #include "flitwave/models/topology/torus.hpp"
 
 namespace flitwave {
-namespace {
-constexpr unsigned kUp = 0;
-constexpr unsigned kDown = 1;
-}  // namespace
 
-Torus::Torus(const GridParams& params)
-    : Grid(params, [](std::uint32_t size) { return size > 1 ? 2U : 0U; }) {}
+Torus::Torus(const GridParams& params) : Grid(params, up_and_down) {}
 
 unsigned Torus::diameter() const {
   unsigned hops = 0;
