@@ -14,6 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/embed_waves.cmake)
 
 flitwave_layer(models)
 target_link_libraries(flitwave_models PRIVATE fmt::fmt)
@@ -26,19 +27,22 @@ target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp Boost::headers)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
+flitwave_embed_waves(flitwave_tb)
 
 add_executable(flitwave tb/cli/main.cpp)
 target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
 flitwave_options(flitwave)
 
-# Code that runs once per command is not worth the compiler's time.
-file(GLOB cold_sources CONFIGURE_DEPENDS tb/analysis/*.cpp tb/cli/*.cpp tb/regress/*.cpp tb/scenario/*.cpp
-  tb/sim/outcome.cpp tb/stats/results_json.cpp)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
+# The hot path is in hw and models. Full optimisation of the rest would only slow the build.
+target_compile_options(flitwave_tb PRIVATE $<$<CONFIG:Release>:-O2>)
+target_compile_options(flitwave PRIVATE -O0)
 
 if(FLITWAVE_TESTS)
   enable_testing()
   add_subdirectory(tb/tests)
   add_test(NAME scenarios COMMAND flitwave regress scenarios WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(scenarios PROPERTIES TIMEOUT 900)
+  if(NOT FLITWAVE_SANITIZE)
+    add_test(NAME booksim_curves COMMAND ${PROJECT_SOURCE_DIR}/scripts/validate --program $<TARGET_FILE:flitwave>)
+  endif()
 endif()

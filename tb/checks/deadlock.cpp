@@ -124,7 +124,7 @@ std::optional<Deadlock> find_deadlock(const Fabric& fabric) {
                               vc.vc,
                               router.packet_at(vc).message.id,
                               vc.output,
-                              vc.state == VcState::active});
+                              vc.state == VcState::active ? std::optional(vc.output_vc) : std::nullopt});
     deadlock.since = std::max(deadlock.since, std::min(vc.ready_at, fabric.now()));
     key = graph.at(key).front();
   } while (key != start);
@@ -143,7 +143,11 @@ std::optional<Deadlock> ProgressMonitor::poll() {
     last_progress_ = now;
     quiet_looks_ = 0;
   } else if (++quiet_looks_ > 2 + context.params.head_delay() / kInterval) {
-    return Deadlock{.since = last_progress_};
+    Deadlock deadlock{.since = last_progress_};
+    for (RouterId id = fabric_.topology().routers(); id-- > 0;) {
+      if (!fabric_.router(id).inputs().empty()) deadlock.holding_router = id;
+    }
+    return deadlock;
   }
   return std::nullopt;
 }

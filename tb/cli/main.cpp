@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "flitwave/tb/cli/analyze_command.hpp"
+#include "flitwave/tb/cli/explain_command.hpp"
 #include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
@@ -46,6 +47,11 @@ void add_run(CLI::App& app, ExitCode& code) {
   const auto [command, options] = add_command(app, code, "run", "Simulate a scenario", run_command);
   command.add_option("--packets", options.packets, "Write each measured packet's times and path as CSV")
       ->type_name("FILE");
+  command
+      .add_option("--waves", options.waves,
+                  "Write a waveform (.vcd or .fst) and its GTKWave save file; the scenario's waves: chooses "
+                  "routers and cycles")
+      ->type_name("FILE");
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
                  kExitCodes);
@@ -57,6 +63,19 @@ void add_analyze(CLI::App& app, ExitCode& code) {
                   "Give bounds, hardware cost and the deadlock verdict, without simulating", analyze_command);
   command.add_option("--routes", options.routes, "List this router's routes to every other")
       ->type_name("ROUTER");
+}
+
+void add_explain(CLI::App& app, ExitCode& code) {
+  const auto [command, options] = add_command(
+      app, code, "explain", "Follow one packet hop by hop, and say where its cycles went", explain_command);
+  command.add_option("--packet", options.packet, "A packet's id, as run --packets lists them, or slowest")
+      ->required()
+      ->type_name("ID|slowest");
+  command
+      .add_option("--waves", options.waves,
+                  "Write a waveform (.vcd or .fst) of that packet's routers and lifetime")
+      ->type_name("FILE");
+  command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
 }
 
 void add_regress(CLI::App& app, ExitCode& code) {
@@ -83,6 +102,7 @@ ExitCode execute(int argc, char** argv) {
   ExitCode code = kExitOk;
   add_run(app, code);
   add_analyze(app, code);
+  add_explain(app, code);
   add_regress(app, code);
   try {
     app.parse(argc, argv);

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
@@ -10,7 +9,7 @@
 
 namespace flitwave {
 
-/// Shows a run's progress on a terminal, and stops it on SIGINT or SIGTERM.
+/// Shows a run's progress on a terminal.
 class Progress final : public Watcher {
  public:
   explicit Progress(const Scenario& scenario) : scenario_(scenario) {}
@@ -23,7 +22,7 @@ class Progress final : public Watcher {
       line_.show(fmt::format("{}: cycle {}, {} delivered", phase(next), grouped(next),
                              counted(delivered_, "packet")));
     }
-    return stop_requested();
+    return false;
   }
 
   std::string phase(Cycle now) const {

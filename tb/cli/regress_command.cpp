@@ -48,7 +48,12 @@ class Regression {
 
   RegressJob job(std::size_t index) const {
     const std::filesystem::path& file = suite_.files()[index];
-    return {.file = file, .is_base = suite_.extends(file), .update = options_.update};
+    const bool beside_junit = options_.junit && !options_.junit->starts_with("/dev/");
+    const auto folder = std::filesystem::path(beside_junit ? *options_.junit : "").parent_path();
+    return {.file = file,
+            .is_base = suite_.extends(file),
+            .update = options_.update,
+            .failures = folder / "flitwave-failures"};
   }
 
   /// Reports in the suite's order, whichever ends first.

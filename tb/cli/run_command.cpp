@@ -2,19 +2,40 @@
 
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/cli/summary.hpp"
+#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
+#include "flitwave/tb/waves/replay.hpp"
+#include "flitwave/tb/waves/wave_plans.hpp"
 
 namespace flitwave {
 namespace {
 
-Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* packets) {
+Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* packets,
+                 std::optional<WaveDump>& dump) {
+  if (dump) {
+    WavePlan plan = plan_for_run(scenario, simulation);
+    simulation.reset();
+    dump->attach(simulation.fabric(), std::move(plan));
+  }
   Progress progress(scenario);
   std::vector<Watcher*> watchers{&progress};
   std::optional<PacketLog> log;
   if (packets != nullptr) watchers.push_back(&log.emplace(simulation.fabric(), *packets));
+  if (dump) watchers.push_back(&*dump);
   return simulation.run(watchers);
+}
+
+/// Beside the waveform or the results if there are any, else in the current folder.
+std::filesystem::path failure_waves_path(const RunOptions& options) {
+  namespace fs = std::filesystem;
+  if (options.waves)
+    return fs::path(*options.waves)
+        .replace_extension(fmt::format(".failure{}", fs::path(*options.waves).extension().string()));
+  const bool beside_json = options.json && !options.json->starts_with("/dev/");
+  return (beside_json ? fs::path(*options.json).parent_path() : fs::path()) /
+         fs::path(options.path).filename().replace_extension(".failure.vcd");
 }
 
 }  // namespace
@@ -24,11 +45,19 @@ ExitCode run_command(const RunOptions& options) {
   handle_signals();
   Outputs outputs(options, scenario);
   OutputFile* const packets = outputs.open(options.packets);
+  std::optional<WaveDump> dump;
+  if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.clock_picoseconds);
 
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Json results = judged_results(scenario, simulate(scenario, simulation, packets));
-  outputs.finish(results, run_summary(scenario, results));
-  return exit_code_of(results);
+  const Results results = simulate(scenario, simulation, packets, dump);
+  const Json judged = judged_results(scenario, results);
+  std::string text = run_summary(scenario, judged);
+  if (dump) text.append("\n").append(dump->finish());
+  if (results.hardware_failed()) {
+    text.append("\n").append(write_failure_waves(failure_waves_path(options), scenario, simulation, results));
+  }
+  outputs.finish(judged, text);
+  return exit_code_of(judged);
 }
 
 }  // namespace flitwave

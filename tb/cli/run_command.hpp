@@ -8,6 +8,7 @@ namespace flitwave {
 
 struct RunOptions : ScenarioOptions {
   std::optional<std::string> packets;
+  std::optional<std::string> waves;
 };
 
 ExitCode run_command(const RunOptions& options);

@@ -27,6 +27,11 @@ class Outputs {
   /// Refuses a path that is one of the scenario's files or another output. Null if the option was not given.
   OutputFile* open(const std::optional<std::string>& path);
 
+  /// `open`, for something that has several files.
+  auto opener() {
+    return [this](const std::filesystem::path& path) -> OutputFile& { return *open(path.string()); };
+  }
+
   /// Commits every file, and prints the text unless standard output is taken.
   void finish(const Json& json, const std::string& text);
 

@@ -56,11 +56,11 @@ std::string throughput_text(const Json& throughput) {
                      number(throughput["accepted"]), number(throughput["offered"]));
 }
 
-std::string bounds_rows(const Json& bounds) {
+std::string bounds_rows(const Json& bounds, bool finite) {
   std::vector<std::string> parts;
   if (!bounds["zero_load_latency"].is_null())
     parts.push_back(fmt::format("zero-load latency {:.2f} cycles", number(bounds["zero_load_latency"])));
-  if (!bounds["ideal_throughput"].is_null())
+  if (!bounds["ideal_throughput"].is_null() && !finite)
     parts.push_back(fmt::format("ideal throughput {:.4g}", number(bounds["ideal_throughput"])));
   return parts.empty() ? "" : row("Bounds", fmt::format("{}", fmt::join(parts, ", ")));
 }
@@ -147,7 +147,8 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
   if (results.contains("round_trip")) text += row("Round trip", latency_text(results["round_trip"]));
   text += results["makespan"].is_null() ? row("Throughput", throughput_text(results["throughput"]))
                                         : row("Makespan", counted(whole(results["makespan"]), "cycle"));
-  text += bounds_rows(results["bounds"]) + hops_rows(results) + hardware_rows(results);
+  text += bounds_rows(results["bounds"], scenario.traffic.finite()) + hops_rows(results);
+  if (results["packets"]["created"] != 0) text += hardware_rows(results);
   text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),

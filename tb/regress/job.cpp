@@ -11,15 +11,12 @@
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
+#include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {
 namespace {
 
 namespace fs = std::filesystem;
-
-class StopOnRequest final : public Watcher {
-  bool wants_to_stop(Cycle /*next*/) override { return stop_requested(); }
-};
 
 /// Returns a note of what changed, if anything did.
 std::string record(const fs::path& file, const std::string& text, const std::string& fingerprint) {
@@ -31,10 +28,19 @@ std::string record(const fs::path& file, const std::string& text, const std::str
   return fmt::format("recorded fingerprint {}", fingerprint);
 }
 
+/// Mirrors the scenario's own path, so that no two collide. Makes its folder.
+fs::path waves_path(const RegressJob& job) {
+  fs::path path = job.failures;
+  for (const fs::path& part : job.file.lexically_normal().relative_path()) path /= part == ".." ? "__" : part;
+  std::error_code reported_by_the_write;
+  fs::create_directories(path.parent_path(), reported_by_the_write);
+  return path += ".vcd";
+}
+
 Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
-  StopOnRequest stop;
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Json results = judged_results(scenario, simulation.run(std::array<Watcher*, 1>{&stop}));
+  const Results raw = simulation.run();
+  const Json results = judged_results(scenario, raw);
   const std::string failures(trim(failure_text(results)));
   switch (exit_code_of(results)) {
     case kExitOk:
@@ -42,7 +48,9 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
     case kExitInterrupted:
       return {Outcome::stopped};
     case kExitHardwareFailed:
-      return {Outcome::hardware, failures};
+      return {Outcome::hardware,
+              fmt::format("{}\n{}", failures,
+                          trim(write_failure_waves(waves_path(job), scenario, simulation, raw)))};
     default:
       return {Outcome::unmet, failures};
   }

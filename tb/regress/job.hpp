@@ -13,6 +13,7 @@ struct RegressJob {
   std::filesystem::path file;
   bool is_base = false;  // another scenario extends it
   bool update = false;
+  std::filesystem::path failures;  // the folder for the waveform of a deadlock or a failed check
 
   /// Simulates, judges and, if asked, records the fingerprint. The text is for `verdict_of`.
   std::string run() const;

@@ -81,7 +81,8 @@ NodePtr replace(const NodePtr& node, std::span<const std::string> keys, const No
     const std::string key = canonical_name(keys.front());
     auto entry = std::ranges::find(changed.entries, key, &Entry::key);
     if (entry == changed.entries.end()) entry = changed.entries.insert(entry, {key, nullptr, nullptr});
-    entry->typed_key = std::make_shared<Node>(Node{Node::Kind::scalar, {value->place.source}, keys.front()});
+    const Place start{value->place.source};
+    entry->typed_key = std::make_shared<Node>(Node{Node::Kind::scalar, start, keys.front()});
     entry->value = replace(entry->value, keys.subspan(1), value);
   } else {
     value->place.fail(

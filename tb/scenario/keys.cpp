@@ -19,7 +19,8 @@ Keys flow_keys_and(const Keys& more) {
 
 const std::vector<Named<Keys>>& sections() {
   static const std::vector<Named<Keys>> kSections{
-      {"", {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "expect"}},
+      {"",
+       {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "waves", "expect"}},
       {"topology",
        {"kind", "dimensions", "shape", "terminals_per_router", "links_per_pair", "link_delay",
         "terminal_delay", "links"}},
@@ -34,6 +35,7 @@ const std::vector<Named<Keys>>& sections() {
       {"traffic", flow_keys_and({"flows", "packets"})},
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
+      {"waves", {"routers", "from", "to"}},
   };
   return kSections;
 }

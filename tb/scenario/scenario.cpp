@@ -37,6 +37,24 @@ void read_run(Section& root, Scenario& scenario) {
   root.record("run", section.resolved());
 }
 
+void read_waves(Section& root, const Topology& topology, WaveParams& waves) {
+  if (!root.peek("waves")) return;
+  Section section = root.section("waves", keys_of("waves"));
+  if (const std::optional<Value> routers = section.take("routers")) {
+    std::vector<bool> listed(topology.routers());
+    for (const Value& item : routers->list("a list of routers, such as [0, 1]")) {
+      const auto router = static_cast<RouterId>(item.integer(0, topology.routers() - 1));
+      if (!listed[router]) waves.routers.push_back(router);
+      listed[router] = true;
+    }
+    if (waves.routers.empty()) routers->expected("at least one router");
+    section.record("routers", waves.routers);
+  }
+  waves.from = section.integer("from", waves.from, 0, kMaxCount);
+  if (section.peek("to")) waves.to = section.integer("to", waves.to, waves.from, kMaxCount);
+  root.record("waves", section.resolved());
+}
+
 double usable_memory() {
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
@@ -101,6 +119,7 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
   read_run(root, scenario);
   scenario.traffic = read_traffic(root, *topology, scenario.fabric.seed);
   read_fabric(root, topology, scenario);
+  read_waves(root, *topology, scenario.waves);
   refuse_oversized(root, scenario);
   warn_of_shallow_buffers(scenario);
   read_expect(root, scenario);

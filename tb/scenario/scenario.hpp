@@ -22,11 +22,19 @@ struct RunParams {
   bool drain = true;
 };
 
+/// What a waveform of the run holds.
+struct WaveParams {
+  std::vector<RouterId> routers;  // none: left to the program
+  Cycle from = 0;
+  Cycle to = kNever;  // inclusive
+};
+
 struct Scenario {
   double clock_picoseconds = 1000;
   FabricParams fabric;
   Traffic traffic;
   RunParams run;
+  WaveParams waves;
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // its own, then those that it extends

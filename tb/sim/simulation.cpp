@@ -4,6 +4,7 @@
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
+#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/stats/hardware_counters.hpp"
 #include "flitwave/tb/stimulus/injectors.hpp"
 
@@ -61,8 +62,9 @@ class Simulation::Run {
     if (const std::optional<Status> verdict = verdict_if_over()) {
       return (deadlock_ = find_deadlock(fabric_)) ? Status::deadlock : verdict;
     }
-    const bool stop =
-        std::ranges::any_of(watchers_, [&](Watcher* watcher) { return watcher->wants_to_stop(now); });
+    const bool stop = stop_requested() || std::ranges::any_of(watchers_, [&](Watcher* watcher) {
+                        return watcher->wants_to_stop(now);
+                      });
     return stop ? std::optional(Status::interrupted) : std::nullopt;
   }
 

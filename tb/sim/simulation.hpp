@@ -18,7 +18,10 @@ class Simulation {
 
   Fabric& fabric() { return fabric_; }
 
-  /// Resets the hardware and runs the scenario. A further call replays it, cycle for cycle.
+  void reset();
+
+  /// Resets the hardware and runs the scenario, until its end or a request to stop. A further call replays
+  /// it, cycle for cycle.
   Results run(std::span<Watcher* const> watchers = {});
 
  private:
@@ -26,7 +29,6 @@ class Simulation {
 
   explicit Simulation(const Scenario& scenario);
   void drive_clock(bool level);
-  void reset();
 
   const Scenario& scenario_;
   sc_core::sc_signal<bool> clk_{"clk"};

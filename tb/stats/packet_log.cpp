@@ -6,12 +6,10 @@ namespace flitwave {
 
 PacketLog::PacketLog(Fabric& fabric, OutputFile& file) : fabric_(fabric), file_(file) {
   file_.write("id,from,to,flits,at,injected,delivered,hops,path\n");
-  for (RouterId id = 0; id < fabric_.topology().routers(); ++id) fabric_.router(id).add_observer(*this);
+  fabric_.add_observer(*this);
 }
 
-PacketLog::~PacketLog() {
-  for (RouterId id = 0; id < fabric_.topology().routers(); ++id) fabric_.router(id).remove_observer(*this);
-}
+PacketLog::~PacketLog() { fabric_.remove_observer(*this); }
 
 void PacketLog::routed(const Switch& router, VcIndex input, std::span<const Candidate> /*candidates*/) {
   paths_[router.packet_at(router.inputs()[input]).message.id].push_back(router.id());

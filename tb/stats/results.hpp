@@ -54,13 +54,14 @@ struct Waiter {
   Vc vc = 0;
   PacketId packet = 0;
   Port output = 0;
-  bool has_output_vc = false;  // if so it waits for a credit, else for a VC
+  std::optional<Vc> output_vc;  // with one it waits for a credit, else for a VC
 };
 
 struct Deadlock {
   std::vector<Waiter> cycle;  // each waits for the next; empty if nothing moves for some other reason
   Cycle since = 0;            // about when the cycle closed
   std::uint64_t stuck_vcs = 0;
+  RouterId holding_router = 0;  // with no cycle: one that holds a flit, if any does
 };
 
 struct Results {
@@ -78,6 +79,8 @@ struct Results {
 
   std::optional<Deadlock> deadlock;
   std::optional<Fault> fault;
+
+  bool hardware_failed() const { return status == Status::deadlock || status == Status::check_failed; }
 };
 
 /// The results of a run of no cycles.

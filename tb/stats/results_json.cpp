@@ -11,11 +11,6 @@ namespace {
 
 constexpr unsigned kHistogramBins = 200;
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 template <class Numerator, class Denominator>
 Json ratio(Numerator numerator, Denominator denominator, const Json& if_none = {}) {
   return denominator == 0 ? if_none : Json(static_cast<double>(numerator) / static_cast<double>(denominator));
@@ -98,7 +93,7 @@ Json deadlock_json(const Deadlock& deadlock) {
                 {"vc", waiter.vc},
                 {"packet", waiter.packet},
                 {"output", waiter.output},
-                {"waits_for", waiter.has_output_vc ? "credit" : "vc"}};
+                {"waits_for", waiter.output_vc ? "credit" : "vc"}};
   });
   return {{"since", deadlock.since}, {"stuck_vcs", deadlock.stuck_vcs}, {"cycle", cycle}};
 }

@@ -1,7 +1,10 @@
 // Results in their stored form. It holds no wall-clock time, date or path, so equal runs give equal bytes.
 #pragma once
 
+#include <optional>
 #include <string_view>
+
+#include <nlohmann/json.hpp>
 
 #include "flitwave/tb/io/json.hpp"
 #include "flitwave/tb/stats/results.hpp"
@@ -9,6 +12,11 @@
 namespace flitwave {
 
 inline constexpr int kResultsFormat = 1;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
 
 std::string_view program_version();
 

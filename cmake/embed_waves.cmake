@@ -1,0 +1,11 @@
+# Builds the filters and layouts of waves/ into the program, which then needs no data folder wherever it is.
+function(flitwave_embed_waves target)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/waves/*.txt ${PROJECT_SOURCE_DIR}/waves/*.layout)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/waves/${name}.inc CONTENT "R\"waves(@text@)waves\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,0 +1,80 @@
+#include "flitwave/tb/explain/explanation.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+
+namespace flitwave {
+namespace {
+
+/// Of the head and of the tail; null until they happen.
+Json first_of(const std::vector<Cycle>& cycles) { return cycles.empty() ? Json() : Json(cycles.front()); }
+Json last_of(const std::vector<Cycle>& cycles, const Message& message) {
+  return cycles.size() < message.flits ? Json() : Json(cycles.back());
+}
+
+Json losses_json(const std::vector<Charge>& charges, std::size_t stay) {
+  Json losses = Json::array();
+  for (const Charge& charge : charges) {
+    if (charge.stay != stay || !is_loss(charge.cause)) continue;
+    losses.push_back({{"cause", name_of(kCauses, charge.cause)},
+                      {"cycles", charge.cycles},
+                      {"packet", or_null(charge.blocker)}});
+  }
+  return losses;
+}
+
+Json candidate_json(const Candidate& candidate) {
+  return {{"port", candidate.route.hop.port},
+          {"next", candidate.route.hop.next},
+          {"intermediate", candidate.intermediate == kNoRouter ? Json() : Json(candidate.intermediate)},
+          {"detour", candidate.detour()},
+          {"congestion", candidate.congestion},
+          {"hops", candidate.path.hops},
+          {"delay", candidate.path.propagation},
+          {"weight", candidate.weight},
+          {"chosen", candidate.chosen}};
+}
+
+Json hop_json(const Stay& stay, const Message& message, Json losses) {
+  Json hop{{"router", stay.input.router},
+           {"port", stay.input.port},
+           {"vc", stay.vc},
+           {"output", or_null(stay.output)},
+           {"output_vc", or_null(stay.output_vc)},
+           {"arrival", first_of(stay.arrivals)},
+           {"departure", first_of(stay.departures)},
+           {"tail_arrival", last_of(stay.arrivals, message)},
+           {"tail_departure", last_of(stay.departures, message)},
+           {"intermediate", or_null(stay.intermediate)},
+           {"lost", std::move(losses)}};
+  for (const Candidate& candidate : stay.candidates) hop["candidates"].push_back(candidate_json(candidate));
+  return hop;
+}
+
+}  // namespace
+
+Json explanation_json(const Journey& journey, const Scenario& scenario) {
+  const Message& message = journey.message;
+  const std::vector<Charge> charges =
+      account_for(journey, scenario.topology(), scenario.fabric.router.pipeline);
+  std::array<Cycle, kCauses.size()> totals{};
+  for (const Charge& charge : charges) totals[static_cast<std::size_t>(charge.cause)] += charge.cycles;
+
+  Json json = result_header(scenario.resolved);
+  json.update(Json{{"packet", message.id},
+                   {"from", message.source},
+                   {"to", message.destination},
+                   {"flits", message.flits},
+                   {"at", message.created},
+                   {"injected", journey.stays.front().departures.front()},
+                   {"delivered", journey.delivered ? Json(journey.until) : Json()},
+                   {"latency", journey.delivered ? Json(journey.until - message.created) : Json()}});
+  for (const auto& [name, cause] : kCauses)
+    json["breakdown"][std::string(name)] = totals[static_cast<std::size_t>(cause)];
+  json["lost_at_source"] = losses_json(charges, 0);
+  json["hops"] = Json::array();
+  for (std::size_t stay = 1; stay < journey.stays.size(); ++stay) {
+    json["hops"].push_back(hop_json(journey.stays[stay], message, losses_json(charges, stay)));
+  }
+  return json;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "flitwave/tb/explain/explanation.hpp"
+#include "flitwave/tb/io/text.hpp"
+
+namespace flitwave {
+namespace {
+
+std::string cell(const Json& json) { return json.is_null() ? "-" : json_line(json); }
+
+/// One phrase per cause, such as "12 no_vc (packet 7: 9, packet 8: 3)".
+std::vector<std::string> loss_phrases(const Json& losses) {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> phrases;
+  for (const auto& [name, cause] : kCauses) {
+    Cycle total = 0;
+    std::multimap<Cycle, PacketId, std::greater<>> blockers;
+    for (const Json& loss : losses) {
+      if (loss["cause"] != name) continue;
+      total += loss["cycles"].get<Cycle>();
+      if (!loss["packet"].is_null())
+        blockers.emplace(loss["cycles"].get<Cycle>(), loss["packet"].get<PacketId>());
+    }
+    std::vector<std::string> named;
+    for (const auto& [cycles, packet] : blockers) {
+      if (named.size() < kMostNamed)
+        named.push_back(cycles == total ? std::to_string(packet) : fmt::format("{} ({})", packet, cycles));
+    }
+    if (blockers.size() > kMostNamed) named.push_back(fmt::format("{} more", blockers.size() - kMostNamed));
+    const std::string to =
+        named.empty() ? ""
+                      : fmt::format(", to packet{} {}", named.size() == 1 ? "" : "s", fmt::join(named, ", "));
+    if (total > 0) phrases.push_back(fmt::format("{} {}{}", total, name, to));
+  }
+  return phrases;
+}
+
+std::string table_row(std::string_view place, std::string_view in, std::string_view out, const Json& arrival,
+                      const Json& departure, const Json& losses) {
+  const std::string start =
+      fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  ", place, in, out, cell(arrival), cell(departure));
+  const std::string row =
+      fmt::format("{}{}", start, fmt::join(loss_phrases(losses), fmt::format("\n{:{}}", "", start.size())));
+  return fmt::format("{}\n", trim(row));
+}
+
+std::string hops_table(const Json& explanation) {
+  std::string text = fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  {}\n", "The head at", "In", "Out", "Arrives",
+                                 "Leaves", "Cycles lost");
+  text += table_row(fmt::format("terminal {}", cell(explanation["from"])), "", "", explanation["at"],
+                    explanation["injected"], explanation["lost_at_source"]);
+  for (const Json& hop : explanation["hops"]) {
+    text += table_row(fmt::format("router {}", cell(hop["router"])),
+                      fmt::format("{}.{}", cell(hop["port"]), cell(hop["vc"])),
+                      fmt::format("{}.{}", cell(hop["output"]), cell(hop["output_vc"])), hop["arrival"],
+                      hop["departure"], hop["lost"]);
+  }
+  return text + "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch.\n";
+}
+
+std::string decision_table(const Json& hop) {
+  std::string text =
+      fmt::format("\nThe choice at router {}\n  {:<22}{:>5}{:>12}{:>6}{:>7}{:>9}\n", cell(hop["router"]),
+                  "Route", "Port", "Congestion", "Hops", "Delay", "Weight");
+  for (const Json& each : hop["candidates"]) {
+    const std::string route =
+        !each["intermediate"].is_null()
+            ? fmt::format("detour via {}", cell(each["intermediate"]))
+            : fmt::format("{} to {}", each["detour"] == true ? "detour" : "minimal", cell(each["next"]));
+    text += fmt::format("  {:<22}{:>5}{:>12.6g}{:>6}{:>7}{:>9.6g}{}\n", route, cell(each["port"]),
+                        each["congestion"].get<double>(), cell(each["hops"]), cell(each["delay"]),
+                        each["weight"].get<double>(), each["chosen"] == true ? "  <- chosen" : "");
+  }
+  return text;
+}
+
+std::string breakdown_lines(const Json& breakdown) {
+  std::string text;
+  for (const bool lost : {false, true}) {
+    Cycle total = 0;
+    std::vector<std::string> parts;
+    for (const auto& [name, cause] : kCauses) {
+      const Cycle cycles = breakdown[std::string(name)].get<Cycle>();
+      if (is_loss(cause) != lost || cycles == 0) continue;
+      total += cycles;
+      parts.push_back(fmt::format("{} {}", cycles, name));
+    }
+    text += fmt::format("{:<12}{}{}{}\n", lost ? "Lost" : "Unavoidable", counted(total, "cycle"),
+                        parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string explanation_text(const Json& explanation) {
+  const auto field = [&](const char* key) { return cell(explanation[key]); };
+  std::string text = fmt::format("Packet {}: {} from terminal {} to {}, created in cycle {}.\n",
+                                 field("packet"), counted(explanation["flits"].get<std::uint64_t>(), "flit"),
+                                 field("from"), field("to"), field("at"));
+  text += explanation["delivered"].is_null()
+              ? "It was still on its way when the run ended.\n"
+              : fmt::format("Its tail arrived in cycle {}: a latency of {} cycles.\n", field("delivered"),
+                            field("latency"));
+  text += fmt::format("\n{}\n{}", breakdown_lines(explanation["breakdown"]), hops_table(explanation));
+  for (const Json& hop : explanation["hops"]) {
+    if (hop.contains("candidates")) text += decision_table(hop);
+  }
+  return text;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,77 @@
+#include "flitwave/tb/explain/journey.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace flitwave {
+namespace {
+
+class Ledger {
+ public:
+  explicit Ledger(const Journey& journey) : stays_(journey.stays) {}
+
+  void charge(std::size_t stay, Cause cause, Cycle cycles, std::optional<PacketId> blocker = {}) {
+    if (cycles <= 0) return;
+    const auto [found, is_new] = position_.try_emplace({stay, cause, blocker}, charges.size());
+    if (is_new) charges.push_back({stay, cause, blocker});
+    charges[found->second].cycles += cycles;
+  }
+
+  /// Charges the waits in the cycles from .. until-1 of a stay.
+  void charge_waits(std::size_t stay, Cycle from, Cycle until) {
+    const std::vector<Wait>& waits = stays_[stay].waits;
+    for (auto wait = std::ranges::upper_bound(waits, from, {}, &Wait::end);
+         wait != waits.end() && wait->from < until; ++wait) {
+      charge(stay, wait->cause, std::min(wait->end(), until) - std::max(wait->from, from), wait->blocker);
+    }
+  }
+
+  /// Follows back from the tail's last departure whatever each flit waited for last: the flit before it, or
+  /// its own arrival. That chain holds at least `lag` cycles of waits by flits other than the head.
+  void charge_tail_lag(Cycle lag) {
+    std::size_t stay = stays_.size() - 1;
+    for (std::size_t flit = stays_[stay].departures.size() - 1; lag > 0 && flit > 0;) {
+      const Cycle arrived = stays_[stay].arrivals[flit];
+      const Cycle at_front = stays_[stay].departures[flit - 1] + 1;
+      const Cycle left = stays_[stay].departures[flit];
+      const Cycle waited = std::min(lag, left - std::max(arrived, at_front));
+      charge_waits(stay, left - waited, left);
+      lag -= waited;
+      --(at_front >= arrived ? flit : stay);
+    }
+  }
+
+  std::vector<Charge> charges;
+
+ private:
+  const std::vector<Stay>& stays_;
+  std::map<std::tuple<std::size_t, Cause, std::optional<PacketId>>, std::size_t> position_;
+};
+
+}  // namespace
+
+std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline) {
+  Ledger ledger(journey);
+  for (std::size_t index = 0; index < journey.stays.size(); ++index) {
+    const Stay& stay = journey.stays[index];
+    ledger.charge_waits(index, stay.arrivals.front(),
+                        stay.departures.empty() ? journey.until : stay.departures.front());
+    if (stay.departures.empty()) break;
+    if (index == 0) {
+      ledger.charge(index, Cause::serialisation, journey.delivered ? journey.message.flits : 1);
+      ledger.charge(index, Cause::link, topology.terminal_delay(journey.message.source));
+    } else {
+      ledger.charge(index, Cause::switch_alloc, pipeline.switch_alloc);
+      ledger.charge(index, Cause::crossbar, pipeline.crossbar);
+      ledger.charge(index, Cause::link, topology.output({stay.input.router, *stay.output}).delay);
+    }
+  }
+  if (journey.delivered) {
+    const std::vector<Cycle>& last = journey.stays.back().departures;
+    ledger.charge_tail_lag(last.back() - last.front() - (journey.message.flits - 1));
+  }
+  return ledger.charges;
+}
+
+}  // namespace flitwave

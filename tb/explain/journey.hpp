@@ -1,0 +1,89 @@
+// One packet's way through the fabric, and where its cycles went.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/router/router_params.hpp"
+
+namespace flitwave {
+
+/// The first six are what a lone packet pays too.
+enum class Cause : std::uint8_t {
+  link,
+  route,
+  vc_alloc,
+  switch_alloc,
+  crossbar,
+  serialisation,
+  source_queue,
+  behind_packet,
+  no_vc,
+  no_credit,
+  lost_switch,
+  store_and_forward,
+};
+
+inline constexpr auto kCauses = std::to_array<Named<Cause>>({
+    {"link", Cause::link},
+    {"route", Cause::route},
+    {"vc_alloc", Cause::vc_alloc},
+    {"switch_alloc", Cause::switch_alloc},
+    {"crossbar", Cause::crossbar},
+    {"serialisation", Cause::serialisation},
+    {"source_queue", Cause::source_queue},
+    {"behind_packet", Cause::behind_packet},
+    {"no_vc", Cause::no_vc},
+    {"no_credit", Cause::no_credit},
+    {"lost_switch", Cause::lost_switch},
+    {"store_and_forward", Cause::store_and_forward},
+});
+
+constexpr bool is_loss(Cause cause) { return cause >= Cause::source_queue; }
+
+/// Consecutive cycles in which the packet's foremost flit at some place did not leave it.
+struct Wait {
+  Cycle from = 0;
+  Cycle cycles = 0;
+  Cause cause = Cause::route;
+  std::optional<PacketId> blocker;
+
+  Cycle end() const { return from + cycles; }
+};
+
+/// The packet's stay at its source terminal, or in one router.
+struct Stay {
+  Address input;
+  Vc vc = 0;
+  std::optional<Port> output;
+  std::optional<Vc> output_vc;
+  std::vector<Cycle> arrivals;    // per flit; at the source, all are the cycle of creation
+  std::vector<Cycle> departures;  // per flit: the cycle in which it won the switch, or was injected
+  std::vector<Wait> waits;        // in order of time
+  std::vector<Candidate> candidates;
+  std::optional<RouterId> intermediate;  // as the header had it on leaving
+};
+
+struct Journey {
+  Message message;
+  std::vector<Stay> stays;  // the source's first
+  bool delivered = false;
+  Cycle until = 0;  // the cycle of delivery, or else the end of the run
+};
+
+/// Cycles of a packet's latency, charged to one cause in one of its stays.
+struct Charge {
+  std::size_t stay = 0;
+  Cause cause = Cause::link;
+  std::optional<PacketId> blocker;
+  Cycle cycles = 0;
+};
+
+/// The charges sum to the latency. They are every cycle of the head's trip, then a cycle for each flit, then
+/// the waits of later flits that left the tail further behind than that. For a packet that was not delivered
+/// they are the head's so far.
+std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline);
+
+}  // namespace flitwave

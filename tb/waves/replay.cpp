@@ -1,0 +1,51 @@
+#include "flitwave/tb/waves/replay.hpp"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/waves/wave_plans.hpp"
+
+namespace flitwave {
+namespace {
+
+class StopAfter final : public Watcher {
+ public:
+  explicit StopAfter(Cycle last) : last_(last) {}
+  bool wants_to_stop(Cycle next) override { return next > last_; }
+
+ private:
+  Cycle last_;
+};
+
+}  // namespace
+
+std::string replay_into(WaveDump& dump, Simulation& simulation, const WavePlan& plan,
+                        std::vector<Watcher*> watchers) {
+  StopAfter stop(plan.to);
+  simulation.reset();
+  dump.attach(simulation.fabric(), plan);
+  watchers.insert(watchers.end(), {&dump, &stop});
+  simulation.run(watchers);
+  return dump.finish();
+}
+
+std::string write_failure_waves(const std::filesystem::path& path, const Scenario& scenario,
+                                Simulation& simulation, const Results& results,
+                                std::vector<Watcher*> watchers) {
+  try {
+    std::deque<OutputFile> files;
+    WaveDump dump(
+        path, [&](const std::filesystem::path& each) -> OutputFile& { return files.emplace_back(each); },
+        scenario.clock_picoseconds);
+    std::string text =
+        replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
+    for (OutputFile& file : files) file.commit();
+    return text;
+  } catch (const InputError& error) {
+    return fmt::format("There is no waveform of the failure: {}\n", error.what());
+  }
+}
+
+}  // namespace flitwave

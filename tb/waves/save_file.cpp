@@ -1,0 +1,202 @@
+#include "flitwave/tb/waves/save_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/waves/vcd_writer.hpp"
+
+namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kRouterLayout =
+#include "waves/router.inc"
+    ;
+constexpr std::string_view kPathLayout =
+#include "waves/path.inc"
+    ;
+constexpr std::string_view kVcStateFilter =
+#include "waves/vc_state.inc"
+    ;
+constexpr std::string_view kFlitKindFilter =
+#include "waves/flit_kind.inc"
+    ;
+constexpr std::array<Named<std::string_view>, 2> kFilters{
+    {{"vc_state", kVcStateFilter}, {"flit_kind", kFlitKindFilter}}};
+
+// GTKWave's trace flags, which a save file gives in hexadecimal after '@'.
+constexpr unsigned kDecimal = 0x24;
+constexpr unsigned kBinary = 0x28;
+constexpr unsigned kFiltered = 0x2000;
+constexpr unsigned kAnalogSteps = 0x8000;
+constexpr unsigned kAnalogFullScale = 0x80000;
+constexpr unsigned kGroupStart = 0x800200;
+constexpr unsigned kGroupEnd = 0x1000200;
+constexpr unsigned kClosed = 0x400000;
+constexpr unsigned kCollapsed = 0x1000;
+
+constexpr double kWavePixels = 1250;
+
+constexpr std::size_t kNamedMarkers = 26;
+
+struct LayoutRow {
+  std::string part;
+  std::string signal;
+  std::string style;
+};
+using Layout = std::vector<LayoutRow>;
+
+Layout parse_layout(std::string_view text) {
+  Layout layout;
+  for (const std::string& line : split(text, '\n')) {
+    LayoutRow row;
+    if (!line.starts_with('#') && std::istringstream(line) >> row.part >> row.signal >> row.style)
+      layout.push_back(row);
+  }
+  return layout;
+}
+
+/// The list of traces. It names only signals that the dump has, as GTKWave would drop others in silence.
+class Traces {
+ public:
+  Traces(fs::path dump, const std::vector<Signal>& signals) : dump_(std::move(dump)) {
+    for (const Signal& signal : signals) full_names_.emplace(signal.name, name_with_range(signal));
+  }
+
+  bool has_scope(const std::string& scope) const {
+    const auto first = full_names_.lower_bound(fmt::format("fabric.{}.", scope));
+    return first != full_names_.end() && first->first.starts_with(fmt::format("fabric.{}.", scope));
+  }
+
+  void add(std::string_view name, std::string_view style) {
+    const auto found = full_names_.find(fmt::format("fabric.{}", name));
+    if (found == full_names_.end()) return;
+    const auto filter = std::ranges::find(kFilters, style, &Named<std::string_view>::name);
+    const unsigned flags = (style == "binary" ? kBinary : kDecimal) |
+                           (filter != kFilters.end() ? kFiltered : 0) |
+                           (style == "analog" ? kAnalogSteps | kAnalogFullScale : 0);
+    text += fmt::format("@{:x}\n", flags);
+    if (filter != kFilters.end())
+      text += fmt::format("^{} {}\n", filter - kFilters.begin() + 1, filter_path(dump_, style).string());
+    text.append(found->second) += '\n';
+  }
+
+  void add_part(const Layout& layout, std::string_view part, const std::string& scope) {
+    for (const LayoutRow& row : layout) {
+      if (row.part == part) add(fmt::format("{}.{}", scope, row.signal), row.style);
+    }
+  }
+
+  template <class AddRows>
+  void group(const std::string& title, bool open, AddRows add_rows) {
+    text += fmt::format("@{:x}\n-{}\n", kGroupStart | (open ? 0 : kClosed), title);
+    add_rows();
+    text += fmt::format("@{:x}\n-{}\n", kGroupEnd | (open ? 0 : kClosed | kCollapsed), title);
+  }
+
+  std::string text;
+
+ private:
+  fs::path dump_;
+  std::map<std::string, std::string> full_names_;
+};
+
+void add_step(Traces& traces, const Layout& layout, const PathStep& step) {
+  traces.add_part(layout, "input", scope_of(step.input));
+  traces.add_part(layout, "vc", scope_of(step.input, step.vc));
+  if (step.weighed) traces.add_part(layout, "decision", scope_of(step.input, step.vc));
+  if (!step.output) return;
+  const Address output{step.input.router, *step.output};
+  traces.add_part(layout, "output", scope_of(output));
+  if (step.output_vc) traces.add_part(layout, "output_vc", scope_of(output, *step.output_vc));
+}
+
+void add_port(Traces& traces, const Layout& layout, Address port) {
+  traces.add_part(layout, "input", scope_of(port));
+  for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
+    traces.group(fmt::format("input VC {}", vc), vc == 0,
+                 [&] { traces.add_part(layout, "vc", scope_of(port, vc)); });
+  }
+  traces.add_part(layout, "output", scope_of(port));
+  for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
+    traces.group(fmt::format("output VC {}", vc), vc == 0,
+                 [&] { traces.add_part(layout, "output_vc", scope_of(port, vc)); });
+  }
+}
+
+void add_router(Traces& traces, const Layout& layout, const Topology& topology, RouterId router) {
+  for (Port port = 0; port < topology.ports(router); ++port) {
+    if (!traces.has_scope(scope_of({router, port}))) continue;
+    const Wire wire = topology.output({router, port});
+    const std::string title = wire.to_router() ? fmt::format("port {}: router {}", port, wire.to.router)
+                              : wire.kind == Wire::Kind::terminal
+                                  ? fmt::format("port {}: terminal {}", port, wire.terminal)
+                                  : fmt::format("port {}", port);
+    traces.group(title, port == 0, [&] { add_port(traces, layout, {router, port}); });
+  }
+}
+
+/// The zoom, the markers and their names. GTKWave draws 2^-zoom time units in 200 pixels.
+std::string view_text(const WavePlan& plan, std::uint64_t period) {
+  std::string times;
+  std::string names;
+  std::size_t markers = 0;
+  for (const PathStep& step : plan.path) {
+    if (!step.marker || *step.marker < plan.from || *step.marker > plan.to || markers == kNamedMarkers)
+      continue;
+    times += fmt::format(" {}", static_cast<std::uint64_t>(*step.marker) * period);
+    names += fmt::format("[markername] {}router {}\n", static_cast<char>('A' + markers++), step.input.router);
+  }
+  for (; markers < kNamedMarkers; ++markers) times += " -1";
+  const Cycle cycles = std::min(plan.to - plan.from + 1, plan.cycles_in_view);
+  const double zoom =
+      -std::log2(200 * static_cast<double>(cycles) * static_cast<double>(period) / kWavePixels);
+  return fmt::format(
+      "[timestart] {}\n[size] 1600 1000\n[pos] -1 -1\n*{:f} -1{}\n{}[sst_expanded] 0\n[sst_width] "
+      "1\n[signals_width] 300\n",
+      static_cast<std::uint64_t>(plan.from) * period, zoom, times, names);
+}
+
+}  // namespace
+
+std::span<const Named<std::string_view>> wave_filters() { return kFilters; }
+
+fs::path save_file_path(const fs::path& dump) { return fs::path(dump).replace_extension(".gtkw"); }
+
+fs::path filter_path(const fs::path& dump, std::string_view filter) {
+  return fs::path(dump).replace_extension(fmt::format(".{}.txt", filter));
+}
+
+std::string save_file_text(const fs::path& dump, const std::vector<Signal>& signals, const WavePlan& plan,
+                           const Topology& topology, std::uint64_t period) {
+  // With absolute paths and a [savefile] line, GTKWave finds the files again after they are moved together.
+  const fs::path whole = fs::absolute(dump).lexically_normal();
+  Traces traces(whole, signals);
+  traces.add("clk", "binary");
+  traces.add("rst", "binary");
+  traces.add("cycle", "decimal");
+
+  const Layout path_layout = parse_layout(kPathLayout);
+  bool shows_path = false;
+  for (const PathStep& step : plan.path) {
+    if (!traces.has_scope(scope_of(step.input.router))) continue;
+    shows_path = true;
+    traces.group(step.title, true, [&] { add_step(traces, path_layout, step); });
+  }
+  const Layout router_layout = parse_layout(kRouterLayout);
+  for (const RouterId router : plan.routers) {
+    traces.group(fmt::format("router {}", router), !shows_path && router == plan.routers.front(),
+                 [&] { add_router(traces, router_layout, topology, router); });
+  }
+  return fmt::format("[*]\n[*] Flitwave\n[*]\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n{}{}", whole.string(),
+                     save_file_path(whole).string(), view_text(plan, period), traces.text);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,44 @@
+// The GTKWave save file that goes with a dump, laid out as the files in waves/ say.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "flitwave/hw/probe/switch_probe.hpp"
+
+namespace flitwave {
+
+/// A packet's stay in one router.
+struct PathStep {
+  Address input;
+  Vc vc = 0;
+  std::optional<Port> output;
+  std::optional<Vc> output_vc;
+  std::string title;
+  std::optional<Cycle> marker;
+  bool weighed = false;  // the route was chosen by weight here
+};
+
+/// What a dump holds, and what to show of it first.
+struct WavePlan {
+  std::vector<RouterId> routers;
+  Cycle from = 0;
+  Cycle to = kNever;  // inclusive
+  Cycle cycles_in_view = 80;
+  std::vector<PathStep> path;
+};
+
+/// The translate filters, by name. They are saved beside a dump, so that its folder can be moved or shared.
+std::span<const Named<std::string_view>> wave_filters();
+
+std::filesystem::path save_file_path(const std::filesystem::path& dump);
+std::filesystem::path filter_path(const std::filesystem::path& dump, std::string_view filter);
+
+/// `plan.from` and `plan.to` are the cycles that the dump really covers, and `period` is in picoseconds.
+std::string save_file_text(const std::filesystem::path& dump, const std::vector<Signal>& signals,
+                           const WavePlan& plan, const Topology& topology, std::uint64_t period);
+
+}  // namespace flitwave

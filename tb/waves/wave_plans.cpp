@@ -1,0 +1,111 @@
+#include "flitwave/tb/waves/wave_plans.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/explain/journey_recorder.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::size_t kSmallFabric = 16;   // routers
+constexpr std::size_t kCornerRouters = 4;  // of a larger one
+
+void include(WavePlan& plan, RouterId router) {
+  if (std::ranges::find(plan.routers, router) == plan.routers.end()) plan.routers.push_back(router);
+}
+
+void include_corner(WavePlan& plan, const Topology& topology, RouterId router) {
+  include(plan, router);
+  for (Port port = 0; port < topology.ports(router) && plan.routers.size() < kCornerRouters; ++port) {
+    if (const Wire wire = topology.output({router, port}); wire.to_router()) include(plan, wire.to.router);
+  }
+}
+
+void include_directed_paths(WavePlan& plan, const Scenario& scenario) {
+  const Topology& topology = scenario.topology();
+  for (const DirectedPacket& packet : scenario.traffic.packets) {
+    const auto include_if_room = [&](RouterId router) {
+      if (plan.routers.size() < kSmallFabric) include(plan, router);
+    };
+    const RouterId source = topology.injection(packet.from).router;
+    include_if_room(source);
+    scenario.fabric.routing->walk(source, topology.ejection(packet.to).router, include_if_room);
+  }
+}
+
+}  // namespace
+
+WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
+  const Topology& topology = scenario.topology();
+  const std::vector<DirectedPacket>& packets = scenario.traffic.packets;
+  WavePlan plan;
+  if (!packets.empty()) {
+    const auto first = std::ranges::min_element(packets, {}, &DirectedPacket::at) - packets.begin();
+    if (const auto journey = record_journey(simulation, static_cast<PacketId>(first)).journey)
+      plan = plan_for_journey(*journey);
+  }
+  plan.from = scenario.waves.from;
+  plan.to = scenario.waves.to;
+  if (!plan.path.empty()) plan.cycles_in_view = std::max(WavePlan{}.cycles_in_view, plan.cycles_in_view);
+  if (!scenario.waves.routers.empty()) {
+    plan.routers = scenario.waves.routers;
+  } else if (topology.routers() <= kSmallFabric) {
+    for (RouterId router = 0; router < topology.routers(); ++router) include(plan, router);
+  } else if (!packets.empty()) {
+    include_directed_paths(plan, scenario);
+  } else {
+    const std::vector<TerminalId>& sources = scenario.traffic.flows.front().sources;
+    include_corner(plan, topology, topology.injection(sources.empty() ? 0 : sources.front()).router);
+  }
+  return plan;
+}
+
+WavePlan plan_for_journey(const Journey& journey) {
+  constexpr Cycle kMargin = 2;
+  WavePlan plan{.from = std::max<Cycle>(journey.message.created - kMargin, 0), .to = journey.until + kMargin};
+  for (const Stay& stay : std::span(journey.stays).subspan(1)) {
+    include(plan, stay.input.router);
+    plan.path.push_back({stay.input, stay.vc, stay.output, stay.output_vc,
+                         fmt::format("hop {}: router {}, port {}, VC {}", plan.path.size(), stay.input.router,
+                                     stay.input.port, stay.vc),
+                         stay.arrivals.front(), !stay.candidates.empty()});
+  }
+  plan.cycles_in_view = plan.to - plan.from + 1;
+  return plan;
+}
+
+WavePlan plan_for_failure(const Results& results, const Topology& topology) {
+  constexpr Cycle kBefore = 100;
+  constexpr Cycle kAfter = 40;
+  constexpr Cycle kLongestWindow = 4096;
+  constexpr std::size_t kMostRouters = 64;
+  const Cycle moment = results.fault ? results.fault->cycle : results.deadlock->since;
+  WavePlan plan{.from = std::max<Cycle>({moment - kBefore, results.cycles - kLongestWindow, 0}),
+                .to = results.cycles};
+  plan.cycles_in_view = std::max(moment - plan.from, Cycle{0}) + kAfter;
+  if (results.fault) {
+    const Address at = results.fault->at;
+    include(plan, at.router);
+    topology.for_each_link([&](Address from, const Wire& wire) {
+      if (from == at) include(plan, wire.to.router);
+      if (wire.to == at) include(plan, from.router);
+    });
+    plan.path.push_back(
+        {at, 0, at.port, 0,
+         fmt::format("{}: router {}, port {}", check_name(results.fault->check), at.router, at.port),
+         moment});
+    return plan;
+  }
+  for (const Waiter& waiter : results.deadlock->cycle) {
+    if (plan.routers.size() < kMostRouters) include(plan, waiter.input.router);
+    plan.path.push_back({waiter.input, waiter.vc, waiter.output, waiter.output_vc,
+                         fmt::format("packet {}: router {}, port {}, VC {}", waiter.packet,
+                                     waiter.input.router, waiter.input.port, waiter.vc)});
+  }
+  if (plan.routers.empty()) include_corner(plan, topology, results.deadlock->holding_router);
+  return plan;
+}
+
+}  // namespace flitwave
