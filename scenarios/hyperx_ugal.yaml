@@ -8,3 +8,4 @@ expect:
   status: ok
   throughput.accepted: {near: 0.3, within: 2%}
   detours.fraction: {min: 0.05}
+  latency.mean: {max: 100}  # five times zero-load

@@ -14,6 +14,8 @@ using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topolog
 MakeRouting make_minimal_routing;
 MakeRouting make_valiant_routing;
 MakeRouting make_ugal_routing;
+MakeRouting make_dimwar_routing;
+MakeRouting make_omniwar_routing;
 
 inline constexpr auto kRoutingAlgorithms = std::to_array<Named<MakeRouting*>>({
     {"minimal", make_minimal_routing},
@@ -21,6 +23,8 @@ inline constexpr auto kRoutingAlgorithms = std::to_array<Named<MakeRouting*>>({
     {"bit_fixing", make_minimal_routing},
     {"valiant", make_valiant_routing},
     {"ugal", make_ugal_routing},
+    {"dimwar", make_dimwar_routing},
+    {"omniwar", make_omniwar_routing},
 });
 
 }  // namespace flitwave

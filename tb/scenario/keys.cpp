@@ -11,8 +11,8 @@ namespace {
 
 Keys flow_keys_and(const Keys& more) {
   Keys keys{"pattern",  "load",          "packet_flits", "packet_shares", "packets_per_terminal",
-            "hotspots", "hotspot_share", "map",          "sources",       "burst",
-            "reply"};
+            "hotspots", "hotspot_share", "map",          "dimension",     "sources",
+            "burst",    "reply"};
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
 }

@@ -46,7 +46,9 @@ std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& to
     params.hotspot_share = section.number("hotspot_share", params.hotspot_share, 0, 1);
   }
   if (make == make_map) params.map = read_terminals(section, "map", topology);
-  section.refuse_unread({"hotspots", "hotspot_share", "map"}, "pattern",
+  if (make == make_dimension_complement)
+    params.dimension = section.integer("dimension", params.dimension, 0, kMaxRouters);
+  section.refuse_unread({"hotspots", "hotspot_share", "map", "dimension"}, "pattern",
                         fmt::format("the {} pattern", name_of(kPatterns, make)));
   return section.blaming_keys([&] { return make(topology, params); });
 }

@@ -279,5 +279,63 @@ TEST(VcMap, DividesEveryVcAmongSetsAndClassesAndSharesOnlyWhenShort) {
   }
 }
 
+TEST(DimWar, DetoursAtMostOnceInADimensionAndTakesDimensionsInOrder) {
+  const auto grid = grid_of<HyperX>({{4}, {3}, {5}});
+  Traveller traveller(make_dimwar_routing, grid, {.order = DimensionOrder::low_first, .bias = 0});
+  unsigned detours = 0;
+  for_random_packets(traveller, [&](const std::vector<Step>& steps) {
+    const Grid::Dimension* previous = nullptr;
+    bool detoured = false;
+    for (const Step& step : steps) {
+      const RouterId next = grid->output({step.from, step.decision.port}).to.router;
+      const Grid::Dimension& dimension = grid->first_difference(step.from, next, DimensionOrder::low_first);
+      const RouterId target = traveller.header.destination.router;
+      const bool aligns = grid->coordinate(next, dimension) == grid->coordinate(target, dimension);
+      EXPECT_EQ(step.decision.classes, bit(aligns ? 0 : 1));
+      EXPECT_TRUE(detoured ? &dimension == previous && aligns : previous == nullptr || &dimension > previous);
+      previous = &dimension;
+      detoured = !aligns;
+      detours += detoured ? 1 : 0;
+    }
+  });
+  EXPECT_GT(detours, 100);
+}
+
+TEST(OmniWar, GoesOneClassUpPerHopAndKeepsWithinItsClasses) {
+  for (const unsigned budget : {0U, 1U, 3U}) {
+    Traveller traveller(make_omniwar_routing, grid_of<HyperX>({{4}, {3}, {5}}),
+                        {.bias = 0, .detour_budget = budget});
+    EXPECT_EQ(traveller.routing->traits().vc_classes, 3 + budget);
+    std::size_t longest = 0;
+    for_random_packets(traveller, [&](const std::vector<Step>& steps) {
+      for (std::size_t hop = 0; hop < steps.size(); ++hop) EXPECT_EQ(steps[hop].decision.classes, bit(hop));
+      longest = std::max(longest, steps.size());
+    });
+    EXPECT_EQ(longest, 3 + budget);
+  }
+}
+
+TEST(OmniWar, OnAHypercubeIsMinimalAndSplitsEvenlyAmongTheDifferingBits) {
+  Traveller traveller(make_omniwar_routing, cube_of(5));
+  traveller.expect_even_split(0, 0b10110, {2, 3, 5});
+  for_random_packets(traveller, [&](const std::vector<Step>& steps) {
+    if (steps.empty()) return;
+    EXPECT_EQ(steps.size(), std::popcount(steps.front().from ^ traveller.header.destination.router));
+  });
+}
+
+TEST(PerHopRouting, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
+  for (MakeRouting* make : {make_dimwar_routing, make_omniwar_routing}) {
+    Traveller traveller(make, grid_of<HyperX>({{3, 1, 7}}), {.bias = 5});
+    traveller.queued = {{1, 30}, {2, 4}};  // to routers 1 and 2
+    EXPECT_EQ(traveller.decide(0, 1).port, 2);
+    const std::span<const Candidate> weighed = traveller.selector.candidates();
+    ASSERT_EQ(weighed.size(), 2);
+    EXPECT_EQ(weighed[0].weight, 30 * 1 + 7);
+    EXPECT_EQ(weighed[1].weight, 4 * 2 + 2 * 7 + 5);
+    EXPECT_THROW(make(grid_of<Torus>({{4}}), {}), ParameterError);
+  }
+}
+
 }  // namespace
 }  // namespace flitwave

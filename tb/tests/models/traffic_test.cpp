@@ -72,6 +72,20 @@ TEST(Patterns, UniformHotspotAndMapFollowTheirParameters) {
   EXPECT_THAT(destinations(make_map, *cube, {.map = {2, 2, 0, 3}}), testing::ElementsAre(2, 2, 0, 3));
 }
 
+TEST(Patterns, TheHardOnesOfAHyperXComplementCoordinates) {
+  const auto grid = std::make_shared<HyperX>(GridParams{{{3}, {4}, {3}}, 2});
+  const auto id = [](unsigned x, unsigned y, unsigned z, unsigned local) {
+    return 2 * (x + 3 * (y + 4 * z)) + local;
+  };
+  EXPECT_EQ(destinations(make_complement_reverse, *grid)[id(0, 1, 1, 1)], id(1, 2, 2, 1));
+  const auto pattern = make_dimension_complement(*grid, {.dimension = 1});
+  for (TerminalId to = 0; to < grid->terminals(); ++to) {
+    EXPECT_DOUBLE_EQ(pattern->chance(id(2, 1, 0, 1), to), to / 6 % 4 == 2 ? 1.0 / 18 : 0);
+  }
+  EXPECT_THROW(make_dimension_complement(*grid, {.dimension = 3}), ParameterError);
+  EXPECT_THROW(make_complement_reverse(*grid_of<HyperX>({{3}, {4}}), {}), ParameterError);
+}
+
 TEST(Patterns, ChanceMatchesSamplingDownToOneTerminal) {
   constexpr int kDraws = 2000;
   for (const auto& grid : {grid_of<HyperX>({{4}, {4}}), grid_of<HyperX>({{1}, {1}})}) {

@@ -66,8 +66,11 @@ class RandomScenario {
             {"shared_flits", one_of({0, 0, 1, 6})}};
   }
 
-  Json routing() {
-    return {{"algorithm", one_of({"minimal", "valiant", "ugal", name_from(kRoutingAlgorithms)})},
+  Json routing(const Json& topology) {
+    const bool is_hyperx = topology["kind"] != "mesh" && topology["kind"] != "torus";
+    return {{"algorithm",
+             is_hyperx ? Json(name_from(kRoutingAlgorithms)) : Json(one_of({"minimal", "valiant", "ugal"}))},
+            {"detour_budget", between(0, 2)},
             {"order", name_from(kDimensionOrders)},
             {"weight", name_from(kWeights)},
             {"bias", one_of({0, 0, 8})},
@@ -78,7 +81,8 @@ class RandomScenario {
 
   /// Everything at once. Half have the fewest VCs allowed, and most have the shallowest buffers or nearly.
   Json whole(bool finite) {
-    Json json{{"topology", topology()}, {"router", router()}, {"routing", routing()}};
+    Json json{{"topology", topology()}, {"router", router()}};
+    json["routing"] = routing(json["topology"]);
     json["traffic"] = traffic(read(json).topology().terminals(), finite);
     json["run"] = {{"seed", between(0, 1000)}, {"warmup", 100}, {"measure", 400}};
     const FabricParams fabric = read(json).fabric;

@@ -183,5 +183,16 @@ TEST(RoutingStudy, EquallyIdleParallelLinksShareTheTrafficEvenly) {
   }
 }
 
+// The figures are queueing theory's, for one FIFO per input under uniform traffic.
+TEST(Timing, HeadOfLineBlockingSaturatesARouterWhereTheorySays) {
+  for (const auto& [ports, throughput] : {std::pair{2, 0.750}, {4, 0.655}, {8, 0.618}, {16, 0.601}}) {
+    const Json results = simulate(
+        "{topology: {kind: single_router}, router: {vcs: 1, pipeline: {route: 0, vc_alloc: 0}},"
+        " traffic: {load: 1, packet_flits: 1}, run: {drain: false}}",
+        {fmt::format("topology.terminals_per_router={}", ports)});
+    EXPECT_NEAR(figure(results, "throughput.accepted"), throughput, 0.01) << ports << " ports";
+  }
+}
+
 }  // namespace
 }  // namespace flitwave

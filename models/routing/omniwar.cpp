@@ -1,0 +1,50 @@
+// OmniWAR: a hop in any unaligned dimension, with a budget of detours for the whole path.
+//
+// Each hop is one class up, which rules out deadlock. On a hypercube no dimension has room for a detour, so
+// it is minimal adaptive routing.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/routing/per_hop.hpp"
+
+namespace flitwave {
+namespace {
+
+class OmniWar final : public PerHopRouting {
+ public:
+  OmniWar(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
+      : PerHopRouting(topology, params,
+                      static_cast<VcClass>(std::max(1U, topology->diameter() + params.detour_budget))) {
+    const std::uint64_t classes = std::uint64_t{topology->diameter()} + params.detour_budget;
+    if (classes <= kMaxVcs) return;
+    throw ParameterError(
+        "detour_budget",
+        fmt::format("this needs {} VCs, one for each dimension and each detour; the limit is {}", classes,
+                    kMaxVcs));
+  }
+
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
+    const auto vc_class = static_cast<VcClass>(query.vc_class == kNoClass ? 0 : query.vc_class + 1);
+    const auto unaligned = [&](const Grid::Dimension& dimension) {
+      return hyperx().coordinate(query.here, dimension) != hyperx().coordinate(query.target, dimension);
+    };
+    const bool may_detour =
+        vc_class + std::ranges::count_if(hyperx().dimensions(), unaligned) < traits().vc_classes;
+    for (const Grid::Dimension& dimension : hyperx().dimensions()) {
+      if (!unaligned(dimension)) continue;
+      add_minimal(query, dimension, vc_class, routes);
+      if (may_detour) add_detours(query, dimension, vc_class, routes);
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Routing> make_omniwar_routing(const std::shared_ptr<const Topology>& topology,
+                                              const RoutingParams& params) {
+  return std::make_unique<OmniWar>(topology, params);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,45 @@
+// What the per-hop adaptive routings of a HyperX share: at every router, hops compete by weight.
+#pragma once
+
+#include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/routing/routing.hpp"
+#include "flitwave/models/topology/hyperx.hpp"
+
+namespace flitwave {
+
+class PerHopRouting : public Routing {
+ protected:
+  PerHopRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params, VcClass classes)
+      : Routing(topology, params, {.vc_classes = classes, .adaptive_hops = true}),
+        hyperx_(dynamic_cast<const HyperX*>(topology.get())) {
+    if (hyperx_ != nullptr) return;
+    throw ParameterError("algorithm", "this routing needs a HyperX or a hypercube, not the " +
+                                          topology->description() +
+                                          "; minimal, valiant and ugal serve every topology");
+  }
+
+  const HyperX& hyperx() const { return *hyperx_; }
+
+  /// The hop that aligns an unaligned dimension.
+  void add_minimal(const RouteQuery& query, const Grid::Dimension& dimension, VcClass vc_class,
+                   std::vector<Route>& routes) const {
+    routes.push_back({hyperx_->hop_to(query.here, dimension, hyperx_->coordinate(query.target, dimension)),
+                      bit(vc_class)});
+  }
+
+  /// The hops that move along an unaligned dimension and leave it unaligned.
+  void add_detours(const RouteQuery& query, const Grid::Dimension& dimension, VcClass vc_class,
+                   std::vector<Route>& routes) const {
+    const std::uint32_t from = hyperx_->coordinate(query.here, dimension);
+    const std::uint32_t aligned = hyperx_->coordinate(query.target, dimension);
+    for (std::uint32_t to = 0; to < dimension.size; ++to) {
+      if (to != from && to != aligned)
+        routes.push_back({hyperx_->hop_to(query.here, dimension, to), bit(vc_class), true});
+    }
+  }
+
+ private:
+  const HyperX* hyperx_;
+};
+
+}  // namespace flitwave

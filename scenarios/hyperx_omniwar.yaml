@@ -1,0 +1,5 @@
+# Does the freedom to take dimensions in any order keep up with DimWAR on its pattern?
+extends: hyperx_dimwar.yaml
+routing: {algorithm: omniwar}
+expect:
+  status: ok
