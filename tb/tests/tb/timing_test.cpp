@@ -93,8 +93,8 @@ TEST(Timing, BitFixingTakes27To21ByWayOf19And23) {
 TEST(Timing, ALonePacketMeetsTheFormulaInAnyRouterAndFabric) {
   for (unsigned seed = 0; seed < 120; ++seed) {
     RandomScenario draw(seed);
-    const Json scenario{
-        {"topology", draw.topology()}, {"router", draw.router()}, {"routing", draw.routing()}};
+    Json scenario{{"topology", draw.topology()}, {"router", draw.router()}};
+    scenario["routing"] = draw.routing(scenario["topology"]);
     send_lone_packets(draw, scenario, [](const PacketRow& packet, const LonePacket& contract) {
       EXPECT_EQ(packet.latency(), contract.latency) << "packet " << packet.id;
     });
