@@ -20,6 +20,7 @@ InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, Flit
     }
   }
   rings_ = fixed_array<Flit>(slots);
+  mean_ring_size_ = slots / size();
   Flit* next = rings_.get();
   for (InputVc& vc : std::span(vcs_.get(), size())) vc.ring = std::exchange(next, next + vc.ring_size);
 }

@@ -72,6 +72,15 @@ class InputBuffers {
     return true;
   }
 
+  /// Starts loading what `push` will touch. The ring's address is a guess, right where all rings are alike.
+  void expect(Port port, Flit flit) const {
+    const std::size_t index = index_of(port, std::min<Vc>(flit.vc, vcs_per_port_ - 1));
+    prefetch(&vcs_[index].ring);
+    prefetch(&vcs_[index].state);
+    prefetch(&ports_[port]);
+    prefetch(rings_.get() + index * mean_ring_size_);
+  }
+
   void set_route(VcIndex index, Port output, VcMask allowed, Cycle ready_at) {
     InputVc& vc = vcs_[index];
     vc.state = VcState::routed;
@@ -130,8 +139,9 @@ class InputBuffers {
   FlitCount flits_ = 0;
   FixedArray<InputVc> vcs_;
   FixedArray<InputPort> ports_;
-  std::array<WorkSet, 3> work_;  // by state: the VCs that are not empty
   FixedArray<Flit> rings_;
+  std::size_t mean_ring_size_ = 0;
+  std::array<WorkSet, 3> work_;  // by state: the VCs that are not empty
 };
 
 }  // namespace flitwave

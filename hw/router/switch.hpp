@@ -85,6 +85,7 @@ class Switch final : public sc_core::sc_module,
   void end_of_elaboration() override;
   void start_of_simulation() override;
   void receive_flit(Port port, Flit flit) override;
+  void expect_flit(Port port, Flit flit) const override { inputs_.expect(port, flit); }
   void receive_credit(Port port, Vc vc) override;
   FlitCount flits(Port output) override;
 
