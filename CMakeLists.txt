@@ -14,7 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
-include(cmake/embed_waves.cmake)
+include(cmake/embed.cmake)
 
 flitwave_layer(models)
 target_link_libraries(flitwave_models PRIVATE fmt::fmt)
@@ -27,7 +27,8 @@ target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp Boost::headers)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
-flitwave_embed_waves(flitwave_tb)
+flitwave_embed(flitwave_tb waves *.txt *.layout)
+flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
 
 add_executable(flitwave tb/cli/main.cpp)
 target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)

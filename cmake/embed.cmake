@@ -1,0 +1,18 @@
+# Builds the text files of a folder into the program, which then needs no data folder wherever it is.
+# FOLDER/NAME.inc is one file as a string literal, and FOLDER.inc is {"NAME", literal} for each of them.
+# flitwave_embed(TARGET FOLDER PATTERN...)
+function(flitwave_embed target folder)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(embedded ${PROJECT_BINARY_DIR}/embedded)
+  set(index "")
+  foreach(file IN LISTS files)
+    get_filename_component(name ${file} NAME_WE)
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT ${embedded}/${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    string(APPEND index "{\"${name}\",\n#include \"${folder}/${name}.inc\"\n},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${embedded}/${folder}.inc CONTENT "@index@" @ONLY)
+  target_include_directories(${target} PRIVATE ${embedded})
+endfunction()

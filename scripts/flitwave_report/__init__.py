@@ -1,0 +1,1 @@
+"""Draws the HTML reports of sweeps and runs."""

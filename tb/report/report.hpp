@@ -1,0 +1,24 @@
+// HTML reports. The Python program that draws them, scripts/flitwave_report, is built into this one.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace flitwave {
+
+/// Throws InputError, saying what to install, unless reports can be drawn. It is quick.
+void require_report_tools();
+
+/// Draws report.html and plots/ from the folder's sweep.json. Throws InputError.
+void write_sweep_report(const std::filesystem::path& folder);
+
+/// Throws InputError unless `write_run_report` has its tools, and can write this page and its plots.
+void prepare_run_report(const std::filesystem::path& page);
+
+/// Where the plots of a run's page go.
+std::filesystem::path run_plots_folder(const std::filesystem::path& page);
+
+/// Draws the page and its plots from a run's results as JSON. Throws InputError.
+void write_run_report(const std::filesystem::path& page, std::string_view results);
+
+}  // namespace flitwave
