@@ -52,6 +52,8 @@ void add_run(CLI::App& app, ExitCode& code) {
                   "Write a waveform (.vcd or .fst) and its GTKWave save file; the scenario's waves: chooses "
                   "routers and cycles")
       ->type_name("FILE");
+  command.add_option("--report", options.report, "Write an HTML report, and its plots as SVG in NAME-plots/")
+      ->type_name("FILE");
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
                  kExitCodes);

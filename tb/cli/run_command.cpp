@@ -3,6 +3,7 @@
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
@@ -47,6 +48,10 @@ ExitCode run_command(const RunOptions& options) {
   OutputFile* const packets = outputs.open(options.packets);
   std::optional<WaveDump> dump;
   if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.clock_picoseconds);
+  if (options.report) {
+    prepare_run_report(outputs.claim(*options.report));
+    outputs.claim(run_plots_folder(*options.report).string());
+  }
 
   Simulation& simulation = Simulation::elaborate(scenario);
   const Results results = simulate(scenario, simulation, packets, dump);
@@ -57,6 +62,7 @@ ExitCode run_command(const RunOptions& options) {
     text.append("\n").append(write_failure_waves(failure_waves_path(options), scenario, simulation, results));
   }
   outputs.finish(judged, text);
+  if (options.report) write_run_report(*options.report, json_text(judged));
   return exit_code_of(judged);
 }
 

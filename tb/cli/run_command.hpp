@@ -9,6 +9,7 @@ namespace flitwave {
 struct RunOptions : ScenarioOptions {
   std::optional<std::string> packets;
   std::optional<std::string> waves;
+  std::optional<std::string> report;
 };
 
 ExitCode run_command(const RunOptions& options);

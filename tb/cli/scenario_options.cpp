@@ -30,20 +30,23 @@ Scenario ScenarioOptions::load() const {
 Outputs::Outputs(const ScenarioOptions& options, const Scenario& scenario)
     : inputs_(scenario.files), json_(open(options.json)) {}
 
-OutputFile* Outputs::open(const std::optional<std::string>& path) {
-  if (!path) return nullptr;
-  if (path->starts_with("--"))
-    throw InputError(fmt::format("expected a file to write, found the option {}", *path));
-  const fs::path target = *path == "/dev/stdout" || *path == "/dev/fd/1" ? "-" : *path;
+fs::path Outputs::claim(const std::string& path) {
+  if (path.starts_with("--"))
+    throw InputError(fmt::format("expected a file to write, found the option {}", path));
+  fs::path target = path == "/dev/stdout" || path == "/dev/fd/1" ? "-" : path;
   const auto refuse = [&](std::string_view what) {
-    throw InputError(fmt::format("cannot write {}: it is also {}", *path, what));
+    throw InputError(fmt::format("cannot write {}: it is also {}", path, what));
   };
   if (const auto input = std::ranges::find(inputs_, resolved(target), resolved); input != inputs_.end())
     refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends");
   if (target != "/dev/null" && std::ranges::count(paths_, resolved(target), resolved) > 0)
     refuse("another output");
   paths_.push_back(target);
-  return files_.emplace_back(std::make_unique<OutputFile>(target)).get();
+  return target;
+}
+
+OutputFile* Outputs::open(const std::optional<std::string>& path) {
+  return path ? files_.emplace_back(std::make_unique<OutputFile>(claim(*path))).get() : nullptr;
 }
 
 void Outputs::finish(const Json& json, const std::string& text) {

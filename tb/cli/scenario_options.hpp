@@ -24,7 +24,10 @@ class Outputs {
  public:
   Outputs(const ScenarioOptions& options, const Scenario& scenario);
 
-  /// Refuses a path that is one of the scenario's files or another output. Null if the option was not given.
+  /// Refuses a path that is one of the scenario's files or another output.
+  std::filesystem::path claim(const std::string& path);
+
+  /// Claims the path and opens it. Null if the option was not given.
   OutputFile* open(const std::optional<std::string>& path);
 
   /// `open`, for something that has several files.

@@ -1,0 +1,52 @@
+"""Puts a page and its plots on disk."""
+import os
+import shutil
+from pathlib import Path
+
+from .page import Page
+from .stored import ReportError
+
+
+def signature(name: str) -> str:
+    """Marks an SVG as ours. It holds the name, so that a user's renamed copy is theirs."""
+    return f"flitwave-plot:{name}.svg"
+
+
+def is_our_plot(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return os.fsencode(signature(path.stem)) in file.read(4096)
+
+
+def write_together(files: dict[Path, bytes]) -> None:
+    """No file is replaced until all are written whole. A symbolic link is written through."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in files.items():
+            target = Path(os.path.realpath(path))
+            if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+                raise ReportError(f"cannot write {path}: it is not a writable file")
+            staged[target] = target.with_name(f".{target.name[:50]}.{os.getpid()}.part")
+            staged[target].write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, staged[target])
+        for path, part in staged.items():
+            part.replace(path)
+    except OSError as error:
+        raise ReportError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        for part in filter(os.path.exists, staged.values()):
+            part.unlink()
+
+
+def write_report(page: Page, path: Path, folder: Path) -> None:
+    plots = {folder / f"{plot.name}.svg": plot.svg for plot in page.plots}
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise ReportError(f"cannot make the folder {folder}: {error.strerror}") from error
+    write_together(plots | {path: page.html().encode()})
+    for old in folder.glob("*.svg"):
+        if old not in plots and is_our_plot(old):
+            old.unlink()

@@ -1,0 +1,113 @@
+"""The report of one run."""
+import heapq
+
+from .metrics import RATE
+from .page import Page
+from .run_plots import latency_plot, router_stall_plot, stall_cause_plot, utilisation_plot
+from .stored import Record, as_text, flatten, rounded
+
+BUSIEST_LINKS = 10
+STATUS_NOTES = {
+    "saturated": "the fabric cannot carry the load, so latency depends on the run's length",
+    "deadlock": "the figures cover only the cycles before the run was stopped",
+    "check_failed": "the hardware broke one of its own checks",
+    "interrupted": "the figures cover only the cycles before the signal",
+}
+FIGURES = {
+    "packets.created": "Measured packets", "packets.delivered": "Of which delivered",
+    "throughput.offered": f"Offered load ({RATE})", "throughput.accepted": f"Accepted load ({RATE})",
+    "bounds.ideal_throughput": f"Ideal throughput ({RATE})",
+    "latency.mean": "Mean latency (cycles)", "latency.ci95": "Its 95% confidence interval (± cycles)",
+    "latency.p50": "Median latency (cycles)", "latency.p99": "99th-percentile latency (cycles)",
+    "latency.max": "Longest latency (cycles)", "bounds.zero_load_latency": "Zero-load latency (cycles)",
+    "round_trip.mean": "Mean round trip (cycles)", "hops.mean": "Mean hops",
+    "detours.fraction": "Detour share (fraction of packets)", "makespan": "Makespan (cycles)",
+    "cycles": "Cycles simulated",
+}
+
+
+def fabric_name(scenario: Record) -> str:
+    topology = scenario["topology"]
+    if "dimensions" in topology:
+        return f"a {topology['dimensions']}-cube"
+    if "shape" in topology:
+        return f"a {'×'.join(map(str, topology['shape']))} {topology['kind'].replace('hyperx', 'HyperX')}"
+    return "a single router"
+
+
+def add_summary(page: Page, results: Record) -> None:
+    status = results["status"]
+    page.add("p", f"Status: {status}" + (f"; {STATUS_NOTES[status]}." if status in STATUS_NOTES else "."))
+    settings = flatten(results["scenario"])
+    page.add("p", ", ".join(f"{key} = {as_text(settings[key])}" for key in (
+        "routing.algorithm", "router.vcs", "router.buffer_flits", "traffic.pattern", "traffic.load",
+        "run.seed") if key in settings))
+    flows = results.get("flows", {})
+    columns = [flatten(column) for column in (results, *flows.values())]
+    page.add_table(["", "All traffic", *flows] if flows else [],
+                   ([name, *(rounded(column.get(key)) for column in columns)]
+                    for key, name in FIGURES.items() if columns[0].get(key) is not None))
+
+
+def add_failures(page: Page, results: Record) -> None:
+    if deadlock := results.get("deadlock"):
+        page.add_section("Deadlock", f"Since about cycle {deadlock['since']:,}, with "
+                         f"{deadlock['stuck_vcs']:,} VCs stuck.")
+        if deadlock["cycle"]:
+            page.add("p", "Each of these waits for the next, and the last for the first.")
+            page.add_table(["Router", "Port", "VC", "Packet", "Waits for", "On output port"],
+                           ([wait[key] for key in ("router", "port", "vc", "packet", "waits_for", "output")]
+                            for wait in deadlock["cycle"]))
+    if check := results.get("check"):
+        page.add_section("Failed check", f"{check['name']}: {check['meaning']}")
+        page.add_table(["Router", "Port", "Cycle"], [[check["router"], check["port"], check["cycle"]]])
+    if unmet := [each for each in results.get("expectations", []) if not each["held"]]:
+        page.add("h2", "Unmet expectations")
+        page.add_table(["Key", "Expected", "Actual"],
+                       ([each["key"], each["expected"], each["actual"]] for each in unmet))
+
+
+def add_latency(page: Page, results: Record) -> None:
+    if results["latency_histogram"]["from"]:
+        page.add_section("Latency distribution", "From a measured packet's creation to its tail's arrival.",
+                         [latency_plot(results)])
+    else:
+        page.add_section("Latency distribution", "No measured packet was delivered.")
+
+
+def add_links(page: Page, links: Record, routers: int) -> None:
+    used = links["utilisation"]
+    if not any(used):
+        page.add_section("Link utilisation", "No link carried a flit in the measurement window." if used
+                         else "This fabric has no router-to-router links.")
+        return
+    page.add_section("Link utilisation", "Each cell is the link that leaves a router by a port, or the "
+                     "busiest in a group of them. White is no link. The table lists the busiest links.",
+                     [utilisation_plot(links, routers)])
+    page.add_table(["From router", "Port", "To router", "Utilisation (flits/cycle)", "Mean occupancy (flits)"],
+                   ([links["from"][row], links["port"][row], links["to"][row], rounded(used[row]),
+                     rounded(links["occupancy"][row])]
+                    for row in heapq.nlargest(BUSIEST_LINKS, range(len(used)), key=used.__getitem__)))
+
+
+def add_stalls(page: Page, results: Record, routers: int) -> None:
+    if not any(results["stalls"].values()):
+        page.add_section("Stalls", "No flit stalled in the measurement window.")
+        return
+    plots = [stall_cause_plot(results["stalls"])]
+    if routers > 1:
+        plots.append(router_stall_plot(results["router_stalls"], routers))
+    page.add_section("Stalls", "Why the flit at the front of an input VC could not move.", plots)
+
+
+def run_page(results: Record) -> Page:
+    page = Page(f"Run on {fabric_name(results['scenario'])}")
+    routers = len(results["router_stalls"]["no_vc"])
+    add_summary(page, results)
+    add_failures(page, results)
+    add_latency(page, results)
+    add_links(page, results["links"], routers)
+    add_stalls(page, results, routers)
+    page.add("p", f"Flitwave {results['version']}, fingerprint {results['fingerprint']}.")
+    page.add_scenario(results["scenario"], "The scenario")
+    return page

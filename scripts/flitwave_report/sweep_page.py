@@ -1,0 +1,94 @@
+"""The report of a sweep."""
+from collections import Counter
+
+from .configuration_plots import bar_plot, storage_plots
+from .curve_plots import Curves
+from .metrics import (DETOURS, IDEAL, LATENCY, MAKESPAN, RATE, SATURATION, TAIL, THROUGHPUT, ZERO_LOAD,
+                      Metric)
+from .page import Page
+from .stored import Record, rounded
+from .sweep import LOAD, Group, Sweep, has_result
+
+CAPTIONS = {
+    MAKESPAN: "The cycle of the workload's last delivery.",
+    LATENCY: "From a packet's creation to its tail's arrival. Bands and whiskers give the 95% confidence "
+             "interval; with several seeds, they span every seed's interval around the seeds' mean. "
+             "A saturated point's latency depends on the run's length, so it does not set the scale.",
+    THROUGHPUT: "What the fabric delivered. A bound that several curves share is grey.",
+    TAIL: "One packet in a hundred took longer than this.",
+    DETOURS: "The packets that took more hops than the minimum.",
+}
+MEASURED = [MAKESPAN, LATENCY, TAIL, THROUGHPUT, DETOURS]
+
+
+def add_metric(page: Page, sweep: Sweep, metric: Metric) -> None:
+    found = sweep.whole.estimate(metric.key)
+    if found is None:
+        return
+    if metric is DETOURS and found.high == 0:
+        page.add_section(metric.title, "No packet took more hops than the minimum.")
+        return
+    plots = Curves(sweep, sweep.axis, metric).plots() if sweep.axis else [bar_plot(sweep, metric)]
+    page.add_section(metric.title, CAPTIONS[metric], plots)
+
+
+def add_saturation(page: Page, sweep: Sweep) -> None:
+    if sweep.whole.estimate(SATURATION.key) is None:
+        return
+    page.add_section(SATURATION.title, "The highest load that each configuration sustains. Whiskers span "
+                     "the seeds.", [bar_plot(sweep, SATURATION)])
+    if plots := storage_plots(sweep):
+        page.add_section("Saturation against storage", "What more buffering buys.", plots)
+
+
+def count_statuses(group: Group) -> str:
+    counts = Counter(point["status"] for point in group.points)
+    return ", ".join(f"{count:,} {status}" for status, count in counts.items())
+
+
+def add_table(page: Page, groups: list[Group], columns: dict[str, str], folded: str = "") -> None:
+    """A row for each group. A column that has no value at all is left out."""
+    keys = [key for key in columns if any(group.estimate(key) for group in groups)]
+    page.add_table([*groups[0].settings, *(columns[key] for key in keys), "Points"],
+                   ([*group.settings.values(), *(rounded(group.mean(key)) for key in keys),
+                     count_statuses(group)] for group in groups), folded)
+
+
+def add_configurations(page: Page, sweep: Sweep) -> None:
+    fixed = {SATURATION.key: SATURATION.label(), IDEAL: f"Ideal throughput ({RATE})",
+             ZERO_LOAD: "Zero-load latency (cycles)", "buffer_bits": "Buffer storage (bits)"}
+    measured = {metric.key: metric.label() for metric in MEASURED}
+    page.add_section("Configurations", "Each value is the mean over seeds.")
+    if sweep.axis == LOAD:
+        add_table(page, sweep.configurations, fixed)
+        steps = [step for configuration in sweep.configurations for step in configuration.along(LOAD)]
+        add_table(page, steps, measured, "The values at each load")
+    else:
+        add_table(page, sweep.configurations, measured | fixed)
+
+
+def add_failures(page: Page, points: list[Record], varied: list[str]) -> None:
+    failed = [point for point in points if not has_result(point)]
+    if not failed:
+        return
+    keys = [key for key in dict.fromkeys([*varied, LOAD]) if any(each.get(key) is not None for each in failed)]
+    page.add_section("Points without a result", "These failed or did not run, and are not in the plots.")
+    page.add_table([*keys, "Status", "Reason"],
+                   ([*(point.get(key) for key in keys), point["status"], point.get("reason") or ""]
+                    for point in failed))
+
+
+def sweep_page(results: Record) -> Page:
+    sweep = Sweep(results)
+    page = Page(f"Sweep of {results['name']}")
+    page.add("p", f"Points: {count_statuses(sweep.whole) or 'none'}. "
+                  f"To reproduce them with Flitwave {results['version']}:")
+    page.add("pre", results["command"])
+    add_saturation(page, sweep)
+    for metric in CAPTIONS:
+        add_metric(page, sweep, metric)
+    if sweep.configurations:
+        add_configurations(page, sweep)
+    add_failures(page, sweep.whole.points, results["varied"])
+    page.add_scenario(results["scenario"], "The scenario, before any key is varied")
+    return page
