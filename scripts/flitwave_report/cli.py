@@ -7,7 +7,7 @@ from .output import write_report
 from .stored import ReportError, read_results
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments(words: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="report", description="Draw the report of a sweep or of a run.")
     parser.add_argument("source", type=Path,
                         help="a sweep's folder, or the results of run --json; - is standard input")
@@ -15,7 +15,7 @@ def parse_arguments() -> argparse.Namespace:
                         help="the page; by default report.html for a sweep, and NAME.html for NAME.json")
     parser.add_argument("--plots", type=Path, metavar="FOLDER",
                         help="where the SVGs go; by default, beside the page")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 def draw(source: Path, page: Path | None, plots: Path | None) -> Path:
@@ -42,8 +42,8 @@ def draw(source: Path, page: Path | None, plots: Path | None) -> Path:
     return page
 
 
-def main() -> int:
-    arguments = parse_arguments()
+def main(words: list[str] | None = None) -> int:
+    arguments = parse_arguments(words)
     try:
         page = draw(arguments.source, arguments.output, arguments.plots)
     except ImportError as error:

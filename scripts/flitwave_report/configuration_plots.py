@@ -69,6 +69,7 @@ def storage_plots(sweep: Sweep) -> list[Plot]:
                 xs, ys, color=COLOURS[index], marker=MARKERS[index], gid=f"series-{index}")
         chart.axes.set_xlim(0, 1.05 * max(row.mean("buffer_bits") or 1 for row in sweep.configurations))
         chart.axes.set_ylim(0, axis_top(SATURATION, [sweep.configurations], False))
+        chart.axes.locator_params(axis="x", nbins=5)
         chart.axes.grid()
         plots.append(chart.finish("saturation-storage" + (f"-{number}" if len(panels) > 1 else "")))
     return plots

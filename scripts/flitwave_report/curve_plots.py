@@ -3,7 +3,7 @@ import math
 from typing import Any
 
 from .figure import COLOURS, GREY, MARKERS, Chart
-from .metrics import BOUND_NAMES, IDEAL, LATENCY, RATE, THROUGHPUT, Metric
+from .metrics import BOUND_NAMES, IDEAL, IDEAL_LOAD, LATENCY, RATE, THROUGHPUT, Metric
 from .page import Plot
 from .sweep import LOAD, Estimate, Group, Sweep
 
@@ -63,7 +63,7 @@ class Curves:
         chart = Chart(f"Offered load ({RATE})" if self.axis == LOAD else self.axis + unit,
                       self.metric.label(), title)
         chart.axes.grid()
-        chart.axes.set_ylim(0, self.top)
+        chart.axes.set_ylim(-0.02 * self.top, self.top)  # so that a curve at zero shows
         if self.axis == LOAD:
             chart.axes.set_xlim(0, self.positions[-1] * HEADROOM or 1)
             return chart
@@ -92,6 +92,8 @@ class Curves:
             chart.axes.plot(*zip(*saturated), linestyle="", markerfacecolor="white", gid=f"hollow-{index}",
                             **style)
         above = [x for x, y in zip(xs, ys) if y > self.top]
+        if self.axis == LOAD:
+            above = above[:1]  # the later ones would only hide other curves' marks
         if above:
             chart.axes.plot(above, [self.top] * len(above), color=COLOURS[index], clip_on=False,
                             gid=f"above-{index}", **OFF_SCALE_STYLE)
@@ -119,7 +121,7 @@ class Curves:
             chart.explain("accepted = offered", linewidth=0.6)
         rules = [(bound, axes.axhline, self.top, LIMIT_STYLE if bound == IDEAL else BOUND_STYLE)]
         if self.metric is LATENCY:
-            rules.append((IDEAL, axes.axvline, axes.get_xlim()[1], LIMIT_STYLE))
+            rules.append((IDEAL_LOAD, axes.axvline, axes.get_xlim()[1], LIMIT_STYLE))
         for key, draw_rule, edge, style in rules:
             values = [series.mean(key) for series in panel]
             for index, value in enumerate(values):

@@ -4,9 +4,9 @@ The first line of standard input is a JSON object that holds each module's sourc
 """
 import importlib
 import importlib.abc
-import importlib.machinery
 import json
 import sys
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 PACKAGE = "flitwave_report"
@@ -16,10 +16,10 @@ class BuiltInModules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, sources: dict[str, str]) -> None:
         self.sources = {f"{PACKAGE}.{name}".removesuffix(".__init__"): text for name, text in sources.items()}
 
-    def find_spec(self, name: str, *_: object, **__: object) -> importlib.machinery.ModuleSpec | None:
-        if name not in self.sources:
+    def find_spec(self, fullname: str, path: object, target: object = None) -> ModuleSpec | None:
+        if fullname not in self.sources:
             return None
-        return importlib.machinery.ModuleSpec(name, self, is_package=name == PACKAGE)
+        return ModuleSpec(fullname, self, is_package=fullname == PACKAGE)
 
     def exec_module(self, module: ModuleType) -> None:
         exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))

@@ -19,11 +19,12 @@ class Metric:
 
 ZERO_LOAD = "bounds.zero_load_latency"
 IDEAL = "bounds.ideal_throughput"
-BOUND_NAMES = {ZERO_LOAD: "zero-load latency", IDEAL: "ideal throughput"}
+IDEAL_LOAD = "bounds.ideal_load"  # not stored: the traffic.load that offers the ideal throughput
+BOUND_NAMES = {ZERO_LOAD: "zero-load latency", IDEAL: "ideal throughput", IDEAL_LOAD: "ideal throughput"}
 
 MAKESPAN = Metric("makespan", "makespan", "Makespan", "cycles")
 LATENCY = Metric("latency", "latency.mean", "Mean latency", "cycles", ZERO_LOAD, diverges=True)
 THROUGHPUT = Metric("throughput", "throughput.accepted", "Accepted load", RATE, IDEAL)
 TAIL = Metric("tail-latency", "latency.p99", "99th-percentile latency", "cycles", diverges=True)
 DETOURS = Metric("detours", "detours.fraction", "Detour share", "fraction of packets")
-SATURATION = Metric("saturation", "saturation", "Saturation load", RATE, IDEAL)
+SATURATION = Metric("saturation", "saturation", "Saturation load", RATE, IDEAL_LOAD)

@@ -84,7 +84,8 @@ def add_links(page: Page, links: Record, routers: int) -> None:
     page.add_section("Link utilisation", "Each cell is the link that leaves a router by a port, or the "
                      "busiest in a group of them. White is no link. The table lists the busiest links.",
                      [utilisation_plot(links, routers)])
-    page.add_table(["From router", "Port", "To router", "Utilisation (flits/cycle)", "Mean occupancy (flits)"],
+    page.add_table(["From router", "Port", "To router", "Utilisation (flits/cycle)",
+                    "Mean occupancy (flits)"],
                    ([links["from"][row], links["port"][row], links["to"][row], rounded(used[row]),
                      rounded(links["occupancy"][row])]
                     for row in heapq.nlargest(BUSIEST_LINKS, range(len(used)), key=used.__getitem__)))

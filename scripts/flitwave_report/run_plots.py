@@ -67,10 +67,11 @@ def utilisation_plot(links: Record, routers: int) -> Plot:
 def stall_cause_plot(stalls: Record) -> Plot:
     chart = Chart("Stalls (cycles, summed over input VCs)", "", height=1.2)
     total = sum(stalls[cause] for cause in CAUSES)
-    for index, (cause, name) in enumerate(CAUSES.items()):
-        bar = chart.axes.barh(name, stalls[cause], color=COLOURS[index], hatch=HATCHES[index],
+    for index, cause in enumerate(CAUSES):
+        bar = chart.axes.barh(index, stalls[cause], color=COLOURS[index], hatch=HATCHES[index],
                               edgecolor="white", linewidth=0, gid=cause)
         chart.axes.bar_label(bar, [f"{stalls[cause]:,} ({stalls[cause] / total:.1%})"], padding=4)
+    chart.axes.set_yticks(range(len(CAUSES)), CAUSES.values())
     chart.axes.invert_yaxis()
     chart.axes.margins(x=0.25)
     chart.axes.locator_params(axis="x", nbins=5, integer=True)

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from .metrics import IDEAL, IDEAL_LOAD
 from .stored import Record, as_text, is_number
 
 LOAD = "traffic.load"
@@ -65,12 +66,24 @@ class Group:
         return sorted(groups, key=lambda group: float(group.settings[key]))
 
 
+def add_ideal_load(configuration: Group) -> None:
+    """Replies and idle terminals make a load offer more or less than itself. Sampling noise is ignored."""
+    stable = [point for point in configuration.points
+              if point["status"] == "ok" and point.get(LOAD) and point.get("throughput.offered")]
+    ratio = sum(each["throughput.offered"] for each in stable) / (sum(each[LOAD] for each in stable) or 1)
+    for point in configuration.points:
+        if point.get(IDEAL) is not None:
+            point[IDEAL_LOAD] = point[IDEAL] / (ratio if stable and abs(ratio - 1) > 0.1 else 1)
+
+
 class Sweep:
     def __init__(self, results: Record) -> None:
         self.whole = Group({}, results["points"])
         self.keys = [key for key in results["varied"] if key not in (LOAD, SEED)]
         self.configurations = self.whole.split(self.keys)
         self.axis = self.choose_axis()
+        for configuration in self.configurations:
+            add_ideal_load(configuration)
 
     def choose_axis(self) -> str | None:
         """The key to draw curves along: the load, or else the numeric key with most values, if three."""

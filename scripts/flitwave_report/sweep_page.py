@@ -13,8 +13,9 @@ CAPTIONS = {
     MAKESPAN: "The cycle of the workload's last delivery.",
     LATENCY: "From a packet's creation to its tail's arrival. Bands and whiskers give the 95% confidence "
              "interval; with several seeds, they span every seed's interval around the seeds' mean. "
-             "A saturated point's latency depends on the run's length, so it does not set the scale.",
-    THROUGHPUT: "What the fabric delivered. A bound that several curves share is grey.",
+             "A saturated point's latency depends on the run's length, so it does not set the scale. "
+             "A bound that several curves share is grey.",
+    THROUGHPUT: "What the fabric delivered.",
     TAIL: "One packet in a hundred took longer than this.",
     DETOURS: "The packets that took more hops than the minimum.",
 }
@@ -71,7 +72,7 @@ def add_failures(page: Page, points: list[Record], varied: list[str]) -> None:
     failed = [point for point in points if not has_result(point)]
     if not failed:
         return
-    keys = [key for key in dict.fromkeys([*varied, LOAD]) if any(each.get(key) is not None for each in failed)]
+    keys = [key for key in dict.fromkeys([*varied, LOAD]) if any(one.get(key) is not None for one in failed)]
     page.add_section("Points without a result", "These failed or did not run, and are not in the plots.")
     page.add_table([*keys, "Status", "Reason"],
                    ([*(point.get(key) for key in keys), point["status"], point.get("reason") or ""]

@@ -13,3 +13,9 @@ set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
 target_compile_options(flitwave_tests PRIVATE -O0)
 target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <systemc>)
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+foreach(report sweep_report run_report)
+  add_test(NAME ${report} COMMAND /usr/bin/python3 -B -m unittest test_${report}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tb/report)
+  set_tests_properties(${report} PROPERTIES TIMEOUT 300 ENVIRONMENT "FLITWAVE_PROGRAM=$<TARGET_FILE:flitwave>")
+endforeach()

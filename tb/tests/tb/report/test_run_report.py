@@ -1,0 +1,108 @@
+"""`flitwave run --report`, through the program that FLITWAVE_PROGRAM names."""
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+from matplotlib import colormaps, colors
+
+from reading import ROOT, Html, ReportTest, Svg
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from flitwave_report import run_plots  # noqa: E402
+
+PROGRAM = os.environ["FLITWAVE_PROGRAM"]
+MESH = "{topology: {kind: mesh, shape: [3, 3]}, traffic: {pattern: uniform, load: 0.4}, run: {measure: %d}}"
+
+
+def shade(share):
+    return colors.to_hex(colormaps["viridis"](share))
+
+
+class RunReport(ReportTest):
+    def start(self, scenario, report="r.html", program=PROGRAM, **environment):
+        (self.folder / "s.yaml").write_text(scenario)
+        run = subprocess.Popen([program, "run", "s.yaml", "--json", "r.json", f"--report={report}"],
+                               cwd=self.folder, env=os.environ | environment, stdout=subprocess.DEVNULL,
+                               stderr=subprocess.PIPE, text=True)
+        self.enterContext(run)
+        self.addCleanup(run.kill)
+        return run
+
+    def finish(self, run, code):
+        errors = run.communicate()[1]
+        self.assertEqual(run.returncode, code, errors)
+        return errors
+
+    def test_a_copied_program_plots_its_results(self):
+        for decoy in ("json.py", "matplotlib.py", "python3"):
+            (self.folder / decoy).write_text("raise SystemExit(9)")
+            (self.folder / decoy).chmod(0o755)
+        name = "-<a> $b"
+        self.finish(self.start(MESH % 500, f"{name}.html", shutil.copy(PROGRAM, self.folder),
+                               PATH=str(self.folder)), 0)
+        results = json.loads((self.folder / "r.json").read_text())
+        plots = self.folder / f"{name}-plots"
+
+        heights = Svg(plots / "latency-distribution.svg").outline("histogram", "y")
+        self.assertEqual([round(y) for y in heights[1:-1:2]], results["latency_histogram"]["packets"])
+
+        links = results["links"]
+        cells = sorted(zip(links["port"], links["from"], links["utilisation"]))
+        fills = Svg(plots / "link-utilisation.svg").fills("links")
+        self.assertEqual([fill for fill in fills if fill != "none"],
+                         [shade(used / max(links["utilisation"])) for _, _, used in cells])
+
+        stalls = Svg(plots / "stalls.svg")
+        self.assertEqual({cause: round(max(stalls.outline(cause, "x"))) for cause in results["stalls"]},
+                         results["stalls"])
+        self.assertLess({"no output VC", "no credit", "lost the switch"}, set(stalls.texts()))
+
+        page = self.folder / f"{name}.html"
+        self.assertIn(["Longest latency (cycles)", str(results["latency"]["max"])], Html(page).rows)
+        subprocess.run([ROOT / "scripts/report", self.folder / "r.json"], check=True, capture_output=True)
+        self.assertEqual((self.folder / "r.html").read_bytes(), page.read_bytes())
+
+    def test_one_hot_link_shows_among_4096_routers(self):
+        links = {"from": list(range(4096)), "port": [1] * 4096, "utilisation": [0.25] * 4096}
+        links["utilisation"][1000] = 1.0
+        (self.folder / "map.svg").write_bytes(run_plots.utilisation_plot(links, 4096).svg)
+        self.assertEqual(Svg(self.folder / "map.svg").fills("links"),
+                         [shade(1.0 if column == 1000 // 32 else 0.25) for column in range(128)])
+
+    def test_a_deadlock_is_reported(self):
+        self.finish(self.start((ROOT / "scenarios/torus_deadlock.yaml").read_text()), 0)
+        page = Html(self.folder / "r.html")
+        self.assertIn("Status: deadlock", page.text)
+        for wait in json.loads((self.folder / "r.json").read_text())["deadlock"]["cycle"]:
+            columns = ("router", "port", "vc", "packet", "waits_for", "output")
+            self.assertIn([str(wait[key]) for key in columns], page.rows)
+
+    def test_an_interrupted_run_of_one_router_is_reported(self):
+        run = self.start("{topology: {kind: single_router, terminals_per_router: 4}, "
+                         "traffic: {pattern: uniform, load: 0.4}, run: {measure: 1000000000}}")
+        while run.poll() is None and not any(self.folder.glob(".r.json.*")):
+            time.sleep(0.01)
+        run.send_signal(signal.SIGINT)
+        self.finish(run, 130)
+        text = Html(self.folder / "r.html").text
+        self.assertIn("Status: interrupted", text)
+        self.assertIn("no router-to-router links", text)
+
+    def test_what_would_stop_the_report_is_found_before_the_run(self):
+        bare = self.folder / "bare"
+        bare.write_text('#!/bin/sh\nexec /usr/bin/python3 -S "$@"\n')  # -S hides the installed packages
+        bare.chmod(0o755)
+        (self.folder / "taken-plots").touch()
+        for report, python, cause in [
+                ("r.html", str(bare), "Install python3-matplotlib"),
+                ("r.html", str(self.folder / "absent"), "Install python3-matplotlib"),
+                ("absent/r.html", "", "No such file"), ("taken.html", "", "not a writable folder"),
+                ("-", "", "needs a file"), (".", "", "needs a file"), ("s.yaml", "", "also the scenario"),
+                ("r.json", "", "also another output")]:
+            with self.subTest(report=report, python=python):
+                self.assertIn(cause, self.finish(self.start(MESH % 10**9, report, FLITWAVE_PYTHON=python), 2))
+                self.assertCountEqual(os.listdir(self.folder), ["bare", "s.yaml", "taken-plots"])

@@ -1,0 +1,139 @@
+"""The report of a sweep, drawn by scripts/report from points made up here."""
+import contextlib
+import io
+import json
+import subprocess
+import sys
+
+from reading import ROOT, Html, ReportTest, Svg
+
+sys.path.insert(0, str(ROOT / "scripts"))
+from flitwave_report import cli  # noqa: E402
+
+LOAD, ROUTING = "traffic.load", "routing.algorithm"
+
+
+def point(settings, latency, status="ok", **more):
+    return settings | {"status": status, "latency.mean": latency} | {
+        key.replace("__", "."): value for key, value in more.items()}
+
+
+class SweepReport(ReportTest):
+    def store(self, varied, points, name="a.yaml"):
+        (self.folder / "sweep.json").write_text(json.dumps({
+            "format": 1, "version": "1.2", "name": name, "command": f"flitwave sweep {name}",
+            "varied": varied, "saturation": False, "scenario": {"name": name}, "points": points}))
+
+    def draw(self, *sweep):
+        self.store(*sweep)
+        return Html(cli.draw(self.folder, None, None))
+
+    def plot(self, name):
+        return Svg(self.folder / "plots" / f"{name}.svg")
+
+    def plot_names(self):
+        return sorted(path.stem for path in (self.folder / "plots").iterdir())
+
+    def script(self, *arguments):
+        return subprocess.run([ROOT / "scripts/report", *arguments], capture_output=True, text=True)
+
+    def test_curves_hold_the_points_and_bounds(self):
+        loads = [0.3, 0.1, 0.2]
+        page = self.draw([ROUTING, LOAD], [
+            point({ROUTING: routing, LOAD: load}, base + 100 * load, latency__p99=2 * base + load,
+                  throughput__offered=load, throughput__accepted=load - 0.01, detours__fraction=load / 2,
+                  bounds__zero_load_latency=base, bounds__ideal_throughput=0.32)
+            for routing, base in (("a", 20), ("b", 30)) for load in loads])
+        for name, formula in {"latency": lambda x: 30 + 100 * x, "tail-latency": lambda x: 60 + x,
+                              "throughput": lambda x: x - 0.01, "detours": lambda x: x / 2}.items():
+            self.assert_close(self.plot(name).markers("series-1"), [(x, formula(x)) for x in sorted(loads)])
+        latency = self.plot("latency")
+        self.assert_close(latency.outline("bounds.zero_load_latency-1", "y"), [30, 30])
+        self.assert_close(latency.outline("bounds.ideal_load-0", "x"), [0.32, 0.32])
+        self.assertLess({"Offered load (flits/terminal/cycle)", "Mean latency (cycles)"},
+                        set(latency.texts()))
+        self.assertCountEqual(page.images, [path.read_bytes() for path in (self.folder / "plots").iterdir()])
+        self.assertIn(["b", "0.2", "50", "60.2", "0.19", "0.1", "1 ok"], page.rows)
+
+    def test_the_ideal_load_allows_for_replies(self):
+        self.draw([LOAD], [point({LOAD: load}, 20, throughput__offered=5 * load, bounds__ideal_throughput=1)
+                           for load in (0.1, 0.19)])
+        self.assert_close(self.plot("latency").outline("bounds.ideal_load-0", "x"), [0.2, 0.2])
+
+    def test_seeds_pool_and_saturation_does_not_set_the_scale(self):
+        points = [point({LOAD: load, "run.seed": seed}, 100 * load + seed, latency__ci95=1)
+                  for load in (0.2, 0.3) for seed in (2, 4)]
+        points += [point({LOAD: 0.3, "run.seed": 5}, 999, "deadlock", reason="stuck"),
+                   point({LOAD: 0.4, "run.seed": 2}, 9000, "saturated")]
+        page = self.draw([LOAD, "run.seed"], points)
+        plot = self.plot("latency")
+        self.assert_close(plot.markers("series-0")[:2], [(0.2, 23), (0.3, 33)])
+        self.assertEqual({round(y, 3) for y in plot.outline("band-0", "y")}, {21, 25, 31, 35})
+        self.assertLess(max(plot.outline("plot-area", "y")), 100)
+        self.assert_close([x for x, _ in plot.markers("above-0")], [0.4])
+        self.assertIn(["0.3", "5", "deadlock", "stuck"], page.rows)
+
+    def test_saturation_by_configuration_and_storage(self):
+        self.draw(["router.vcs", "router.buffer_flits"], [
+            point({"router.vcs": vcs, "router.buffer_flits": depth}, None, buffer_bits=100 * vcs * depth,
+                  saturation=vcs / 10 + depth / 100) for vcs in (2, 4) for depth in (8, 4)])
+        bars = self.plot("saturation")
+        self.assert_close([max(bars.outline(f"bar-{row}", "x")) for row in range(4)], [.28, .24, .48, .44])
+        self.assert_close(self.plot("saturation-storage").markers("series-1"), [(1600, 0.44), (3200, 0.48)])
+
+    def test_another_numeric_key_becomes_the_axis(self):
+        self.draw(["routing.bias"], [point({"routing.bias": bias, LOAD: 0.2}, 30 + bias)
+                                     for bias in (0, 4, 8)])
+        self.assert_close(self.plot("latency").markers("series-0"), [(0, 30), (4, 34), (8, 38)])
+        self.assertIn("routing.bias (cycles)", self.plot("latency").texts())
+
+    def test_one_point_of_a_finite_workload_is_a_bar(self):
+        self.draw([], [point({}, None, makespan=1234)])
+        self.assertEqual(self.plot_names(), ["makespan"])
+        self.assert_close([max(self.plot("makespan").outline("bar-0", "x"))], [1234])
+
+    def test_dozens_of_series_are_split_into_panels(self):
+        self.draw([ROUTING, "router.vcs", LOAD], [
+            point({ROUTING: routing, "router.vcs": vcs, LOAD: load}, 20 + vcs)
+            for routing in "ab" for vcs in range(12) for load in (0.1, 0.2)])
+        panels = [self.plot(name) for name in self.plot_names()]
+        self.assertEqual([len(panel.texts("legend")) for panel in panels], [8, 4, 8, 4])
+        self.assertIn("routing.algorithm = b", panels[3].texts())
+        self.assertEqual(len({round(max(panel.outline("plot-area", "y"))) for panel in panels}), 1)
+
+    def test_names_stay_text(self):
+        names = ["<script>&amp;", "\"a\" 'b'", r"$\bad{$", "=1+1", "日本"]
+        for loads in ([0.1, 0.2], [0.1]):
+            page = self.draw(["_key", LOAD], [point({"_key": name, LOAD: load}, 20)
+                                              for name in [*names, "\x01"] for load in loads], "<b> &lt;")
+            prefix = "_key = " if len(loads) > 1 else ""
+            self.assertLess({prefix + name for name in [*names, r"\x01"]}, set(self.plot("latency").texts()))
+            self.assertLess(set(names), {row[0] for row in page.rows})
+            self.assertIn("flitwave sweep <b> &lt;", page.text)
+            self.assertFalse(page.tags & {"script", "b", "link"})
+
+    def test_redrawing_is_exact_and_removes_only_our_stale_plots(self):
+        self.draw([LOAD], [point({LOAD: load}, 20) for load in (0.1, 0.2)])
+        first = (self.folder / "report.html").read_bytes()
+        self.assertEqual(self.script(self.folder).returncode, 0)
+        self.assertEqual((self.folder / "report.html").read_bytes(), first)
+
+        (self.folder / "plots/kept.svg").write_bytes((self.folder / "plots/latency.svg").read_bytes())
+        page = self.draw([LOAD], [point({LOAD: 0.1}, 20, "invalid", reason="too <few> VCs")])
+        self.assertEqual(self.plot_names(), ["kept"])
+        self.assertIn(["0.1", "invalid", "too <few> VCs"], page.rows)
+        self.assertIn("Points: none", self.draw([], []).text)
+
+    def test_a_failure_names_its_cause_and_keeps_the_old_report(self):
+        (self.folder / "report.html").write_text("old")
+        (self.folder / "plots/latency.svg").mkdir(parents=True)
+        self.store([], [point({}, 20, makespan=30)])
+        stored = self.folder / "sweep.json"
+        for text, cause in [(stored.read_text(), "latency.svg: it is not a writable file"), ("{", "not JSON"),
+                            ("[]", "format 1"), ('{"format": 1, "points": 3}', "not the results of")]:
+            stored.write_text(text)
+            with contextlib.redirect_stderr(io.StringIO()) as errors:
+                self.assertEqual(cli.main([str(self.folder)]), 2)
+            self.assertIn(cause, errors.getvalue())
+            self.assertEqual((self.folder / "report.html").read_text(), "old")
+            self.assertEqual(self.plot_names(), ["latency"])
