@@ -31,6 +31,12 @@ def axis_top(metric: Metric, curves: list[list[Group]], along_load: bool) -> flo
     return top * HEADROOM or 1
 
 
+def widened(edge: float, sweep: Sweep, bound: str) -> float:
+    """Takes in the configurations' bounds, except those so far off that they would squash the curves."""
+    bounds = [configuration.mean(bound) or 0 for configuration in sweep.configurations]
+    return max([edge] + [HEADROOM * value for value in bounds if value <= 2 * edge])
+
+
 class Curves:
     """Draws one metric's panels, all to the same scale."""
 
@@ -39,8 +45,11 @@ class Curves:
         self.metric = metric
         self.panels = sweep.panels(len(COLOURS), axis)
         curves = [series.along(axis) for _, panel in self.panels for series in panel]
-        self.top = axis_top(metric, curves, axis == LOAD)
         self.positions = sorted({self.position(step) for curve in curves for step in curve})
+        self.top = widened(axis_top(metric, curves, axis == LOAD), sweep, metric.bound)
+        self.right = self.positions[-1] * HEADROOM or 1
+        if metric is LATENCY:
+            self.right = widened(self.right, sweep, IDEAL_LOAD)
 
     def position(self, step: Group) -> float:
         # Replies and idle sources make the offered load differ from the load that was set.
@@ -65,7 +74,7 @@ class Curves:
         chart.axes.grid()
         chart.axes.set_ylim(-0.02 * self.top, self.top)  # so that a curve at zero shows
         if self.axis == LOAD:
-            chart.axes.set_xlim(0, self.positions[-1] * HEADROOM or 1)
+            chart.axes.set_xlim(0, self.right)
             return chart
         if 0 < 16 * self.positions[0] <= self.positions[-1]:
             chart.axes.set_xscale("log", base=2)
@@ -121,7 +130,7 @@ class Curves:
             chart.explain("accepted = offered", linewidth=0.6)
         rules = [(bound, axes.axhline, self.top, LIMIT_STYLE if bound == IDEAL else BOUND_STYLE)]
         if self.metric is LATENCY:
-            rules.append((IDEAL_LOAD, axes.axvline, axes.get_xlim()[1], LIMIT_STYLE))
+            rules.append((IDEAL_LOAD, axes.axvline, self.right, LIMIT_STYLE))
         for key, draw_rule, edge, style in rules:
             values = [series.mean(key) for series in panel]
             for index, value in enumerate(values):

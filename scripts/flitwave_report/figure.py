@@ -14,7 +14,7 @@ from .page import Plot
 
 # Okabe and Ito's colours for colour-blind readers, with a wine red for their yellow, which is faint on white.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255"]
-MARKERS = "osD^vPX*"
+MARKERS = "osDvPX*<"  # none points up, which means "above the axis"
 GREY = "#666666"
 WIDTH_INCHES = 7.2
 LEGEND_CHARACTERS = 90  # that fit in this width

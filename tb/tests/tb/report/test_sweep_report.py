@@ -42,14 +42,14 @@ class SweepReport(ReportTest):
         page = self.draw([ROUTING, LOAD], [
             point({ROUTING: routing, LOAD: load}, base + 100 * load, latency__p99=2 * base + load,
                   throughput__offered=load, throughput__accepted=load - 0.01, detours__fraction=load / 2,
-                  bounds__zero_load_latency=base, bounds__ideal_throughput=0.32)
+                  bounds__zero_load_latency=base, bounds__ideal_throughput=0.5)
             for routing, base in (("a", 20), ("b", 30)) for load in loads])
         for name, formula in {"latency": lambda x: 30 + 100 * x, "tail-latency": lambda x: 60 + x,
                               "throughput": lambda x: x - 0.01, "detours": lambda x: x / 2}.items():
             self.assert_close(self.plot(name).markers("series-1"), [(x, formula(x)) for x in sorted(loads)])
         latency = self.plot("latency")
         self.assert_close(latency.outline("bounds.zero_load_latency-1", "y"), [30, 30])
-        self.assert_close(latency.outline("bounds.ideal_load-0", "x"), [0.32, 0.32])
+        self.assert_close(latency.outline("bounds.ideal_load-0", "x"), [0.5, 0.5])
         self.assertLess({"Offered load (flits/terminal/cycle)", "Mean latency (cycles)"},
                         set(latency.texts()))
         self.assertCountEqual(page.images, [path.read_bytes() for path in (self.folder / "plots").iterdir()])
