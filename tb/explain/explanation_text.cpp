@@ -58,7 +58,9 @@ std::string hops_table(const Json& explanation) {
                       fmt::format("{}.{}", cell(hop["output"]), cell(hop["output_vc"])), hop["arrival"],
                       hop["departure"], hop["lost"]);
   }
-  return text + "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch.\n";
+  return text +
+         "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch.\n"
+         "Cycles lost include the stalls of later flits that delayed the tail.\n";
 }
 
 std::string decision_table(const Json& hop) {

@@ -42,7 +42,7 @@ constexpr unsigned kGroupEnd = 0x1000200;
 constexpr unsigned kClosed = 0x400000;
 constexpr unsigned kCollapsed = 0x1000;
 
-constexpr double kWavePixels = 1250;
+constexpr double kWavePixels = 1200;
 
 constexpr std::size_t kNamedMarkers = 26;
 
@@ -75,7 +75,7 @@ class Traces {
     return first != full_names_.end() && first->first.starts_with(fmt::format("fabric.{}.", scope));
   }
 
-  void add(std::string_view name, std::string_view style) {
+  void add(std::string_view name, std::string_view style, std::string_view alias = "") {
     const auto found = full_names_.find(fmt::format("fabric.{}", name));
     if (found == full_names_.end()) return;
     const auto filter = std::ranges::find(kFilters, style, &Named<std::string_view>::name);
@@ -85,12 +85,17 @@ class Traces {
     text += fmt::format("@{:x}\n", flags);
     if (filter != kFilters.end())
       text += fmt::format("^{} {}\n", filter - kFilters.begin() + 1, filter_path(dump_, style).string());
+    if (!alias.empty()) text += fmt::format("+{{{}}} ", alias);
     text.append(found->second) += '\n';
   }
 
-  void add_part(const Layout& layout, std::string_view part, const std::string& scope) {
+  /// GTKWave shows only the last part of a name, so rows of different scopes in one group need a `label`.
+  void add_part(const Layout& layout, std::string_view part, const std::string& scope,
+                std::string_view label = "") {
     for (const LayoutRow& row : layout) {
-      if (row.part == part) add(fmt::format("{}.{}", scope, row.signal), row.style);
+      if (row.part != part) continue;
+      add(fmt::format("{}.{}", scope, row.signal), row.style,
+          label.empty() ? "" : fmt::format("{} {}", label, row.signal));
     }
   }
 
@@ -118,6 +123,30 @@ void add_step(Traces& traces, const Layout& layout, const PathStep& step) {
   if (step.output_vc) traces.add_part(layout, "output_vc", scope_of(output, *step.output_vc));
 }
 
+void add_path(Traces& traces, const std::vector<PathStep>& path) {
+  const Layout layout = parse_layout(kPathLayout);
+  traces.group("overview", true, [&] {
+    for (const PathStep& step : path) {
+      traces.add_part(layout, "overview", scope_of(step.input, step.vc),
+                      fmt::format("router {} port {} VC {}", step.input.router, step.input.port, step.vc));
+    }
+  });
+  for (const PathStep& step : path) traces.group(step.title, true, [&] { add_step(traces, layout, step); });
+}
+
+/// What crosses each link of a router, then what each of its VCs does.
+void add_overview(Traces& traces, const Layout& layout, const Topology& topology, RouterId router) {
+  for (const std::string_view part : {"overview_in", "overview_out"}) {
+    for (Port port = 0; port < topology.ports(router); ++port)
+      traces.add_part(layout, part, scope_of({router, port}), fmt::format("port {}", port));
+  }
+  for (Port port = 0; port < topology.ports(router); ++port) {
+    for (Vc vc = 0; traces.has_scope(scope_of({router, port}, vc)); ++vc)
+      traces.add_part(layout, "overview_vc", scope_of({router, port}, vc),
+                      fmt::format("port {} VC {}", port, vc));
+  }
+}
+
 void add_port(Traces& traces, const Layout& layout, Address port) {
   traces.add_part(layout, "input", scope_of(port));
   for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
@@ -132,6 +161,7 @@ void add_port(Traces& traces, const Layout& layout, Address port) {
 }
 
 void add_router(Traces& traces, const Layout& layout, const Topology& topology, RouterId router) {
+  traces.group("overview", true, [&] { add_overview(traces, layout, topology, router); });
   for (Port port = 0; port < topology.ports(router); ++port) {
     if (!traces.has_scope(scope_of({router, port}))) continue;
     const Wire wire = topology.output({router, port});
@@ -139,7 +169,7 @@ void add_router(Traces& traces, const Layout& layout, const Topology& topology, 
                               : wire.kind == Wire::Kind::terminal
                                   ? fmt::format("port {}: terminal {}", port, wire.terminal)
                                   : fmt::format("port {}", port);
-    traces.group(title, port == 0, [&] { add_port(traces, layout, {router, port}); });
+    traces.group(title, false, [&] { add_port(traces, layout, {router, port}); });
   }
 }
 
@@ -160,7 +190,7 @@ std::string view_text(const WavePlan& plan, std::uint64_t period) {
       -std::log2(200 * static_cast<double>(cycles) * static_cast<double>(period) / kWavePixels);
   return fmt::format(
       "[timestart] {}\n[size] 1600 1000\n[pos] -1 -1\n*{:f} -1{}\n{}[sst_expanded] 0\n[sst_width] "
-      "1\n[signals_width] 300\n",
+      "1\n[signals_width] 320\n",
       static_cast<std::uint64_t>(plan.from) * period, zoom, times, names);
 }
 
@@ -183,16 +213,12 @@ std::string save_file_text(const fs::path& dump, const std::vector<Signal>& sign
   traces.add("rst", "binary");
   traces.add("cycle", "decimal");
 
-  const Layout path_layout = parse_layout(kPathLayout);
-  bool shows_path = false;
-  for (const PathStep& step : plan.path) {
-    if (!traces.has_scope(scope_of(step.input.router))) continue;
-    shows_path = true;
-    traces.group(step.title, true, [&] { add_step(traces, path_layout, step); });
-  }
+  std::vector<PathStep> path = plan.path;
+  std::erase_if(path, [&](const PathStep& step) { return !traces.has_scope(scope_of(step.input.router)); });
+  if (!path.empty()) add_path(traces, path);
   const Layout router_layout = parse_layout(kRouterLayout);
   for (const RouterId router : plan.routers) {
-    traces.group(fmt::format("router {}", router), !shows_path && router == plan.routers.front(),
+    traces.group(fmt::format("router {}", router), path.empty() && router == plan.routers.front(),
                  [&] { add_router(traces, router_layout, topology, router); });
   }
   return fmt::format("[*]\n[*] Flitwave\n[*]\n[dumpfile] \"{}\"\n[savefile] \"{}\"\n{}{}", whole.string(),

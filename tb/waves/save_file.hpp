@@ -26,8 +26,8 @@ struct PathStep {
 struct WavePlan {
   std::vector<RouterId> routers;
   Cycle from = 0;
-  Cycle to = kNever;  // inclusive
-  Cycle cycles_in_view = 80;
+  Cycle to = kNever;          // inclusive
+  Cycle cycles_in_view = 40;  // few enough to read a value that lasts one cycle
   std::vector<PathStep> path;
 };
 

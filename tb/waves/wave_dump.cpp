@@ -53,6 +53,7 @@ void WaveDump::attach(Fabric& fabric, WavePlan plan) {
 }
 
 void WaveDump::cycle_ended(Cycle now) {
+  latest_ = now;
   if (now > plan_.to) return probes_.clear();
   for (SwitchProbe& probe : probes_) probe.sample();
   if (now >= plan_.from) write_cycle(now);
@@ -70,13 +71,17 @@ void WaveDump::write_cycle(Cycle cycle) {
   last_written_ = cycle;
 }
 
+std::string WaveDump::cycles_text() const {
+  if (first_written_) return fmt::format("cycles {} to {}", *first_written_, last_written_);
+  if (latest_ > plan_.to)
+    return fmt::format("empty, as the fabric was idle in cycles {} to {}", plan_.from, plan_.to);
+  return fmt::format("empty, as the window starts in cycle {} and nothing happened after cycle {}",
+                     plan_.from, latest_);
+}
+
 std::string WaveDump::finish() {
-  std::string held = fmt::format("nothing was simulated in the window from cycle {}", plan_.from);
-  if (first_written_) {
-    held = fmt::format("cycles {} to {}", *first_written_, last_written_);
-  } else {
-    writer_->write_nothing();
-  }
+  const std::string held = cycles_text();
+  if (!first_written_) writer_->write_nothing();
   writer_->write_changes(static_cast<std::uint64_t>(last_written_ + 1) * period_, 0);
   probes_.clear();
   if (converter_) converter_->finish(*dump_);

@@ -35,6 +35,7 @@ class WaveDump final : public Watcher {
  private:
   void cycle_ended(Cycle now) override;
   void write_cycle(Cycle cycle);
+  std::string cycles_text() const;
 
   std::filesystem::path path_;
   std::uint64_t period_;
@@ -52,6 +53,7 @@ class WaveDump final : public Watcher {
   SignalValue cycle_ = 0;
   std::optional<Cycle> first_written_;
   Cycle last_written_ = 0;
+  Cycle latest_ = 0;  // simulated, in the window or not
 };
 
 }  // namespace flitwave

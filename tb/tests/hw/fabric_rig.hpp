@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <tuple>
 #include <vector>
 
@@ -15,14 +16,15 @@ class FabricRig final : private TerminalClient {
  public:
   using Delivery = std::tuple<PacketId, Cycle>;
 
-  /// Returns out of reset, just before the rising edge of cycle 0.
-  explicit FabricRig(const FabricParams& params)
+  /// Returns out of reset, just before the rising edge of cycle 0. `elaborate` may add modules.
+  explicit FabricRig(const FabricParams& params, const std::function<void(Fabric&)>& elaborate = {})
       : fabric("fabric", params), terminals("terminals", fabric), script_(fabric.topology().terminals()) {
     fabric.clk_i(clock_);
     fabric.rst_i(reset_);
     terminals.clk_i(clock_);
     terminals.rst_i(reset_);
     terminals.set_client(*this);
+    if (elaborate) elaborate(fabric);
     reset();
   }
 

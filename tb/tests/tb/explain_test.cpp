@@ -1,0 +1,179 @@
+// An explanation against the timing contract, the packet log, and contention small enough to work out.
+#include <gmock/gmock.h>
+
+#include "flitwave/tb/explain/explanation.hpp"
+#include "flitwave/tb/explain/journey_recorder.hpp"
+#include "support/program.hpp"
+#include "tb/random_scenario.hpp"
+
+namespace flitwave {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+Json explain_each(const std::string& text, const std::vector<PacketId>& packets) {
+  const Scenario scenario = parse_scenario(text, "scenario.yaml");
+  return in_child([&] {
+    Simulation& simulation = Simulation::elaborate(scenario);
+    Json explanations = Json::array();
+    for (const PacketId packet : packets)
+      explanations.push_back(explanation_json(record_journey(simulation, packet).journey.value(), scenario));
+    return explanations;
+  });
+}
+
+Cycle sum_of_causes(const Json& explanation) {
+  Cycle sum = 0;
+  for (const Json& cycles : explanation["breakdown"]) sum += cycles.get<Cycle>();
+  return sum;
+}
+
+void expect_agrees_with_log(const Json& explanation, const PacketRow& row) {
+  SCOPED_TRACE(explanation_text(explanation));
+  EXPECT_EQ(explanation["latency"], row.latency());
+  EXPECT_EQ(sum_of_causes(explanation), row.latency());
+  EXPECT_EQ(explanation["injected"], row.injected);
+  std::vector<RouterId> path;
+  for (const Json& hop : explanation["hops"]) path.push_back(hop["router"]);
+  EXPECT_EQ(path, row.path);
+}
+
+TEST(Explain, CausesSumToTheLatencyOfPacketsOfRandomScenarios) {
+  constexpr std::size_t kPacketsEach = 6;
+  std::set<std::string> causes_seen;
+  unsigned revisits = 0;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    const std::string scenario = RandomScenario(seed).whole(seed % 3 != 0).dump();
+    SCOPED_TRACE(scenario);
+    const std::vector<PacketRow> log = simulate_logged(scenario).packets;
+    std::vector<PacketRow> rows;
+    for (std::size_t at = 0; at < log.size(); at += log.size() / kPacketsEach + 1) rows.push_back(log[at]);
+    const auto revisit = std::ranges::find_if(log, [](const PacketRow& row) {
+      return std::set(row.path.begin(), row.path.end()).size() < row.path.size();
+    });
+    if (revisit != log.end()) rows.push_back(*revisit);
+    revisits += revisit != log.end() ? 1 : 0;
+
+    std::vector<PacketId> ids;
+    std::ranges::transform(rows, std::back_inserter(ids), &PacketRow::id);
+    const Json explanations = explain_each(scenario, ids);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      expect_agrees_with_log(explanations[at], rows[at]);
+      for (const auto& [cause, cycles] : explanations[at]["breakdown"].items()) {
+        if (cycles > 0) causes_seen.insert(cause);
+      }
+    }
+  }
+  EXPECT_EQ(causes_seen.size(), kCauses.size());
+  EXPECT_GT(revisits, 0);
+}
+
+TEST(Explain, ALonePacketPaysTheContractAndLosesNothing) {
+  const Json explanation = explain_each(R"(
+      topology: {kind: mesh, shape: [3], link_delay: 7, terminal_delay: 2}
+      router: {pipeline: {route: 2, vc_alloc: 3, switch_alloc: 4, crossbar: 5}}
+      traffic: {packets: [{at: 9, from: 0, to: 2, flits: 5}]})",
+                                        {0})[0];
+  const std::map<std::string, Cycle> contract{{"link", 2 * 7 + 2 * 2}, {"route", 3 * 2},
+                                              {"vc_alloc", 3 * 3},     {"switch_alloc", 3 * 4},
+                                              {"crossbar", 3 * 5},     {"serialisation", 5}};
+  for (const auto& [cause, cycles] : explanation["breakdown"].items())
+    EXPECT_EQ(cycles, contract.contains(cause) ? contract.at(cause) : 0) << cause;
+  for (Cycle hop = 0; hop < 3; ++hop) {
+    const Cycle arrival = 9 + 1 + 2 + hop * (2 + 3 + 4 + 5 + 7);
+    EXPECT_EQ(explanation["hops"][hop]["arrival"], arrival);
+    EXPECT_EQ(explanation["hops"][hop]["departure"], arrival + 2 + 3);
+    EXPECT_EQ(explanation["hops"][hop]["tail_departure"], arrival + 2 + 3 + 4);
+  }
+}
+
+/// Everything that packet 1 loses, in one router with three terminals.
+std::string losses_of_second(const std::string& router, const std::string& packets) {
+  const Json explanation =
+      explain_each("{topology: {kind: single_router, terminals_per_router: 3}, router: {" + router +
+                       "}, traffic: {packets: [" + packets + "]}}",
+                   {1})[0];
+  std::string text;
+  for (const Json& losses : {explanation["lost_at_source"], explanation["hops"][0]["lost"]}) {
+    for (const Json& loss : losses)
+      text +=
+          loss["cycles"].dump() + " " + loss["cause"].get<std::string>() + " " + loss["packet"].dump() + ";";
+  }
+  return text;
+}
+
+TEST(Explain, ContentionIsChargedToItsCauseAndPacket) {
+  // Packet 0 takes the terminal's link for 4 cycles. With one VC, its tail then leaves the buffer 2 cycles
+  // late.
+  const std::string same_source = "{from: 0, to: 1}, {from: 0, to: 2}";
+  EXPECT_EQ(losses_of_second("vcs: 2", same_source), "4 source_queue 0;");
+  EXPECT_EQ(losses_of_second("vcs: 1", same_source), "4 source_queue 0;2 behind_packet 0;");
+  // Packet 0 holds the output's only VC in cycles 3 to 7, and packet 1 asks for it from cycle 4.
+  EXPECT_EQ(losses_of_second("vcs: 1", "{from: 0, to: 2}, {at: 1, from: 1, to: 2}"), "4 no_vc 0;");
+  // Packet 0 keeps the crossbar in cycles 4 to 7, and packet 1 asks for it from cycle 5.
+  EXPECT_EQ(losses_of_second("hold_switch: true", "{from: 0, to: 2}, {at: 1, from: 1, to: 2}"),
+            "3 lost_switch 0;");
+  // The tail comes 7 cycles after the head.
+  EXPECT_THAT(
+      losses_of_second("switching: store_and_forward", "{from: 0, to: 0}, {from: 1, to: 2, flits: 8}"),
+      "7 store_and_forward null;");
+}
+
+TEST(Explain, ShallowBuffersCostWhatTheCreditLoopPredicts) {
+  const Json explanation = explain_each(
+      "{topology: {kind: mesh, shape: [3]}, router: {buffer_flits: 2},"
+      " traffic: {packets: [{from: 0, to: 2, flits: 9}]}}",
+      {0})[0];
+  EXPECT_EQ(explanation["breakdown"]["no_credit"], (9 - 1) / 2 * (5 - 2));
+}
+
+TEST(Explain, TheSlowestPacketHasTheMaximumLatency) {
+  const Folder folder;
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    folder.write("s.yaml", RandomScenario(seed).whole(seed % 2 == 0).dump());
+    folder.run("flitwave run s.yaml --json r.json");
+    ASSERT_EQ(folder.run("flitwave explain s.yaml --packet slowest --json e.json").exit_code, 0) << seed;
+    EXPECT_EQ(folder.json("e.json")["packet"], folder.json("r.json")["slowest_packet"]);
+    EXPECT_EQ(sum_of_causes(folder.json("e.json")), folder.json("r.json")["latency"]["max"]);
+  }
+}
+
+TEST(Explain, AStuckPacketIsFollowedAsFarAsItGot) {
+  const Folder folder;
+  folder.write("s.yaml",
+               "{extends: " + Json(source_path("scenarios/torus_deadlock.yaml")).dump() + ", expect: none}");
+  folder.run("flitwave run s.yaml --json r.json");
+  const Json results = folder.json("r.json");
+  const Json& cycle = results["deadlock"]["cycle"];
+  const Json waiter =
+      *std::ranges::find_if(cycle, [](const Json& each) { return each["waits_for"] == "vc"; });
+  const ProgramRun ran =
+      folder.run("flitwave explain s.yaml --json e.json --waves e.vcd --packet " + waiter["packet"].dump());
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("still on its way"), HasSubstr("ends as deadlock"),
+                             HasSubstr("gtkwave e.vcd")));
+  const Json explanation = folder.json("e.json");
+  EXPECT_TRUE(explanation["latency"].is_null());
+  EXPECT_EQ(explanation["hops"].back()["router"], waiter["router"]);
+  EXPECT_EQ(explanation["hops"].back()["lost"].back()["cause"], "no_vc");
+  EXPECT_EQ(sum_of_causes(explanation), results["cycles"].get<Cycle>() - explanation["at"].get<Cycle>());
+}
+
+TEST(Explain, AnUnknownPacketIsRefusedAndNothingIsWritten) {
+  const Folder folder;
+  folder.write("s.yaml", "{topology: {kind: mesh, shape: [2]}, traffic: {load: 0}}");
+  for (const auto& [packet, message] : {std::pair{"7", "no packet 7"},
+                                        {"slowest", "no measured packet"},
+                                        {"-1", "expected a packet's id"},
+                                        {"fastest", "found 'fastest'"}}) {
+    const ProgramRun ran =
+        folder.run(std::string("flitwave explain s.yaml --json e.json --waves e.fst --packet=") + packet);
+    EXPECT_EQ(ran.exit_code, 2);
+    EXPECT_THAT(ran.err, HasSubstr(message));
+    EXPECT_THAT(folder.names(), testing::ElementsAre("s.yaml"));
+  }
+}
+
+}  // namespace
+}  // namespace flitwave
