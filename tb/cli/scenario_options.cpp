@@ -51,6 +51,7 @@ OutputFile* Outputs::open(const std::optional<std::string>& path) {
 
 void Outputs::finish(const Json& json, const std::string& text) {
   if (json_ != nullptr) json_->write(json_text(json));
+  for (const auto& file : files_) file->flush();
   for (const auto& file : files_) file->commit();
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     write_file("-", text);

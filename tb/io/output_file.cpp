@@ -41,6 +41,10 @@ void OutputFile::write(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) fail(errno);
 }
 
+void OutputFile::flush() {
+  if (std::fflush(file_) != 0) fail(errno);
+}
+
 void OutputFile::commit() {
   std::FILE* const file = std::exchange(file_, nullptr);
   if ((file == stdout ? std::fflush(file) : std::fclose(file)) != 0) fail(errno);

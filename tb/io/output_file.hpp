@@ -17,6 +17,9 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view text);
+
+  /// Finds a full disk. Flush all files that belong together before committing any.
+  void flush();
   void commit();
 
   /// Where the bytes are until `commit`, for another program to fill.

@@ -41,6 +41,7 @@ std::string write_failure_waves(const std::filesystem::path& path, const Scenari
         scenario.clock_picoseconds);
     std::string text =
         replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
+    for (OutputFile& file : files) file.flush();
     for (OutputFile& file : files) file.commit();
     return text;
   } catch (const InputError& error) {

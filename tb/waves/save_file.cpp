@@ -179,7 +179,8 @@ std::string view_text(const WavePlan& plan, std::uint64_t period) {
   std::string names;
   std::size_t markers = 0;
   for (const PathStep& step : plan.path) {
-    if (!step.marker || *step.marker < plan.from || *step.marker > plan.to || markers == kNamedMarkers)
+    // A check on an arrival fails at the edge that ends the dump.
+    if (!step.marker || *step.marker < plan.from || *step.marker > plan.to + 1 || markers == kNamedMarkers)
       continue;
     times += fmt::format(" {}", static_cast<std::uint64_t>(*step.marker) * period);
     names += fmt::format("[markername] {}router {}\n", static_cast<char>('A' + markers++), step.input.router);

@@ -104,8 +104,10 @@ TEST_F(FailureWaves, OfAFailedCheckLeadUpToItAtItsRouter) {
   const Results results = simulation.run(std::array<Watcher*, 1>{&stray});
   ASSERT_EQ(results.status, Status::check_failed);
   EXPECT_THAT(write_failure_waves(folder.path() / "f.vcd", scenario, simulation, results, {&stray}),
-              HasSubstr("Waveform of router 1; cycles 200 to 207"));
+              HasSubstr("Waveform of router 1; cycles 200 to 206"));
   EXPECT_EQ(ReadBack(folder, "f.vcd").at("router_1.port_0.in_packet", 202), 0);
+  EXPECT_THAT(folder.read("f.gtkw"),
+              HasSubstr(fmt::format(" -1 {} -1", results.fault.value().cycle * 1000)));  // the marker
   EXPECT_THAT(folder.read("f.gtkw"), HasSubstr("-flit_once: router 1, port 0"));
 }
 

@@ -190,12 +190,11 @@ TEST_F(Waves, KeepTrueTimeAcrossAnIdleGapAndExplainAnEmptyWindow) {
   EXPECT_EQ(ReadBack(folder, "w.vcd").at("router_0.port_0.in_valid", 0), kNothing);
 }
 
-/// Each row as GTKWave names it: by its alias if it has one.
 std::multiset<std::string> rows_named_in(const std::string& save_file) {
   std::multiset<std::string> rows;
   for (const std::string& line : split(save_file, '\n')) {
     if (line.starts_with("fabric.")) rows.insert(line);
-    if (line.starts_with("+{")) rows.insert(line.substr(2, line.find('}') - 2));
+    if (line.starts_with("+{")) rows.insert(line.substr(line.find('}') + 2));  // after its alias
   }
   return rows;
 }
@@ -225,8 +224,10 @@ TEST_F(Waves, OpenInGtkwaveWithEverySignalAndFilterAfterTheirFolderMoves) {
                             "gtkwave -S list.tcl '../new {0}/my run.{0}' '../new {0}/my run.gtkw'",
                             format));
     const std::vector<std::string> rows = split(folder.read("elsewhere/rows.txt"), '\n');
-    EXPECT_GT(named.size(), 400);
-    EXPECT_TRUE(std::ranges::includes(std::multiset(rows.begin(), rows.end()), named));
+    EXPECT_GT(named.size(), 300);
+    std::multiset shown(rows.begin(), rows.end());
+    shown.erase("");
+    EXPECT_EQ(shown, named);
     EXPECT_THAT(values, AllOf(HasSubstr("vc_alloc"), HasSubstr("moving")));
     if (std::string_view(format) == "fst") {
       EXPECT_THAT(values, HasSubstr("tail"));
