@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "flitwave/tb/io/text.hpp"
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
@@ -163,6 +164,30 @@ TEST_F(Program, FinishesItsFilesWhenASignalStopsIt) {
     EXPECT_EQ(results["packets"]["delivered"], parse_packets(folder.read("p.csv")).size());
     EXPECT_THAT(folder.names(), ElementsAre("p.csv", "r.json", "s.yaml"));
   }
+}
+
+TEST_F(Program, AnalyzeGivesBoundsThatARunRepeatsAndARouteTable) {
+  const Json analysis = Json::parse(folder.run("flitwave analyze s.yaml --routes 4 --json -").out);
+  const Json results = Json::parse(run("--json -").out);
+  EXPECT_EQ(analysis["routers"], 3 * 2);
+  EXPECT_EQ(analysis["scenario"], results["scenario"]);
+  EXPECT_EQ(analysis["zero_load_latency"], results["bounds"]["zero_load_latency"]);
+  EXPECT_EQ(analysis["ideal_throughput"], results["bounds"]["ideal_throughput"]);
+  EXPECT_TRUE(analysis.contains("routes"));
+  expect_refused("flitwave analyze s.yaml --routes 6", "from 0 to 5");
+}
+
+TEST_F(Program, AnalyzeProvesEveryShippedScenarioFreeOfDeadlockUnlessItAllowsIt) {
+  int unsafe = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("scenarios"))) {
+    if (entry.path().extension() != ".yaml") continue;
+    const Json analysis =
+        Json::parse(folder.run("flitwave analyze --json - " + shell_word(entry.path().string())).out);
+    const bool allowed = analysis["scenario"]["routing"]["allow_deadlock"];
+    EXPECT_EQ(analysis["deadlock_free"], !allowed) << entry.path();
+    unsafe += allowed ? 1 : 0;
+  }
+  EXPECT_GT(unsafe, 0);
 }
 
 TEST_F(Program, ExplainsItself) {
