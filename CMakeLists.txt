@@ -32,6 +32,7 @@ flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
 
 add_executable(flitwave tb/cli/main.cpp)
 target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
+target_link_options(flitwave PRIVATE LINKER:--build-id)  # a sweep reuses only the points of the same build
 flitwave_options(flitwave)
 
 # The hot path is in hw and models. Full optimisation of the rest would only slow the build.

@@ -10,6 +10,7 @@ declare -A packages=(
            libfmt-dev libboost-dev python3-matplotlib"
   [test]="libgtest-dev libgmock-dev libxml2-utils python3 gtkwave xvfb xauth"
   [lint]="clang-format-16 clang-tidy-16 shellcheck flake8 mypy"
+  [slurm]="slurmctld slurmd slurm-client"
   [bench]="python3 time"
 )
 
@@ -36,6 +37,22 @@ install_packages() {
     echo "Could not install them. As root, run: apt-get update && apt-get install ${missing[*]}"
     exit 2
   fi
+} >&2 </dev/null
+
+# The Slurm test starts daemons of its own, so the services that come with this installation are turned off.
+# Those that were already here are left alone.
+install_slurm() {
+  local service new=() as_root=()
+  for service in slurmd slurmctld munge; do
+    is_installed "$service" || new+=("$service")
+  done
+  install_packages slurm
+  ((EUID == 0)) || as_root=(sudo)
+  for service in "${new[@]}"; do
+    is_installed "$service" || continue
+    "${as_root[@]}" invoke-rc.d "$service" stop || true # it may not have started
+    "${as_root[@]}" update-rc.d "$service" disable
+  done
 } >&2 </dev/null
 
 # Scripts started side by side take turns in a build folder.

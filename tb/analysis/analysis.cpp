@@ -114,6 +114,12 @@ bool affordable(double work, std::string_view what, Json& analysis) {
   return false;
 }
 
+Json hardware_cost(const FabricParams& fabric) {
+  Json cost;
+  add_hardware(fabric.routing->topology(), fabric.router, cost);
+  return cost;
+}
+
 Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<RouterId> routes_of) {
   const Routing& routing = *fabric.routing;
   const Topology& topology = routing.topology();

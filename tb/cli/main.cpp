@@ -9,6 +9,7 @@
 #include "flitwave/tb/cli/explain_command.hpp"
 #include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
+#include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
@@ -80,6 +81,12 @@ void add_explain(CLI::App& app, ExitCode& code) {
   command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
 }
 
+void add_jobs(CLI::App& command, unsigned& workers, const std::string& what) {
+  command.add_option("-j,--jobs", workers, what + " to run at once; by default, one per core")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+}
+
 void add_regress(CLI::App& app, ExitCode& code) {
   const auto [command, options] =
       add_command(app, code, "regress", "Run scenarios in parallel against their expect:", regress_command);
@@ -89,11 +96,34 @@ void add_regress(CLI::App& app, ExitCode& code) {
   command.add_option("--junit", options.junit, "Write JUnit XML; - is standard output")->type_name("FILE");
   command.add_flag("--update", options.update,
                    "Record the fingerprint of each scenario that otherwise passes");
-  command.add_option("-j,--jobs", options.workers, "Scenarios to run at once; by default, one per core")
-      ->type_name("N")
-      ->check(CLI::Range(1, 4096).description(""));
+  add_jobs(command, options.workers, "Scenarios");
   command.footer(std::string("Example:\n  flitwave regress scenarios --junit results.xml\n\n") + kExitCodes +
                  "\nA crash counts as 3, and the highest code among the scenarios wins.");
+}
+
+void add_sweep(CLI::App& app, ExitCode& code) {
+  const auto [command, options] = add_command(
+      app, code, "sweep", "Simulate every combination of some values, and compare", sweep_command);
+  command.add_option("--out", options.out, "The folder for the results; a rerun does only what it lacks")
+      ->required()
+      ->type_name("DIR");
+  command.add_option("--vary", options.varied, "A dotted key and its YAML values; repeatable")
+      ->type_name("KEY=a,b,c|KEY=from:to:step")
+      ->allow_extra_args(false);
+  command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load");
+  add_jobs(command, options.workers, "Points");
+  CLI::Option* const slurm = command.add_flag("--slurm", options.slurm, "Run as Slurm job arrays");
+  command.add_option("--sbatch", options.sbatch, "Pass an option on, as in --sbatch=--time=10; repeatable")
+      ->type_name("OPTION")
+      ->allow_extra_args(false)
+      ->needs(slurm);
+  command.footer(
+      "Example:\n  flitwave sweep scenarios/hyperx_ugal.yaml --out study --saturation "
+      "--vary routing.algorithm=minimal,valiant,ugal");
+
+  const auto [job, file] =
+      add_command(app, code, "sweep-task", "One Slurm job of a sweep", sweep_task_command);
+  job.group("")->add_option("file", file)->required();
 }
 
 ExitCode execute(int argc, char** argv) {
@@ -106,6 +136,7 @@ ExitCode execute(int argc, char** argv) {
   add_analyze(app, code);
   add_explain(app, code);
   add_regress(app, code);
+  add_sweep(app, code);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

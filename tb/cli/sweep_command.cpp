@@ -1,0 +1,155 @@
+#include "flitwave/tb/cli/sweep_command.hpp"
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/status_line.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/report/report.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/folder.hpp"
+#include "flitwave/tb/sweep/plan.hpp"
+#include "flitwave/tb/sweep/slurm.hpp"
+#include "flitwave/tb/sweep/tables.hpp"
+
+namespace flitwave {
+namespace {
+
+std::string reproducing_command(const SweepOptions& options) {
+  std::string command =
+      fmt::format("flitwave sweep {} --out {}", shell_word(options.path), shell_word(options.out));
+  for (const std::string& setting : options.settings) command.append(" --set ").append(shell_word(setting));
+  for (const std::string& axis : options.varied) command.append(" --vary ").append(shell_word(axis));
+  return options.saturation ? command + " --saturation" : command;
+}
+
+std::string time_left(double elapsed_seconds, std::size_t ended, std::size_t count) {
+  if (ended == 0) return "";
+  const double seconds = elapsed_seconds * static_cast<double>(count - ended) / static_cast<double>(ended);
+  return seconds < 100 ? fmt::format(", about {:.0f} s left", seconds)
+                       : fmt::format(", about {:.0f} min left", seconds / 60);
+}
+
+bool can_draw_report() {
+  try {
+    require_report_tools();
+    return true;
+  } catch (const InputError& error) {
+    std::cerr << "flitwave: warning: there will be no report: " << error.what() << '\n';
+    return false;
+  }
+}
+
+ExitCode exit_code_of_rows(const Json& rows) {
+  const bool failed = std::any_of(rows.begin(), rows.end(), [](const Json& row) {
+    return row["status"] == "deadlock" || row["status"] == "check_failed" || row["status"] == "crashed";
+  });
+  return stop_requested() ? kExitInterrupted : failed ? kExitHardwareFailed : kExitOk;
+}
+
+class Sweep {
+ public:
+  explicit Sweep(const SweepOptions& options)
+      : options_(options),
+        folder_(options.out),
+        plan_(options.path, options.settings, parse_axes(options.varied), options.saturation),
+        store_(folder_) {
+    if (options.out.empty() || options.out.starts_with('-'))
+      throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));
+    if (options.slurm) slurm_.emplace(options.sbatch);
+  }
+
+  ExitCode run() {
+    for (const std::string& warning : plan_.warnings()) std::cerr << "flitwave: warning: " << warning << '\n';
+    const bool draws = can_draw_report();
+    const FolderClaim claim(folder_);
+    handle_signals();
+    Outputs outputs(options_, plan_.base());
+    OutputFile& csv = *outputs.open(folder_ / "results.csv");
+    OutputFile& json = *outputs.open(folder_ / "sweep.json");
+
+    perform("Searches", plan_.searches());
+    perform("Points", plan_.points(store_));
+
+    const Json sweep = collect();
+    csv.write(rows_csv(sweep["points"]));
+    json.write(json_text(sweep));
+    std::error_code ignored;
+    std::filesystem::remove(folder_ / "report.html", ignored);  // it shows older results
+    outputs.finish(sweep,
+                   fmt::format("{}\nWrote {} to {}\n", sweep_summary(sweep),
+                               counted(sweep["points"].size(), "point"), (folder_ / "results.csv").string()));
+    if (draws && !stop_requested()) draw_report();
+    return exit_code_of_rows(sweep["points"]);
+  }
+
+ private:
+  void perform(std::string_view what, std::vector<Task> tasks) const {
+    if (tasks.empty() || stop_requested()) return;
+    std::set<std::pair<std::string, std::optional<double>>> seen;
+    std::erase_if(tasks, [&](const Task& task) {
+      return !seen.emplace(task.point.scenario, task.point.latency_limit).second || task.done(store_);
+    });
+    std::cerr << fmt::format("{}: {} to run, {} already done\n", what, tasks.size(),
+                             seen.size() - tasks.size());
+    if (tasks.empty()) return;
+    StatusLine status;
+    const auto progress = [&](std::size_t ended) {
+      if (!status.due()) return;
+      status.show(fmt::format("{} of {} done{}", ended, tasks.size(),
+                              time_left(status.elapsed_seconds(), ended, tasks.size())));
+    };
+    if (slurm_) {
+      slurm_->perform(tasks, folder_, progress);
+    } else {
+      perform_locally(tasks, store_, options_.workers, progress);
+    }
+  }
+
+  Json collect() const {
+    const Json missing =
+        stop_requested() ? failed_row("interrupted", "run the sweep again to finish")
+                         : failed_row("crashed", slurm_ ? "its job left no result; see the logs under slurm/"
+                                                        : "its process left no result");
+    return {{"format", kSweepFormat},
+            {"version", program_version()},
+            {"name", std::filesystem::path(options_.path).filename().string()},
+            {"command", reproducing_command(options_)},
+            {"varied", plan_.varied_keys()},
+            {"saturation", options_.saturation},
+            {"scenario", plan_.base().resolved},
+            {"points", plan_.rows(store_, missing)}};
+  }
+
+  void draw_report() const {
+    try {
+      write_sweep_report(folder_);
+      std::cerr << "Drew " << (folder_ / "report.html").string() << '\n';
+    } catch (const InputError&) {
+      if (!stop_requested()) throw;
+    }
+  }
+
+  const SweepOptions& options_;
+  std::filesystem::path folder_;
+  SweepPlan plan_;
+  PointStore store_;
+  std::optional<Slurm> slurm_;
+};
+
+}  // namespace
+
+ExitCode sweep_command(const SweepOptions& options) { return Sweep(options).run(); }
+
+ExitCode sweep_task_command(const std::string& file) {
+  handle_signals();
+  perform_task_file(file);
+  return stop_requested() ? kExitInterrupted : kExitOk;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,82 @@
+#include "flitwave/tb/sweep/folder.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <iostream>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/sweep/store.hpp"
+
+namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kMarker = ".flitwave-sweep";
+constexpr std::array kSweepNames{"results.csv", "sweep.json", "report.html", "points", "slurm"};
+
+[[noreturn]] void cannot_use(const fs::path& folder, std::string_view cause) {
+  throw InputError(fmt::format("cannot use {} for a sweep: {}", folder.string(), cause));
+}
+
+/// A sweep makes the marker before any other file, so looking for it last cannot mistake a sweep's files.
+void refuse_foreign_files(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    const bool at_risk = name.ends_with(".svg") || std::ranges::count(kSweepNames, name) > 0;
+    if (at_risk && !fs::exists(folder / kMarker))
+      cannot_use(folder, fmt::format("no sweep made its {}; move that, or choose another folder", name));
+  }
+}
+
+/// What a killed sweep left of the files that it was writing.
+void remove_unfinished_files(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    for (const char* ours : kSweepNames) {
+      if (name.starts_with(fmt::format(".{}.", ours)) && name.ends_with(".part")) fs::remove(entry);
+    }
+  }
+}
+
+}  // namespace
+
+FolderClaim::FolderClaim(const fs::path& folder) try {
+  fs::create_directories(folder);
+  refuse_foreign_files(folder);
+  marker_.reset(std::fopen((folder / kMarker).c_str(), "a+e"));
+  if (!marker_) cannot_use(folder, std::strerror(errno));
+  lock(folder);
+
+  const std::string format = fmt::format("format: {}\n", kSweepFormat);
+  std::array<char, 64> found{};
+  if (std::fread(found.data(), 1, found.size() - 1, marker_.get()) == 0) {
+    if (std::fputs(format.c_str(), marker_.get()) < 0 || std::fflush(marker_.get()) != 0)
+      cannot_use(folder, std::strerror(errno));
+  } else if (found.data() != format) {
+    cannot_use(folder,
+               fmt::format("its {} is not of format {}, which this version reads", kMarker, kSweepFormat));
+  }
+  fs::create_directories(PointStore(folder).folder());
+  remove_unfinished_files(folder);
+} catch (const fs::filesystem_error& error) {
+  cannot_use(folder, error.code().message());
+}
+
+/// Unlike flock's, this lock does not pass to children, so it ends with a killed sweep.
+void FolderClaim::lock(const fs::path& folder) const {
+  const int file = fileno(marker_.get());
+  if (lockf(file, F_TLOCK, 0) == 0) return;
+  if (errno == EACCES || errno == EAGAIN) {
+    std::cerr << "flitwave: waiting for another sweep in " << folder.string() << '\n';
+    if (lockf(file, F_LOCK, 0) == 0) return;
+  }
+  std::cerr << "flitwave: warning: cannot lock " << folder.string() << ": " << std::strerror(errno) << '\n';
+}
+
+}  // namespace flitwave

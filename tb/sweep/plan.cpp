@@ -1,0 +1,150 @@
+#include "flitwave/tb/sweep/plan.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/search.hpp"
+
+namespace flitwave {
+namespace {
+
+Json label_of(const std::string& value) {
+  if (const std::optional<std::int64_t> integer = parse_integer(value)) return *integer;
+  if (const std::optional<double> number = parse_number(value)) return *number;
+  return value;
+}
+
+/// The scenario's reader knows every setting as a `--set`.
+std::string blaming_vary(std::string error, std::span<const Axis> axes) {
+  constexpr std::string_view kSet = "--set";
+  for (const Axis& axis : axes) {
+    if (error.starts_with(fmt::format("{} {}:", kSet, axis.key))) error.replace(0, kSet.size(), "--vary");
+  }
+  return error;
+}
+
+/// Gives every row the keys of all, in the order in which they first appear.
+Json with_common_keys(Json rows) {
+  Json blank = Json::object();
+  for (const Json& row : rows) {
+    for (const auto& item : row.items()) blank[item.key()] = nullptr;
+  }
+  for (Json& row : rows) {
+    Json whole = blank;
+    whole.update(row);
+    row = std::move(whole);
+  }
+  return rows;
+}
+
+}  // namespace
+
+SweepPlan::SweepPlan(const std::filesystem::path& path, std::vector<std::string> settings,
+                     std::vector<Axis> axes, bool saturation)
+    : path_(path),
+      text_(read_scenario_text(path)),
+      settings_(std::move(settings)),
+      axes_(std::move(axes)),
+      saturation_(saturation) {
+  try {
+    base_ = load({});
+  } catch (const InputError&) {
+    base_.reset();  // the varied keys may complete it
+  }
+  for (const std::vector<std::string>& values : product_of(axes_)) choices_.push_back(choose(values));
+  if (std::ranges::all_of(choices_, &std::string::empty, &Choice::scenario))
+    throw InputError(choices_.front().error);
+}
+
+Scenario SweepPlan::load(std::span<const std::string> more_settings) const {
+  std::vector<std::string> settings = settings_;
+  settings.insert(settings.end(), more_settings.begin(), more_settings.end());
+  settings.emplace_back("expect=none");
+  return parse_scenario(text_, path_, settings);
+}
+
+SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values) {
+  Choice choice{.labels = Json::object()};
+  std::vector<std::string> settings;
+  for (std::size_t at = 0; at < axes_.size(); ++at) {
+    choice.labels[axes_[at].key] = label_of(values[at]);
+    settings.push_back(fmt::format("{}={}", axes_[at].key, values[at]));
+  }
+  choice.labels.emplace(kLoadKey, nullptr);
+  try {
+    const Scenario scenario = load(settings);
+    const Json offered = scenario.resolved.at("traffic").value("load", Json());
+    if (saturation_ && offered.is_null())
+      throw InputError("--saturation varies traffic.load, so it needs steady traffic with no list of flows");
+    choice.labels[kLoadKey] = offered;
+    choice.scenario = json_line(scenario.resolved);
+    warnings_.insert(scenario.warnings.begin(), scenario.warnings.end());
+    if (!base_) base_ = scenario;
+  } catch (const InputError& error) {
+    choice.error = blaming_vary(error.what(), axes_);
+  }
+  return choice;
+}
+
+std::vector<std::string> SweepPlan::varied_keys() const {
+  std::vector<std::string> keys(axes_.size());
+  std::ranges::transform(axes_, keys.begin(), &Axis::key);
+  return keys;
+}
+
+std::vector<Task> SweepPlan::searches() const {
+  std::vector<Task> tasks;
+  for (const Choice& choice : choices_) {
+    // At one load, so that choices which differ only in load are the same task.
+    if (saturation_ && !choice.scenario.empty()) tasks.push_back({{at_load(choice.scenario, 0)}, true});
+  }
+  return tasks;
+}
+
+std::vector<SweepPlan::Row> SweepPlan::layout(const PointStore& store) const {
+  const bool loads_given = std::ranges::count(axes_, kLoadKey, &Axis::key) > 0;
+  std::vector<Row> rows;
+  for (const Choice& choice : choices_) {
+    if (choice.scenario.empty()) {
+      rows.push_back({.labels = choice.labels, .error = choice.error});
+    } else if (!saturation_) {
+      rows.push_back({.labels = choice.labels, .point = Point{choice.scenario}});
+    } else {
+      const Search search =
+          find_saturation(choice.scenario, [&](const Point& each) { return store.find(each); });
+      for (const double load :
+           loads_given ? std::vector{choice.labels[kLoadKey].get<double>()} : search.curve_loads()) {
+        rows.push_back({choice.labels, search.point_at(choice.scenario, load), "", search.saturation});
+        rows.back().labels[kLoadKey] = load;
+      }
+    }
+  }
+  return rows;
+}
+
+std::vector<Task> SweepPlan::points(const PointStore& store) const {
+  std::vector<Task> tasks;
+  for (const Row& row : layout(store)) {
+    if (row.point && (!saturation_ || row.saturation)) tasks.push_back({*row.point});
+  }
+  return tasks;
+}
+
+Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
+  Json rows = Json::array();
+  for (const Row& planned : layout(store)) {
+    Json row = planned.labels;
+    if (saturation_) row["saturation"] = or_null(planned.saturation);
+    row.update(planned.point ? store.find(*planned.point).value_or(missing)
+                             : failed_row("invalid", planned.error));
+    rows.push_back(std::move(row));
+  }
+  return with_common_keys(std::move(rows));
+}
+
+}  // namespace flitwave

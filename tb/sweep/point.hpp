@@ -1,0 +1,31 @@
+// One simulation of a sweep, and the row that it gives.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include "flitwave/tb/io/json.hpp"
+
+namespace flitwave {
+
+struct Point {
+  std::string scenario;  // resolved, as JSON
+
+  /// The run is abandoned once its mean latency is sure to pass this; with 0, as soon as it shows a
+  /// throughput.
+  std::optional<double> latency_limit;
+};
+
+/// The scenario at another `traffic.load`.
+std::string at_load(const std::string& scenario, double load);
+
+/// Simulates in a child process. The row is flat, with dotted keys: `status`, `reason`, and each scalar
+/// result. There is none if a stop was requested.
+std::optional<Json> simulate_point(const Point& point);
+
+/// The row of a point that has no results.
+Json failed_row(const std::string& status, const std::string& reason);
+
+}  // namespace flitwave

@@ -1,0 +1,31 @@
+// The search for a configuration's highest stable load.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "flitwave/tb/sweep/point.hpp"
+
+namespace flitwave {
+
+/// Gives a point's row, by simulating or from the store, or nothing if it cannot.
+using RowSource = std::function<std::optional<Json>(const Point&)>;
+
+struct Search {
+  std::map<double, Point> probes;  // by load
+  std::optional<double> latency_limit;
+  std::optional<double> saturation;  // none if the last probe crashed or had no row
+
+  /// The point at any load. It is cut short if that is beyond saturation.
+  Point point_at(const std::string& scenario, double load) const;
+
+  /// The probes' loads, and round ones below saturation, in order.
+  std::vector<double> curve_loads() const;
+};
+
+/// Finds a stable load such that 0.01 more is not, by bisection. The same rows lead to the same probes, so a
+/// search can be resumed or read back from the store.
+Search find_saturation(const std::string& scenario, const RowSource& row_of);
+
+}  // namespace flitwave

@@ -1,0 +1,29 @@
+// Performs tasks as Slurm job arrays. The nodes must see the program and the sweep's folder at the same
+// paths.
+#pragma once
+
+#include "flitwave/tb/sweep/task.hpp"
+
+namespace flitwave {
+
+class Slurm {
+ public:
+  /// Throws InputError if there is no cluster that takes arrays, or an option would break the sweep's own.
+  explicit Slurm(std::vector<std::string> sbatch_options);
+
+  /// Returns once every job has ended. On a request to stop, or an error, it cancels them.
+  void perform(std::span<const Task> tasks, const std::filesystem::path& sweep_folder,
+               const TaskProgress& progress) const;
+
+ private:
+  std::vector<std::string> sbatch_words(const std::filesystem::path& batch, std::size_t first,
+                                        std::size_t count) const;
+
+  std::vector<std::string> options_;
+  std::size_t array_limit_ = 0;
+};
+
+/// What each job does. It removes the task's file once the task is done.
+void perform_task_file(const std::filesystem::path& file);
+
+}  // namespace flitwave

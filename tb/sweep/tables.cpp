@@ -1,0 +1,107 @@
+#include "flitwave/tb/sweep/tables.hpp"
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/sweep/axis.hpp"
+
+namespace flitwave {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+constexpr std::size_t kMostLinesShown = 60;
+constexpr std::size_t kMostFailuresShown = 10;
+
+std::string csv_field(const Json& value) {
+  if (!value.is_string()) return value.is_null() ? "" : json_line(value);
+  std::string text = value;
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
+  return fmt::format("\"{}\"", fmt::join(split(text, '"'), "\"\""));
+}
+
+std::string shown(const Json& row, const std::string& key) {
+  const Json value = row.value(key, Json());
+  if (value.is_number_float()) {
+    const char* const format = key == "latency.mean"          ? "{:.1f}"
+                               : key == "throughput.accepted" ? "{:.3f}"
+                                                              : "{}";
+    return fmt::format(fmt::runtime(format), value.get<double>());
+  }
+  return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : json_line(value);
+}
+
+std::string aligned(const std::vector<Cells>& lines) {
+  std::vector<std::size_t> widths(lines.front().size());
+  for (const Cells& line : lines) {
+    for (std::size_t at = 0; at < line.size(); ++at) widths[at] = std::max(widths[at], line[at].size());
+  }
+  std::string text;
+  for (const Cells& line : lines) {
+    for (std::size_t at = 0; at + 1 < line.size(); ++at) text += fmt::format("{:{}}  ", line[at], widths[at]);
+    text.append(line.back()) += '\n';
+  }
+  return text;
+}
+
+Cells summary_columns(const Json& sweep) {
+  Cells columns = sweep["varied"];
+  if (sweep["saturation"]) {
+    std::erase(columns, kLoadKey);
+    columns.emplace_back("saturation");
+    return columns;
+  }
+  columns.insert(columns.end(), {"status", "throughput.accepted", "latency.mean", "latency.p99"});
+  if (sweep["points"].front().value("makespan", Json()).is_number()) columns.emplace_back("makespan");
+  return columns;
+}
+
+std::string failures_text(const Json& rows) {
+  std::map<std::string, std::size_t> counts;
+  for (const Json& row : rows) {
+    if (row["status"] != "ok" && row["status"] != "saturated")
+      ++counts[fmt::format("{}: {}", shown(row, "status"), shown(row, "reason"))];
+  }
+  Cells lines;
+  for (const auto& [failure, count] : counts)
+    lines.push_back(fmt::format("{} {}\n", counted(count, "point"), failure));
+  if (lines.size() > kMostFailuresShown) {
+    lines.resize(kMostFailuresShown);
+    lines.emplace_back("... and other failures\n");
+  }
+  return fmt::format("{}{}", lines.empty() ? "" : "\n", fmt::join(lines, ""));
+}
+
+}  // namespace
+
+std::string rows_csv(const Json& rows) {
+  Cells fields;
+  for (const auto& item : rows.front().items()) fields.push_back(csv_field(item.key()));
+  std::string text = fmt::format("{}\r\n", fmt::join(fields, ","));
+  for (const Json& row : rows) {
+    std::transform(row.begin(), row.end(), fields.begin(), csv_field);
+    text += fmt::format("{}\r\n", fmt::join(fields, ","));
+  }
+  return text;
+}
+
+std::string sweep_summary(const Json& sweep) {
+  const Cells columns = summary_columns(sweep);
+  std::vector<Cells> lines{columns};
+  for (const Json& row : sweep["points"]) {
+    Cells line;
+    for (const std::string& key : columns) line.push_back(shown(row, key));
+    if (std::ranges::find(lines, line) != lines.end()) continue;
+    if (lines.size() > kMostLinesShown) return aligned(lines) + "...\n" + failures_text(sweep["points"]);
+    lines.push_back(std::move(line));
+  }
+  return aligned(lines) + failures_text(sweep["points"]);
+}
+
+}  // namespace flitwave

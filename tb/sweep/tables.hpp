@@ -1,0 +1,17 @@
+// A sweep's rows as text. There is at least one row, and all have the same keys.
+#pragma once
+
+#include <string>
+
+#include "flitwave/tb/io/json.hpp"
+
+namespace flitwave {
+
+/// RFC 4180. Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string rows_csv(const Json& rows);
+
+/// For a terminal, from the contents of sweep.json: a line for each point, or for each configuration's
+/// saturation, and then the failures.
+std::string sweep_summary(const Json& sweep);
+
+}  // namespace flitwave

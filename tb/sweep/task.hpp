@@ -1,0 +1,27 @@
+// The unit of work that goes to a process or a Slurm job. Its only output is the points that it stores.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "flitwave/tb/sweep/store.hpp"
+
+namespace flitwave {
+
+struct Task {
+  Point point;
+  bool search = false;  // a whole search for saturation, rather than that one point
+
+  bool done(const PointStore& store) const;
+
+  /// Simulates whatever the store lacks. Throws InputError if it cannot write there.
+  void perform(const PointStore& store) const;
+};
+
+/// Told, several times a second, how many tasks have ended.
+using TaskProgress = std::function<void(std::size_t ended)>;
+
+void perform_locally(std::span<const Task> tasks, const PointStore& store, unsigned workers,
+                     const TaskProgress& progress);
+
+}  // namespace flitwave
