@@ -1,6 +1,5 @@
 #include "flitwave/tb/sweep/folder.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -18,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kMarker = ".flitwave-sweep";
-constexpr std::array kSweepNames{"results.csv", "sweep.json", "report.html", "points", "slurm"};
+constexpr std::array kSweepNames{"results.csv", "sweep.json", "report.html", "plots", "points", "slurm"};
 
 [[noreturn]] void cannot_use(const fs::path& folder, std::string_view cause) {
   throw InputError(fmt::format("cannot use {} for a sweep: {}", folder.string(), cause));
@@ -26,10 +25,8 @@ constexpr std::array kSweepNames{"results.csv", "sweep.json", "report.html", "po
 
 /// A sweep makes the marker before any other file, so looking for it last cannot mistake a sweep's files.
 void refuse_foreign_files(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    const bool at_risk = name.ends_with(".svg") || std::ranges::count(kSweepNames, name) > 0;
-    if (at_risk && !fs::exists(folder / kMarker))
+  for (const char* name : kSweepNames) {
+    if (fs::exists(fs::symlink_status(folder / name)) && !fs::exists(folder / kMarker))
       cannot_use(folder, fmt::format("no sweep made its {}; move that, or choose another folder", name));
   }
 }

@@ -168,8 +168,8 @@ TEST_F(Sweep, RefusesBadSetUpsBeforeMakingAnything) {
 }
 
 TEST_F(Sweep, KeepsOtherPeoplesFiles) {
-  folder.write("plots/latency.svg", "mine");
-  EXPECT_THAT(run("flitwave sweep s.yaml --out plots", 2).err, HasSubstr("no sweep made its latency.svg"));
+  folder.write("paper/plots/latency.svg", "mine");
+  EXPECT_THAT(run("flitwave sweep s.yaml --out paper", 2).err, HasSubstr("no sweep made its plots"));
   folder.write("out/results.csv", "mine");
   EXPECT_THAT(run("flitwave sweep s.yaml --out out", 2).err, HasSubstr("no sweep made its results.csv"));
   run("mv out/results.csv out/notes.csv && flitwave sweep s.yaml --out out");
