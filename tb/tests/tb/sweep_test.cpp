@@ -135,6 +135,13 @@ TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
   EXPECT_EQ(points()[1]["latency.mean"], nullptr);
 }
 
+TEST_F(Sweep, EndsInAReport) {
+  const ProgramRun sweep =
+      folder.run("flitwave sweep s.yaml --out out --saturation --vary 'router.vcs=2,<b>'");
+  ASSERT_EQ(sweep.exit_code, 0) << sweep.err;
+  EXPECT_THAT(folder.read("out/report.html"), HasSubstr("router.vcs=2,&lt;b&gt;"));
+}
+
 TEST_F(Sweep, FailedPointsAreRows) {
   run(fmt::format("flitwave sweep {} --out out --vary router.vcs=1,4,=x",
                   shell_word(source_path("scenarios/torus_deadlock.yaml").string())),
