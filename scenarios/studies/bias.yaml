@@ -7,3 +7,4 @@ routing: {candidates: both}
 traffic: {load: 0.35}
 expect:
   status: ok
+  throughput.accepted: {near: 0.35, within: 2%}
