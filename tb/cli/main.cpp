@@ -7,6 +7,7 @@
 
 #include "flitwave/tb/cli/analyze_command.hpp"
 #include "flitwave/tb/cli/explain_command.hpp"
+#include "flitwave/tb/cli/import_command.hpp"
 #include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
@@ -126,6 +127,14 @@ void add_sweep(CLI::App& app, ExitCode& code) {
   job.group("")->add_option("file", file)->required();
 }
 
+void add_import(CLI::App& app, ExitCode& code) {
+  const auto [command, options] =
+      add_command(app, code, "import", "Print the scenario that is equivalent to a BookSim 2 configuration",
+                  import_command);
+  command.add_option("config", options.path, "For a mesh, torus or flatfly")->required()->type_name("FILE");
+  command.footer("Example:\n  flitwave import scenarios/bench/mesh16.cfg > mesh.yaml");
+}
+
 ExitCode execute(int argc, char** argv) {
   CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
   app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
@@ -137,6 +146,7 @@ ExitCode execute(int argc, char** argv) {
   add_explain(app, code);
   add_regress(app, code);
   add_sweep(app, code);
+  add_import(app, code);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -58,8 +58,7 @@ std::string canonical_name(std::string_view name) {
   return canonical;
 }
 
-std::string suggest(std::string_view typed, std::span<const std::string_view> choices) {
-  if (choices.empty()) return "there is nothing to choose from here";
+std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
   if (typed.empty()) return fmt::format("the choices are {}", fmt::join(choices, ", "));
   const std::string name = canonical_name(typed.substr(0, kLongestExcerpt));
   const auto unlikeness = [&](std::string_view choice) {
@@ -68,7 +67,12 @@ std::string suggest(std::string_view typed, std::span<const std::string_view> ch
     const std::size_t distance = edit_distance(name, choice);
     return std::pair(contained ? std::min<std::size_t>(distance, 2) : distance, distance);
   };
-  return fmt::format("did you mean '{}'? The choices are {}", std::ranges::min(choices, {}, unlikeness),
+  return std::ranges::min(choices, {}, unlikeness);
+}
+
+std::string suggest(std::string_view typed, std::span<const std::string_view> choices) {
+  if (choices.empty()) return "there is nothing to choose from here";
+  return fmt::format("did you mean '{}'? The choices are {}", nearest(typed, choices),
                      fmt::join(choices, ", "));
 }
 

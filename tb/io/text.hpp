@@ -13,6 +13,9 @@ namespace flitwave {
 /// Lower case, `_` for `-`, and `neighbour` for `neighbor`.
 std::string canonical_name(std::string_view name);
 
+/// The likeliest of some choices to have been meant.
+std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
+
 /// Such as "did you mean 'topology'? The choices are format, clock, topology".
 std::string suggest(std::string_view typed, std::span<const std::string_view> choices);
 

@@ -1,0 +1,16 @@
+// `flitwave import`.
+#pragma once
+
+#include <string>
+
+#include "flitwave/tb/cli/exit_code.hpp"
+
+namespace flitwave {
+
+struct ImportOptions {
+  std::string path;
+};
+
+ExitCode import_command(const ImportOptions& options);
+
+}  // namespace flitwave

@@ -1,0 +1,140 @@
+#include "flitwave/tb/import/booksim_config.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "flitwave/tb/import/booksim_defaults.hpp"
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::string_view kBlank = " \t\r\n";
+
+bool is_blank(char letter) { return kBlank.find(letter) != std::string_view::npos; }
+
+/// Space may stand around the punctuation of a list, and nowhere else in a value.
+bool has_gap_between_words(std::string_view value) {
+  constexpr std::string_view kPunctuation = "{}(),";
+  for (std::size_t gap = value.find_first_of(kBlank); gap != std::string_view::npos;) {
+    const std::size_t next = value.find_first_not_of(kBlank, gap);
+    if (kPunctuation.find(value[gap - 1]) == std::string_view::npos &&
+        kPunctuation.find(value[next]) == std::string_view::npos)
+      return true;
+    gap = value.find_first_of(kBlank, next);
+  }
+  return false;
+}
+
+}  // namespace
+
+BookSimConfig::BookSimConfig(std::string_view text, const std::string& file_name) : file_name_(file_name) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  Place place{std::make_shared<Source>(Source{file_name}), 1, 0};
+  Place start = place;
+  std::string statement;
+  bool in_comment = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    place.line += letter == '\n' ? 1 : 0;
+    place.column = letter == '\n' ? 0 : place.column + 1;
+    in_comment = letter != '\n' && letter != '\r' && (in_comment || text.substr(at).starts_with("//"));
+    if (in_comment || (statement.empty() && (is_blank(letter) || letter == ';'))) continue;
+    if (statement.empty()) start = place;
+    if (letter == ';') {
+      add(std::exchange(statement, {}), start);
+    } else {
+      statement += letter;
+    }
+  }
+  if (!statement.empty())
+    start.fail(fmt::format("expected 'name = value;', found {} with no ';'", excerpt(trim(statement))));
+  if (given_.empty())
+    throw InputError(
+        fmt::format("{}: expected BookSim settings such as 'topology = mesh;', found none", file_name));
+}
+
+void BookSimConfig::add(std::string_view statement, const Place& place) {
+  const std::size_t equals = statement.find('=');
+  std::string value(equals == std::string_view::npos ? "" : trim(statement.substr(equals + 1)));
+  if (value.empty() || value.find('=') != std::string::npos || has_gap_between_words(value)) {
+    place.fail(
+        fmt::format("expected 'name = value;', found {}; is a ';' missing?", excerpt(trim(statement))));
+  }
+  std::erase_if(value, is_blank);
+  const std::string_view typed = trim(statement.substr(0, equals));
+  const std::string name = canonical_name(typed);
+  if (!booksim_default(name)) {
+    place.fail(fmt::format("BookSim has no setting {}; did you mean '{}'?", excerpt(typed),
+                           nearest(name, booksim_names())));
+  }
+  given_[name] = {value, place};
+}
+
+std::string BookSimConfig::word(std::string_view name) const {
+  const auto given = given_.find(name);
+  return booksim_items(given == given_.end() ? booksim_default(name).value() : given->second.value).front();
+}
+
+std::int64_t BookSimConfig::integer(std::string_view name, std::int64_t least, std::int64_t most) const {
+  const std::optional<std::int64_t> value = parse_integer(word(name));
+  if (!value || *value < least || *value > most)
+    refuse(name, fmt::format("expected a whole number from {} to {}", least, most));
+  return *value;
+}
+
+double BookSimConfig::number(std::string_view name) const {
+  const std::optional<double> value = parse_number(word(name));
+  if (!value) refuse(name, "expected a number");
+  return *value;
+}
+
+bool BookSimConfig::flag(std::string_view name) const { return integer(name, 0, 1) == 1; }
+
+bool BookSimConfig::is_list(std::string_view name) const {
+  const auto given = given_.find(name);
+  return given != given_.end() && booksim_items(given->second.value).size() > 1;
+}
+
+void BookSimConfig::require_defaults(const std::vector<std::string_view>& names) const {
+  for (const std::string_view name : names) {
+    const std::string_view usual = booksim_default(name).value();
+    if (word(name) == usual || (parse_number(usual) && parse_number(usual) == parse_number(word(name))))
+      continue;
+    refuse(name, fmt::format("this changes the result, and Flitwave models only {} = {}", name, usual));
+  }
+}
+
+void BookSimConfig::refuse(std::string_view name, std::string_view cause) const {
+  const auto given = given_.find(name);
+  if (given != given_.end())
+    given->second.place.fail(fmt::format("{} = {}: {}", name, excerpt(given->second.value), cause));
+  throw InputError(fmt::format("{}: {} = {}, by BookSim's default: {}", file_name_, name, word(name), cause));
+}
+
+std::vector<std::string> booksim_items(std::string_view value) {
+  if (!value.starts_with('{') || !value.ends_with('}')) return {std::string(value)};
+  std::vector<std::string> items(1);
+  int depth = 0;
+  for (const char letter : value.substr(1, value.size() - 2)) {
+    depth += letter == '{' || letter == '(' ? 1 : letter == '}' || letter == ')' ? -1 : 0;
+    if (letter == ',' && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  return items;
+}
+
+std::pair<std::string, std::string> booksim_call(const std::string& value) {
+  const std::size_t open = value.find('(');
+  if (open == std::string::npos || !value.ends_with(')')) return {canonical_name(value), ""};
+  return {canonical_name(value.substr(0, open)), value.substr(open + 1, value.size() - open - 2)};
+}
+
+}  // namespace flitwave
