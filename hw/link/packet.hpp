@@ -55,13 +55,13 @@ class PacketPool {
 
   void reset() {
     slots_ = 0;
- packets_.clear();
+    packets_.clear();
     free_.clear();
   }
 
  private:
   PacketSlot slots_ = 0;
- std::vector<Packet> packets_;
+  std::vector<Packet> packets_;
   std::vector<PacketSlot> free_;
 };
 

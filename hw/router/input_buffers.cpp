@@ -14,7 +14,7 @@ InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, Flit
   for (std::size_t port = 0; port < depths.size(); ++port) {
     const FlitCount shared = depths[port] == 0 ? 0 : shared_flits;
     ports_[port].capacity = depths[port] * vcs + shared;
-    for (Vc vc = 0; vc < vcs; ++vc) {
+    for (Vc vc = 0; vc < vcs_per_port_; ++vc) {
       vcs_[port * vcs + vc] = {.ring_size = depths[port] + shared, .port = static_cast<Port>(port), .vc = vc};
       slots += depths[port] + shared;
     }

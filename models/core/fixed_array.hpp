@@ -19,7 +19,8 @@ FixedArray<T> fixed_array(std::size_t size) {
 template <std::size_t kBytes = 1>
 void prefetch(const void* address) {
   constexpr std::size_t kLine = 64;
-  for (std::size_t offset = 0; offset < kBytes; offset += kLine) __builtin_prefetch(static_cast<const char*>(address) + offset);
+  for (std::size_t offset = 0; offset < kBytes; offset += kLine)
+    __builtin_prefetch(static_cast<const char*>(address) + offset);
 }
 
 }  // namespace flitwave

@@ -80,7 +80,8 @@ class ExpectationReader {
   /// Keys may be dotted, nested or both.
   void read(const Value& value, const std::string& key, const Json& blank) {
     if (!blank.is_structured()) return add(value, key, blank);
-    if (!value.node().is_map() && !(key.empty() && value.node().kind == Node::Kind::null)) {
+    const bool left_empty = key.empty() && value.node().kind == Node::Kind::null;
+    if (!value.node().is_map() && !left_empty) {
       value.fail(fmt::format("expected single results, such as latency.mean: {{max: 40}}; {}",
                              suggest_member(blank, "")));
     }

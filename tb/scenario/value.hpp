@@ -30,7 +30,7 @@ class Value {
   double number(double least, double most) const;
   bool flag() const;
   const std::string& text() const;
-  std::vector<Value> list(std::string_view expected) const;
+  std::vector<Value> list(std::string_view what) const;
   Value child(const Entry& entry) const;
 
   /// The row of a table of Named values.

@@ -58,9 +58,11 @@ class Simulation::Run {
     if (now == window_.from) counters_.emplace(fabric_);
     if (now == window_.until) close_window();
     if (bench_.fault_) return Status::check_failed;
-    if ((deadlock_ = monitor_.poll())) return Status::deadlock;
+    deadlock_ = monitor_.poll();
+    if (deadlock_) return Status::deadlock;
     if (const std::optional<Status> verdict = verdict_if_over()) {
-      return (deadlock_ = find_deadlock(fabric_)) ? Status::deadlock : verdict;
+      deadlock_ = find_deadlock(fabric_);
+      return deadlock_ ? Status::deadlock : verdict;
     }
     const bool stop = stop_requested() || std::ranges::any_of(watchers_, [&](Watcher* watcher) {
                         return watcher->wants_to_stop(now);

@@ -14,7 +14,8 @@ class DirectedWorkload final : public Workload {
     std::vector<PacketId> ids(packets.size());
     std::iota(ids.begin(), ids.end(), 0);
     std::ranges::stable_sort(ids, {}, [&](PacketId id) { return packets[id].at; });
-    for (auto id = ids.rbegin(); id != ids.rend(); ++id) left_[packets[*id].from].push_back(*id);
+    std::ranges::reverse(ids);
+    for (const PacketId id : ids) left_[packets[id].from].push_back(id);
   }
 
   Cycle due(TerminalId terminal, VcSet /*set*/) const override {
