@@ -1,0 +1,96 @@
+#include "flitwave/hw/tlm/carrier.hpp"
+
+#include <algorithm>
+
+namespace flitwave::bridge {
+namespace {
+
+std::uint64_t divide_up(std::uint64_t amount, std::uint64_t unit) { return (amount + unit - 1) / unit; }
+
+}  // namespace
+
+Carrier::Carrier(const sc_core::sc_module_name& name, const FabricParams& params,
+                 const sc_core::sc_time& period, Agenda& agenda)
+    : sc_module(name),
+      agenda_(agenda),
+      period_(period),
+      fabric_("fabric", params),
+      terminals_("terminals", fabric_),
+      lanes_(fabric_.topology().terminals() * kVcSets) {
+  fabric_.clk_i(clock_);
+  fabric_.rst_i(reset_);
+  terminals_.clk_i(clock_);
+  terminals_.rst_i(reset_);
+  terminals_.set_client(*this);
+  FLITWAVE_HAS_PROCESS(Carrier);
+  SC_METHOD(drive_clock);
+  sensitive << edge_ << clock_.posedge_event();
+}
+
+void Carrier::send(Transfer transfer) {
+  const std::uint64_t data_flits = divide_up(transfer.bytes, fabric_.context().params.flit_bytes);
+  const std::uint64_t packets = std::max<std::uint64_t>(1, divide_up(data_flits, data_flits_per_packet()));
+  std::list<Progress>& flow = flows_[flow_of(transfer)];
+  flow.push_back({std::move(transfer), present_cycle() + 1, data_flits, packets, packets});
+  starting_.push_back(&flow.back());
+  schedule_edge();
+}
+
+/// An edge that is due now stays so, and schedules the next itself.
+void Carrier::schedule_edge() {
+  edge_.notify(period_ - sc_core::sc_time::from_value(sc_core::sc_time_stamp().value() % period_.value()));
+}
+
+/// A pulse lasts one delta cycle. The one at time zero is the reset.
+void Carrier::drive_clock() {
+  if (clock_.read()) {
+    clock_.write(false);
+    reset_.write(false);
+    return;
+  }
+  const bool busy = !flows_.empty() || !fabric_.idle() || !terminals_.idle();
+  if (!busy && !reset_.read()) return;
+  fabric_.skip(present_cycle() - fabric_.now());
+  clock_.write(true);
+  if (busy) schedule_edge();
+}
+
+void Carrier::begin_sending(Cycle now) {
+  while (!starting_.empty() && starting_.front()->start <= now) {
+    const Transfer& transfer = starting_.front()->transfer;
+    std::list<Progress*>& queue = lane(transfer.source, transfer.set);
+    queue.splice(queue.end(), starting_, starting_.begin());
+    terminals_.wake(transfer.source);
+  }
+}
+
+std::optional<Message> Carrier::next_message(TerminalId terminal, VcSet set, Cycle now) {
+  std::list<Progress*>& queue = lane(terminal, set);
+  if (queue.empty()) return std::nullopt;
+  Progress& progress = *queue.front();
+  const auto data_flits =
+      static_cast<FlitCount>(std::min<std::uint64_t>(progress.data_flits_left, data_flits_per_packet()));
+  progress.data_flits_left -= data_flits;
+  if (progress.data_flits_left == 0) queue.pop_front();
+  in_fabric_[next_packet_] = &progress;
+  return Message{next_packet_++, now, terminal, progress.transfer.destination, 1 + data_flits};
+}
+
+void Carrier::flit_injected(const Packet& packet, Flit flit, Cycle /*now*/) {
+  if (!flit.tail()) return;
+  Progress& progress = *in_fabric_.at(packet.message.id);
+  if (--progress.packets_to_send == 0) agenda_.post(std::move(progress.transfer.sent));
+}
+
+void Carrier::flit_delivered(const Packet& packet, bool tail, Cycle /*now*/) {
+  if (!tail) return;
+  Progress& progress = *in_fabric_.extract(packet.message.id).mapped();
+  --progress.packets_to_arrive;
+  const auto flow = flows_.find(flow_of(progress.transfer));
+  std::list<Progress>& queue = flow->second;
+  for (; !queue.empty() && queue.front().packets_to_arrive == 0; queue.pop_front())
+    agenda_.post(std::move(queue.front().transfer.delivered));
+  if (queue.empty()) flows_.erase(flow);
+}
+
+}  // namespace flitwave::bridge

@@ -1,0 +1,79 @@
+#include "flitwave/hw/tlm/interconnect.hpp"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "flitwave/hw/tlm/initiator_port.hpp"
+
+namespace flitwave {
+namespace {
+
+const InterconnectParams& checked(const InterconnectParams& params) {
+  if (!params.fabric.routing) throw ParameterError("routing", "the fabric has no routing");
+  if (params.clock_period == sc_core::SC_ZERO_TIME)
+    throw ParameterError("clock_period", "expected a clock_period above zero");
+  if (params.max_outstanding == 0)
+    throw ParameterError("max_outstanding", "expected max_outstanding of at least 1");
+  if (params.fabric.router.flit_bytes == 0)
+    throw ParameterError("flit_bytes", "expected flit_bytes of at least 1");
+  if (params.max_packet_flits < 2 || params.max_packet_flits > kMaxFlits) {
+    throw ParameterError("max_packet_flits", fmt::format("expected max_packet_flits from 2 to {}, found {}",
+                                                         kMaxFlits, params.max_packet_flits));
+  }
+  return params;
+}
+
+FabricParams bus_fabric(const InterconnectParams& params) {
+  FabricParams fabric = params.fabric;
+  RouterParams& router = fabric.router;
+  router.vc_sets = bridge::kVcSets;
+  router.longest_packet = params.max_packet_flits;
+  // A buffer too small for a header and one flit of data is then refused by the router.
+  if (router.moves_whole_packets() && router.buffer_flits)
+    router.longest_packet = std::clamp<FlitCount>(*router.buffer_flits, 2, params.max_packet_flits);
+  router.validate(*fabric.routing);
+  return fabric;
+}
+
+}  // namespace
+
+struct InterconnectBase::Parts {
+  explicit Parts(const InterconnectParams& params)
+      : map(params.address_map, params.fabric.routing->topology().terminals()),
+        carrier("carrier", bus_fabric(params), params.clock_period, agenda) {
+    for (TerminalId id = 0; id < carrier.fabric().topology().terminals(); ++id) {
+      targets.emplace_back(id, carrier, agenda);
+      initiators.emplace_back(id, params.max_outstanding, map, targets, carrier, agenda);
+    }
+  }
+
+  bridge::AddressMap map;
+  bridge::Agenda agenda{"agenda"};
+  bridge::Carrier carrier;
+  std::deque<bridge::TargetPort> targets;
+  std::deque<bridge::InitiatorPort> initiators;
+};
+
+InterconnectBase::InterconnectBase(const sc_core::sc_module_name& name, const InterconnectParams& params)
+    : sc_module(name), parts_(std::make_unique<Parts>(checked(params))) {}
+
+InterconnectBase::~InterconnectBase() = default;
+
+TerminalId InterconnectBase::terminals() const { return parts_->carrier.fabric().topology().terminals(); }
+
+std::uint64_t InterconnectBase::flit_hops() const { return parts_->carrier.fabric().flit_hops(); }
+
+tlm::tlm_fw_transport_if<>& InterconnectBase::face_initiator(
+    TerminalId terminal, sc_core::sc_port_b<tlm::tlm_bw_transport_if<>>& port) {
+  parts_->initiators[terminal].attach(port);
+  return parts_->initiators[terminal];
+}
+
+tlm::tlm_bw_transport_if<>& InterconnectBase::face_target(
+    TerminalId terminal, sc_core::sc_port_b<tlm::tlm_fw_transport_if<>>& port) {
+  parts_->targets[terminal].attach(port);
+  return parts_->targets[terminal];
+}
+
+}  // namespace flitwave
