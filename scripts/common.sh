@@ -11,6 +11,7 @@ declare -A packages=(
   [test]="libgtest-dev libgmock-dev libxml2-utils python3 gtkwave xvfb xauth"
   [lint]="clang-format-16 clang-tidy-16 shellcheck flake8 mypy"
   [slurm]="slurmctld slurmd slurm-client"
+  [tlm_examples]="libsystemc-doc"
   [bench]="python3 time"
 )
 
@@ -53,6 +54,21 @@ install_slurm() {
     "${as_root[@]}" invoke-rc.d "$service" stop || true # it may not have started
     "${as_root[@]}" update-rc.d "$service" disable
   done
+} >&2 </dev/null
+
+# A test compiles the TLM examples of libsystemc-doc. They are unpacked rather than installed, because slim
+# images drop whatever a package puts in /usr/share/doc.
+fetch_tlm_examples() {
+  local folder=$root/build/libsystemc-doc examples=usr/share/doc/libsystemc/examples/tlm/common/src
+  command -v dpkg-query >/dev/null || return 0
+  [[ ! -d /$examples && ! -d $folder/$examples ]] || return 0
+  mkdir -p "$folder"
+  if (cd "$folder" && apt-get -q download libsystemc-doc); then
+    dpkg -x "$folder"/libsystemc-doc_*.deb "$folder"
+  else
+    install_packages tlm_examples # which also fetches the package lists
+    [[ -d /$examples ]] || (cd "$folder" && apt-get -q download libsystemc-doc && dpkg -x ./*.deb .)
+  fi
 } >&2 </dev/null
 
 # Scripts started side by side take turns in a build folder.
