@@ -5,6 +5,7 @@
 #include <random>
 
 #include <tlm_utils/simple_initiator_socket.h>
+#include <tlm_utils/simple_target_socket.h>  // for sc_spawn
 
 #include "flitwave/hw/tlm/agenda.hpp"
 #include "flitwave/hw/tlm/interconnect.hpp"
