@@ -32,7 +32,7 @@ class Agenda : public sc_core::sc_module {
 
  private:
   void run_due() {
-    const sc_core::sc_time now = sc_core::sc_time_stamp();
+    const sc_core::sc_time& now = sc_core::sc_time_stamp();
     running_ = true;
     while (!actions_.empty() && actions_.begin()->first <= now) actions_.extract(actions_.begin()).mapped()();
     running_ = false;

@@ -9,7 +9,7 @@
 namespace flitwave {
 namespace {
 
-const InterconnectParams& checked(const InterconnectParams& params) {
+void validate_bus(const InterconnectParams& params) {
   if (!params.fabric.routing) throw ParameterError("routing", "the fabric has no routing");
   if (params.clock_period == sc_core::SC_ZERO_TIME)
     throw ParameterError("clock_period", "expected a clock_period above zero");
@@ -21,10 +21,11 @@ const InterconnectParams& checked(const InterconnectParams& params) {
     throw ParameterError("max_packet_flits", fmt::format("expected max_packet_flits from 2 to {}, found {}",
                                                          kMaxFlits, params.max_packet_flits));
   }
-  return params;
 }
 
+/// Refuses bad parameters before any process exists: the kernel cannot forget one.
 FabricParams bus_fabric(const InterconnectParams& params) {
+  validate_bus(params);
   FabricParams fabric = params.fabric;
   RouterParams& router = fabric.router;
   router.vc_sets = bridge::kVcSets;
@@ -39,9 +40,9 @@ FabricParams bus_fabric(const InterconnectParams& params) {
 }  // namespace
 
 struct InterconnectBase::Parts {
-  explicit Parts(const InterconnectParams& params)
-      : map(params.address_map, params.fabric.routing->topology().terminals()),
-        carrier("carrier", bus_fabric(params), params.clock_period, agenda) {
+  Parts(const InterconnectParams& params, const FabricParams& fabric)
+      : map(params.address_map, fabric.routing->topology().terminals()),
+        carrier("carrier", fabric, params.clock_period, agenda) {
     for (TerminalId id = 0; id < carrier.fabric().topology().terminals(); ++id) {
       targets.emplace_back(id, carrier, agenda);
       initiators.emplace_back(id, params.max_outstanding, map, targets, carrier, agenda);
@@ -56,7 +57,7 @@ struct InterconnectBase::Parts {
 };
 
 InterconnectBase::InterconnectBase(const sc_core::sc_module_name& name, const InterconnectParams& params)
-    : sc_module(name), parts_(std::make_unique<Parts>(checked(params))) {}
+    : sc_module(name), parts_(std::make_unique<Parts>(params, bus_fabric(params))) {}
 
 InterconnectBase::~InterconnectBase() = default;
 

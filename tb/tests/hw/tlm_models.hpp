@@ -164,6 +164,7 @@ class RandomInitiator final : public RandomModel, tlm::tlm_mm_interface {
   unsigned checked = 0;
   unsigned freed = 0;
   bool stalled = false;  // ends no response
+  bool posts = false;    // completes each transaction at END_REQ
 
   RandomInitiator(const sc_core::sc_module_name& name, unsigned index, const std::vector<AddressRegion>& map)
       : RandomModel(name, index), slices(map.size(), Bytes(kSliceBytes)), index_(index), map_(map) {
@@ -238,7 +239,9 @@ class RandomInitiator final : public RandomModel, tlm::tlm_mm_interface {
     if (phase == tlm::END_REQ) {
       ++accepted;
       issue_after(delay);
-      return tlm::TLM_ACCEPTED;
+      if (!posts) return tlm::TLM_ACCEPTED;
+      payload.release();
+      return tlm::TLM_COMPLETED;
     }
     check(static_cast<Access&>(payload));
     if (stalled) return tlm::TLM_ACCEPTED;

@@ -178,6 +178,18 @@ TEST(Tlm, AStalledInitiatorHoldsBackOnlyItself) {
   EXPECT_EQ(platform.initiators[1].checked, 50);
 }
 
+TEST(Tlm, AnInitiatorThatCompletesEarlyGetsNoResponse) {
+  Platform platform(hyperx_bus());
+  RandomInitiator& initiator = platform.initiators[0];
+  initiator.posts = true;
+  initiator.start_non_blocking(50);
+  sc_core::sc_start();
+  EXPECT_EQ(initiator.checked, 0);
+  EXPECT_EQ(initiator.freed, 50);
+  EXPECT_THAT(std::span(platform.memories[0].bytes).first(kSliceBytes),
+              testing::ElementsAreArray(initiator.slices[0]));
+}
+
 TEST(Tlm, AnAccessMustLieInOneRegionThatHasATarget) {
   Platform platform(hyperx_bus(), 3);
   EXPECT_EQ(platform.status_of(0xfff, 1, 1), tlm::TLM_ADDRESS_ERROR_RESPONSE);
