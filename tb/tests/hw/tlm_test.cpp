@@ -49,7 +49,7 @@ struct Platform {
 
   /// Runs one blocking call from terminal 0 until all is still, and returns how long the call took.
   sc_time call(Payload& payload, sc_time delay = sc_core::SC_ZERO_TIME) {
-    const sc_time start = sc_core::sc_time_stamp();
+    const std::uint64_t start = sc_core::sc_time_stamp().value();  // the kernel returns a reference
     sc_time end;
     for (RandomMemory& memory : memories) memory.instant = true;
     sc_core::sc_spawn([&] {
@@ -57,7 +57,7 @@ struct Platform {
       end = sc_core::sc_time_stamp() + delay;
     });
     sc_core::sc_start();
-    return end - start;
+    return end - sc_time::from_value(start);
   }
 
   tlm::tlm_response_status status_of(std::uint64_t address, unsigned bytes, unsigned width) {
