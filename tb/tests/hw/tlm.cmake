@@ -32,5 +32,5 @@ target_include_directories(tlm_accellera SYSTEM PRIVATE ${FLITWAVE_TLM_EXAMPLES}
 target_compile_options(tlm_accellera PRIVATE -O0 -w)
 target_link_libraries(tlm_accellera PRIVATE flitwave::hw)
 add_test(NAME tlm_accellera COMMAND tlm_accellera)
-# Their traffic generators never free their payloads.
+# Their memories are never freed, and their threads end suspended with strings in hand.
 set_tests_properties(tlm_accellera PROPERTIES TIMEOUT 300 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
