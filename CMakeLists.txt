@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(flitwave VERSION 0.1.0 DESCRIPTION "A cycle-accurate SystemC model of a network router" LANGUAGES CXX)
 
+option(FLITWAVE_PROGRAM "Build the flitwave program as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_WERROR "Treat compiler warnings as errors" OFF)
 option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -10,11 +11,12 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
-include(cmake/embed.cmake)
 
 flitwave_layer(models)
 target_link_libraries(flitwave_models PRIVATE fmt::fmt)
@@ -22,22 +24,18 @@ target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 flitwave_layer(hw)
 target_link_libraries(flitwave_hw PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
 
-flitwave_layer(tb)
-target_link_libraries(flitwave_tb
-  PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp Boost::headers)
-target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
-flitwave_embed(flitwave_tb waves *.txt *.layout)
-flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
+# Users may link these into a shared library. Ruling out interposition lets the compiler still inline.
+foreach(library flitwave_models flitwave_hw)
+  set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${library} PRIVATE -fno-semantic-interposition)
+endforeach()
 
-add_executable(flitwave tb/cli/main.cpp)
-target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
-target_link_options(flitwave PRIVATE LINKER:--build-id)  # a sweep reuses only the points of the same build
-flitwave_options(flitwave)
-
-# The hot path is in hw and models. Full optimisation of the rest would only slow the build.
-target_compile_options(flitwave_tb PRIVATE $<$<CONFIG:Release>:-O2>)
-target_compile_options(flitwave PRIVATE -O0)
+if(FLITWAVE_PROGRAM OR FLITWAVE_TESTS)
+  include(cmake/program.cmake)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
 
 if(FLITWAVE_TESTS)
   enable_testing()

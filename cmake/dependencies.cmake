@@ -1,4 +1,7 @@
-find_package(SystemCLanguage CONFIG QUIET)
+# What flitwave::hw and flitwave::models link. It is installed, and runs again in each user's find_package.
+if(NOT TARGET SystemC::systemc)
+  find_package(SystemCLanguage CONFIG QUIET)
+endif()
 if(NOT TARGET SystemC::systemc)
   # Debian ships only a pkg-config file. Its library is built as C++17, and checks at link time that its
   # users say the same.
@@ -9,8 +12,6 @@ if(NOT TARGET SystemC::systemc)
   target_compile_definitions(SystemC::systemc INTERFACE SC_CPLUSPLUS=201703L)
 endif()
 
-find_package(fmt REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Boost REQUIRED)
+if(NOT TARGET fmt::fmt)
+  find_package(fmt REQUIRED)
+endif()

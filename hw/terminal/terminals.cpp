@@ -1,6 +1,7 @@
 #include "flitwave/hw/terminal/terminals.hpp"
 
 #include "flitwave/hw/link/process.hpp"
+#include "flitwave/hw/terminal/arrival.hpp"
 
 namespace flitwave {
 
@@ -39,18 +40,7 @@ void Terminals::cycle() {
 }
 
 inline void Terminals::accept(Receiver& receiver, Flit flit) {
-  require(flit.vc < context_.params.vcs, Check::buffer_overflow, 0);
-  require(context_.packets.holds(flit.packet), Check::flit_once, 0);
-  Packet& packet = context_.packets[flit.packet];
-  require(packet.message.destination == receiver.terminal, Check::flit_destination, 0);
-  require(flit.index >= packet.received, Check::flit_once, 0);
-  require(flit.index == packet.received, Check::flit_order, 0);
-  const bool mid_packet = (receiver.mid_packet & bit(flit.vc)) != 0;
-  require(flit.head() != mid_packet && flit.kind == flit_kind(flit.index, packet.message.flits),
-          Check::packet_framing, 0);
-  receiver.mid_packet ^= VcMask{flit.head() != flit.tail()} << flit.vc;
-
-  ++packet.received;
+  const Packet& packet = take_arrival(context_, receiver.terminal, receiver.mid_packet, flit);
   receiver.link.return_credit(flit.vc);
   client_->flit_delivered(packet, flit.tail(), context_.wires.now());
   if (flit.tail()) context_.packets.remove(flit.packet);

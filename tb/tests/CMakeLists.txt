@@ -13,6 +13,7 @@ set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
 target_compile_options(flitwave_tests PRIVATE -O0)
 target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <systemc>)
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+include(integration.cmake)
 
 foreach(report sweep_report run_report)
   add_test(NAME ${report} COMMAND /usr/bin/python3 -B -m unittest test_${report}

@@ -1,0 +1,23 @@
+# The testbench and the flitwave program, with the libraries that only they need.
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Boost REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
+
+flitwave_layer(tb)
+target_link_libraries(flitwave_tb
+  PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE yaml-cpp Boost::headers)
+target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
+flitwave_embed(flitwave_tb waves *.txt *.layout)
+flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
+
+add_executable(flitwave tb/cli/main.cpp)
+target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
+target_link_options(flitwave PRIVATE LINKER:--build-id)  # a sweep reuses only the points of the same build
+flitwave_options(flitwave)
+
+# The hot path is in hw and models. Full optimisation of the rest would only slow the build.
+target_compile_options(flitwave_tb PRIVATE $<$<CONFIG:Release>:-O2>)
+target_compile_options(flitwave PRIVATE -O0)

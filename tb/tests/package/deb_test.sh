@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Usage: deb_test.sh BUILD_FOLDER
+# Packs the build as a .deb, unpacks that elsewhere, and uses it as a user would.
+# shellcheck source=tb/tests/package/scratch.sh
+source "$(dirname "$0")/scratch.sh"
+
+cpack --config "$1/CPackConfig.cmake" -B packed
+depends=$(dpkg-deb --field packed/flitwave_*.deb Depends)
+for package in libsystemc-dev libfmt-dev pkg-config python3-matplotlib libyaml-cpp libstdc++; do
+  [[ $depends == *"$package"* ]]
+done
+[[ $(dpkg-deb --field packed/flitwave_*.deb Recommends) == gtkwave ]]
+dpkg -x packed/flitwave_*.deb unpacked
+prefix=$PWD/unpacked/usr
+
+"$prefix/bin/flitwave" run "$prefix/share/flitwave/scenarios/lone_packet.yaml" --waves run.fst --report run.html
+[[ $(fst2vcd run.fst) == *router27* ]]
+grep -q '<svg\|<img' run.html
+
+# Every installed header compiles from there alone, and both libraries fit into a shared one.
+read -ra systemc <<<"$(pkg-config --cflags systemc)"
+find "$prefix/include" -name '*.hpp' -printf '#include "%P"\n' >headers.cpp
+"$CXX" -std=c++20 -fsyntax-only -I"$prefix/include" "${systemc[@]}" headers.cpp
+"$CXX" -shared -o whole.so -Wl,--whole-archive "$prefix"/lib*/libflitwave_{hw,models}.a -Wl,--no-whole-archive
+
+for example in "$prefix"/share/flitwave/examples/*/; do
+  folder=build-$(basename "$example")
+  build_project "$example" "$folder" -DCMAKE_PREFIX_PATH="$prefix"
+  grep -qF "flitwave_DIR:PATH=$prefix/" "$folder/CMakeCache.txt"
+  mapfile -t programs < <(find "$folder" -maxdepth 1 -type f -executable)
+  ((${#programs[@]} > 0))
+  for program in "${programs[@]}"; do "$program"; done
+done
