@@ -32,13 +32,15 @@ module echo_endpoint #(
 
   reg [183:0] queue[0:(1 << INDEX_BITS) - 1];
   reg [INDEX_BITS:0] front, back;
+  reg stalled;
   wire [63:0] has_credit;
 
   assign {tx_kind, tx_vc, tx_destination, tx_source, tx_length, tx_tag, tx_data} = queue[front[INDEX_BITS-1:0]];
-  assign tx_valid = front != back && has_credit[tx_vc] && !stall;
+  assign tx_valid = front != back && has_credit[tx_vc] && !stalled;
   assign rx_credit = {63'd0, tx_valid} << tx_vc;
 
   always @(posedge clk) begin
+    stalled <= stall;
     if (rst) begin
       front <= 0;
       back <= 0;
@@ -53,6 +55,7 @@ module echo_endpoint #(
   end
 
   assign has_credit[63:VCS] = 0;
+  wire unused = |tx_credit[63:VCS];
   for (genvar vc = 0; vc < VCS; vc = vc + 1) begin : counter
     reg [15:0] credits;
     wire spent = tx_valid && tx_vc == vc;

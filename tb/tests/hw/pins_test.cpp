@@ -119,7 +119,10 @@ class Pins : public testing::Test {
   void run(Cycle cycles) {
     for (; cycles > 0; --cycles) {
       host->tx.valid = false;
-      for_each_bit(host->tx_credit, [&](unsigned vc) { ++credits.at(vc); });
+      for_each_bit(host->tx_credit, [&](unsigned vc) {
+        ++credits.at(vc);
+        credit_returns.push_back(rig.fabric.now());
+      });
       if (!waiting.empty() && credits.at(waiting.front().vc) > 0) {
         --credits.at(waiting.front().vc);
         host->put(waiting.front());
@@ -178,7 +181,7 @@ class Pins : public testing::Test {
   bool host_stalls = false;
   FlitCount reached_echo = 0;
   std::map<std::uint32_t, std::vector<PinFlit>> expected, received;  // by tag
-  std::vector<Cycle> arrivals;
+  std::vector<Cycle> arrivals, credit_returns;
 };
 
 TEST_F(Pins, AddNoCycleToTheTimingContract) {
@@ -186,6 +189,7 @@ TEST_F(Pins, AddNoCycleToTheTimingContract) {
   run(60);
   const Cycle head_back = latency(3, 1) + 1 + latency(3, 1);
   EXPECT_THAT(arrivals, ElementsAre(head_back, head_back + 1, head_back + 2));
+  EXPECT_THAT(credit_returns, ElementsAre(6, 7, 8));  // send, wire, RC, VA; then SA and the wire back
   EXPECT_EQ(received, expected);
   EXPECT_TRUE(rig.fabric.idle());
 }
@@ -204,12 +208,12 @@ TEST_F(Pins, StalledRtlFillsEveryBufferAndThenDrainsAtFullRate) {
   EXPECT_EQ(reached_echo, echo->adapter.rx_buffer_flits());
   EXPECT_EQ(kLength - waiting.size(), 4 * host->adapter.tx_credits());  // three routers and the endpoint
 
-  echo->stall = false;
+  echo->stall = false;  // registered in cycle 100
   run(100);
   EXPECT_EQ(received, expected);
   ASSERT_EQ(arrivals.size(), kLength);
-  EXPECT_EQ(arrivals.front(), 100 + latency(3, 1));
-  EXPECT_EQ(arrivals.back(), 100 + latency(3, kLength));
+  EXPECT_EQ(arrivals.front(), 101 + latency(3, 1));
+  EXPECT_EQ(arrivals.back(), 101 + latency(3, kLength));
 }
 
 TEST_F(Pins, CarryEveryWordUnderRandomBackPressure) {

@@ -14,7 +14,8 @@ dpkg -x packed/flitwave_*.deb unpacked
 prefix=$PWD/unpacked/usr
 
 "$prefix/bin/flitwave" run "$prefix/share/flitwave/scenarios/lone_packet.yaml" --waves run.fst --report run.html
-[[ $(fst2vcd run.fst) == *router27* ]]
+fst2vcd run.fst >run.vcd
+grep -q "scope module router_27 " run.vcd
 grep -q '<svg\|<img' run.html
 
 # Every installed header compiles from there alone, and both libraries fit into a shared one.
