@@ -44,6 +44,8 @@ void RouteGraph::add_steps(const Node& node, RouterId target) {
       throw std::logic_error("the routing algorithm listed a route outside its VC classes");
     const Hop& hop = route.hop;
     const Channel channel = first_channel + hop.port;
+    if (channel >= wiring_.first_channel[node.at.router + 1] || wiring_.far_end[channel].router == kNoRouter)
+      throw std::logic_error("the routing algorithm listed a port that leads to no router");
     std::uint32_t one_in = 0;
     for_each_bit(route.classes, [&](unsigned) { one_in += routes_.size(); });
     for_each_bit(route.classes, [&](unsigned vc_class) {

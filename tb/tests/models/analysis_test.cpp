@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include "flitwave/models/analysis/deadlock_proof.hpp"
 #include "flitwave/models/analysis/dependencies.hpp"
 #include "flitwave/models/analysis/oblivious.hpp"
 #include "flitwave/models/analysis/performance.hpp"
@@ -258,6 +259,21 @@ TEST(ChannelDependencies, VerdictAndCycleMatchEveryPathFollowed) {
 TEST(ChannelDependencies, FollowsEveryChoiceOfPerHopAdaptiveRouting) {
   EXPECT_GT(expect_verdicts_as_by_twin(AnyDimension(grid<HyperX>(2, 4))), 0);
   EXPECT_GT(expect_verdicts_as_by_twin(AnyDimension(grid<HyperX>(3, 2))), 0);
+}
+
+struct AlwaysOnePort final : Routing {
+  explicit AlwaysOnePort(Port chosen) : Routing(grid<Mesh>(3, 1), {}, {}), port(chosen) {}
+  void list_routes(const RouteQuery& /*query*/, std::vector<Route>& routes) const override {
+    routes.push_back({{.port = port}, 1});
+  }
+  Port port;
+};
+
+TEST(DependencyCycle, RefusesAPortThatLeadsToNoRouter) {
+  for (const Port port : {0, 1, 2, 3, 255}) {  // a terminal's, off either end, and two that do not exist
+    EXPECT_THAT([&] { dependency_cycle(AlwaysOnePort(port)); },
+                testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("leads to no router")));
+  }
 }
 
 }  // namespace
