@@ -3,12 +3,13 @@ find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED)
+find_package(BZip2 REQUIRED)
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
 flitwave_layer(tb)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp Boost::headers)
+  PRIVATE yaml-cpp Boost::headers BZip2::BZip2)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed(flitwave_tb scripts/flitwave_report *.py)

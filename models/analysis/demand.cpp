@@ -45,7 +45,8 @@ void Demand::add_packets(std::span<const DirectedPacket> packets) {
   for (const DirectedPacket& packet : packets) {
     const auto [kind, is_new] = kind_of_length.try_emplace(packet.flits, kinds_.size());
     if (is_new) kinds_.emplace_back(packet.flits);
-    directed_[packet.to].push_back({packet.from, kind->second, 1, static_cast<double>(packet.flits)});
+    const auto count = static_cast<double>(packet.count);
+    directed_[packet.to].push_back({packet.from, kind->second, count, count * packet.flits});
   }
 }
 

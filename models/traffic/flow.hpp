@@ -84,12 +84,15 @@ struct DirectedPacket {
   TerminalId from = 0;
   TerminalId to = 0;
   FlitCount flits = 1;
+  std::uint64_t count = 1;  // above 1 only in the census of a trace
 };
 
-/// Either flows, all steady or all batches, or directed packets.
+/// Either flows, all steady or all batches, or directed packets. For a trace, `packets` is a census, without
+/// times.
 struct Traffic {
   std::vector<Flow> flows;
   std::vector<DirectedPacket> packets;
+  bool abridged = false;  // the census was too large, so it holds only the longest packet of each source
 
   bool finite() const { return flows.empty() || flows.front().packets_per_terminal.has_value(); }
   bool has_replies() const;

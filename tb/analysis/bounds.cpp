@@ -82,9 +82,16 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
     analysis[key] = nullptr;
 
+  constexpr std::string_view kHeadline = "zero_load_latency, ideal_throughput";
+  if (traffic.abridged) {
+    analysis["skipped"].push_back(
+        {{"what", kHeadline},
+         {"why", "the trace has too many combinations of source, destination and length to hold"}});
+    return;
+  }
   const PacketTiming timing = timing_of(fabric.router);
   const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing);
-  if (!affordable(work, "zero_load_latency, ideal_throughput", analysis)) return;
+  if (!affordable(work, kHeadline, analysis)) return;
   Demand demand(traffic, fabric.routing->topology().terminals());
   if (demand.flits() == 0) return;
 
@@ -102,7 +109,8 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
 
 Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
   const Topology& topology = fabric.routing->topology();
-  if (topology.routers() > kCheapRouters || Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
+  if (traffic.abridged || topology.routers() > kCheapRouters ||
+      Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
     return no_headline();
   Demand demand(traffic, topology.terminals());
   if (demand.flits() == 0) return no_headline();

@@ -42,7 +42,8 @@ class Regression {
   void open_junit(const std::string& path) {
     if (path.starts_with("--"))
       throw InputError(fmt::format("--junit: expected a file to write, found the option {}", path));
-    if (suite_.reads(path)) throw InputError(fmt::format("cannot write {}: it is also a scenario", path));
+    if (suite_.reads(path))
+      throw InputError(fmt::format("cannot write {}: it is also a scenario or a trace", path));
     junit_.emplace(path);
   }
 

@@ -38,7 +38,7 @@ fs::path Outputs::claim(const std::string& path) {
     throw InputError(fmt::format("cannot write {}: it is also {}", path, what));
   };
   if (const auto input = std::ranges::find(inputs_, resolved(target), resolved); input != inputs_.end())
-    refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends");
+    refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends or replays");
   if (target != "/dev/null" && std::ranges::count(paths_, resolved(target), resolved) > 0)
     refuse("another output");
   paths_.push_back(target);

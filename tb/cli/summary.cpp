@@ -26,6 +26,7 @@ std::string fabric_text(const Scenario& scenario) {
 }
 
 std::string traffic_text(const Json& traffic) {
+  if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(word(traffic["trace"])));
   if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
   if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
   const std::string amount =

@@ -7,6 +7,7 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/value.hpp"
 
 namespace flitwave {
 namespace {
@@ -70,7 +71,8 @@ Suite::Suite(std::span<const std::string> paths) {
 bool Suite::extends(const fs::path& file) const { return bases_.contains(resolved(file)); }
 
 bool Suite::reads(const fs::path& file) const {
-  return extends(file) || std::ranges::find(files_, resolved(file), resolved) != files_.end();
+  return extends(file) || traces_.contains(resolved(file)) ||
+         std::ranges::find(files_, resolved(file), resolved) != files_.end();
 }
 
 void Suite::note_bases(const fs::path& file) {
@@ -78,6 +80,9 @@ void Suite::note_bases(const fs::path& file) {
   try {
     const Document document = assemble_document(read_scenario_text(file), file, {});
     for (const fs::path& base : std::span(document.files).subspan(1)) bases_.insert(resolved(base));
+    const Entry* const traffic = document.root->find("traffic");
+    if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
+      traces_.insert(resolved(Value(trace->value, trace->key).path()));
   } catch (const InputError&) {
     // Its own run reports this.
   }

@@ -27,7 +27,8 @@ class Suite {
   void note_bases(const std::filesystem::path& file);
 
   std::vector<std::filesystem::path> files_;
-  std::set<std::filesystem::path> bases_;  // resolved
+  std::set<std::filesystem::path> bases_;   // resolved
+  std::set<std::filesystem::path> traces_;  // likewise
 };
 
 }  // namespace flitwave

@@ -57,7 +57,7 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
   params.vcs = section.record("vcs", read_count_or_auto(section, "vcs", kMaxVcs).value_or(enough_vcs));
   params.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
   section.record("buffer_flits", params.buffer_flits ? Json(*params.buffer_flits) : Json("auto"));
-  params.flit_bytes = section.integer("flit_bytes", params.flit_bytes, 1, 65'536);
+  params.flit_bytes = read_flit_bytes(section);
   params.pipeline = read_pipeline(section);
   params.vc_allocator = section.choice("vc_allocator", kAllocators, params.vc_allocator);
   params.switch_allocator = section.choice("switch_allocator", kAllocators, params.switch_allocator);
@@ -74,6 +74,10 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
 }
 
 }  // namespace
+
+unsigned read_flit_bytes(Section& router) {
+  return router.integer("flit_bytes", RouterParams{}.flit_bytes, 1, 65'536);
+}
 
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario) {
   FabricParams& fabric = scenario.fabric;

@@ -32,7 +32,7 @@ const std::vector<Named<Keys>>& sections() {
       {"routing",
        {"algorithm", "order", "weight", "bias", "candidates", "candidate_count", "detour_budget",
         "congestion", "allow_deadlock"}},
-      {"traffic", flow_keys_and({"flows", "packets"})},
+      {"traffic", flow_keys_and({"flows", "packets", "trace", "trace_hash"})},
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},

@@ -12,7 +12,10 @@ namespace flitwave {
 inline constexpr std::int64_t kMaxCount = 1'000'000'000'000;
 
 std::shared_ptr<const Topology> read_topology(Section& root, double clock_picoseconds);
-Traffic read_traffic(Section& root, const Topology& topology, std::uint64_t seed);
+unsigned read_flit_bytes(Section& router);
+
+/// Reads `scenario.traffic`, and any trace that it names. The seed must be read already.
+void read_traffic(Section& root, const Topology& topology, Scenario& scenario);
 
 /// Reads `routing` and `router` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);

@@ -117,7 +117,7 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
 
   const std::shared_ptr<const Topology> topology = read_topology(root, scenario.clock_picoseconds);
   read_run(root, scenario);
-  scenario.traffic = read_traffic(root, *topology, scenario.fabric.seed);
+  read_traffic(root, *topology, scenario);
   read_fabric(root, topology, scenario);
   read_waves(root, *topology, scenario.waves);
   refuse_oversized(root, scenario);

@@ -13,6 +13,8 @@
 
 namespace flitwave {
 
+struct Trace;
+
 inline constexpr int kScenarioFormat = 1;
 
 /// A finite workload ignores all but the seed, which is in FabricParams.
@@ -33,11 +35,12 @@ struct Scenario {
   double clock_picoseconds = 1000;
   FabricParams fabric;
   Traffic traffic;
+  std::shared_ptr<const Trace> trace;  // if the traffic is one
   RunParams run;
   WaveParams waves;
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
-  std::vector<std::filesystem::path> files;  // its own, then those that it extends
+  std::vector<std::filesystem::path> files;  // its own, then those that it extends, then any trace
   Json resolved;                             // with every default filled in; itself a scenario
 
   const Topology& topology() const { return fabric.routing->topology(); }

@@ -5,8 +5,10 @@
 #include <fmt/core.h>
 
 #include "flitwave/models/traffic/patterns.hpp"
+#include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
+#include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
 namespace {
@@ -194,14 +196,37 @@ std::vector<DirectedPacket> read_packets(Section& traffic, const Topology& topol
   return packets;
 }
 
+void read_trace(Section& traffic, const TraceLimits& limits, Scenario& scenario) {
+  const Value name = *traffic.take("trace");
+  if (name.node().text.empty()) name.expected("the path of a CSV or netrace file");
+  scenario.files.push_back(name.path());
+  try {
+    scenario.trace = load_trace(name.path(), limits, scenario.traffic);
+  } catch (const InputError& error) {
+    name.fail(error.what());
+  }
+  traffic.record("trace", name.text());
+  const std::string hash = traffic.record("trace_hash", scenario.trace->hash);
+  // A hash from a lower layer belongs to the trace that this one overrode.
+  const std::optional<Value> pinned = traffic.take("trace_hash");
+  if (pinned && pinned->layer() >= name.layer() && !pinned->is_word(hash))
+    pinned->fail(fmt::format("{} is not the same trace: its hash is {}", name.path().string(), hash));
+}
+
 }  // namespace
 
-Traffic read_traffic(Section& root, const Topology& topology, std::uint64_t seed) {
+void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const Keys& keys = keys_of("traffic");
   Section section = root.section("traffic", keys);
-  Traffic traffic;
-  const std::string_view kind = ruling_key(section, {"packets", "flows", "packets_per_terminal", "load"});
-  if (kind == "packets") {
+  Traffic& traffic = scenario.traffic;
+  const std::uint64_t seed = scenario.fabric.seed;
+  const std::string_view kind =
+      ruling_key(section, {"trace", "packets", "flows", "packets_per_terminal", "load"});
+  if (kind == "trace") {
+    Section router = root.section("router", keys_of("router"));
+    read_trace(section, {topology.terminals(), read_flit_bytes(router), kMaxCount}, scenario);
+    section.refuse_unread(keys, kind, "a trace");
+  } else if (kind == "packets") {
     traffic.packets = read_packets(section, topology);
     section.refuse_unread(keys, kind, "a list of packets");
   } else if (kind == "flows") {
@@ -211,9 +236,9 @@ Traffic read_traffic(Section& root, const Topology& topology, std::uint64_t seed
     if (section.peek("flows"))
       section.fail(kind, "with a list of flows, this key belongs in each, such as traffic.flows.0");
     traffic.flows.push_back(read_flow(section, topology, seed));
+    section.refuse_unread({"trace_hash"}, kind, "traffic that is not a trace");
   }
   root.record("traffic", section.resolved());
-  return traffic;
 }
 
 }  // namespace flitwave

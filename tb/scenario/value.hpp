@@ -30,6 +30,10 @@ class Value {
   double number(double least, double most) const;
   bool flag() const;
   const std::string& text() const;
+
+  /// Relative to the file in which it is written.
+  std::filesystem::path path() const { return node_->place.source->directory / text(); }
+
   std::vector<Value> list(std::string_view what) const;
   Value child(const Entry& entry) const;
 

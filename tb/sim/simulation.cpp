@@ -7,6 +7,7 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/stats/hardware_counters.hpp"
 #include "flitwave/tb/stimulus/injectors.hpp"
+#include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {
 
@@ -48,6 +49,7 @@ class Simulation::Run {
 
   std::unique_ptr<Workload> make_workload() const {
     const TerminalId terminals = fabric_.topology().terminals();
+    if (scenario_.trace) return make_trace_workload(*scenario_.trace);
     if (scenario_.traffic.flows.empty()) return make_directed_workload(scenario_.traffic, terminals);
     return make_flow_workload(scenario_.traffic, terminals, scenario_.fabric.seed, deadline_);
   }

@@ -47,14 +47,14 @@ class FlowWorkload final : public Workload {
     return message;
   }
 
-  bool delivered(const Message& message, Cycle now) override {
+  std::span<const TerminalId> delivered(const Message& message, Cycle now) override {
     const Flow& flow = flows_[flow_of(message)];
-    if (!flow.reply) return false;
+    if (!flow.reply) return {};
     if (is_reply(message)) {
       for (FlowSource& source : sources_[message.destination]) {
         if (&source.flow() == &flow) source.reply_arrived(now);
       }
-      return true;
+      return {&message.destination, 1};
     }
     const Message reply{.id = message.id + flows_.size() * sources_.size(),
                         .created = now + flow.reply->delay,
@@ -64,7 +64,7 @@ class FlowWorkload final : public Workload {
                         .tag = make_tag(flow_of(message), kReplies),
                         .context = static_cast<std::uint64_t>(message.created)};
     replies_[reply.source].emplace(reply.created, reply);
-    return true;
+    return {&message.destination, 1};
   }
 
   void count_undrawn(Window window, std::span<Tally> flows) const override {

@@ -20,7 +20,7 @@ void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
   if (!tail) return;
   const bool measured = measurement_.packet_delivered(packet, now);
   for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, measured, now);
-  if (workload_.delivered(message, now)) terminals_.wake(message.destination);
+  for (const TerminalId terminal : workload_.delivered(message, now)) terminals_.wake(terminal);
 }
 
 void Injectors::begin_sending(Cycle now) {

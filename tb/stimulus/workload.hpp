@@ -53,8 +53,9 @@ class Workload {
   /// Draws that message.
   virtual Message take(TerminalId terminal, VcSet set) = 0;
 
-  /// Returns whether the destination may now have a message due sooner.
-  virtual bool delivered(const Message& /*message*/, Cycle /*now*/) { return false; }
+  /// Returns the terminals that may now have a message due sooner. They last as long as the message, or
+  /// until the next call.
+  virtual std::span<const TerminalId> delivered(const Message& /*message*/, Cycle /*now*/) { return {}; }
 
   /// Adds to each flow's tally the messages that are created in the window but not yet drawn.
   virtual void count_undrawn(Window window, std::span<Tally> flows) const = 0;

@@ -28,6 +28,14 @@ std::string blaming_vary(std::string error, std::span<const Axis> axes) {
   return error;
 }
 
+/// A point may run from any folder. It carries its trace's hash, so a changed trace makes another point.
+std::string point_scenario(const Scenario& scenario) {
+  Json json = scenario.resolved;
+  if (scenario.trace)
+    json["traffic"]["trace"] = std::filesystem::weakly_canonical(scenario.files.back()).string();
+  return json_line(json);
+}
+
 /// Gives every row the keys of all, in the order in which they first appear.
 Json with_common_keys(Json rows) {
   Json blank = Json::object();
@@ -82,7 +90,7 @@ SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values) {
     if (saturation_ && offered.is_null())
       throw InputError("--saturation varies traffic.load, so it needs steady traffic with no list of flows");
     choice.labels[kLoadKey] = offered;
-    choice.scenario = json_line(scenario.resolved);
+    choice.scenario = point_scenario(scenario);
     warnings_.insert(scenario.warnings.begin(), scenario.warnings.end());
     if (!base_) base_ = scenario;
   } catch (const InputError& error) {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/explain/journey_recorder.hpp"
+#include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
 namespace {
@@ -43,8 +44,8 @@ WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
   WavePlan plan;
   if (!packets.empty()) {
     const auto first = std::ranges::min_element(packets, {}, &DirectedPacket::at) - packets.begin();
-    if (const auto journey = record_journey(simulation, static_cast<PacketId>(first)).journey)
-      plan = plan_for_journey(*journey);
+    const PacketId id = scenario.trace ? scenario.trace->first_id : static_cast<PacketId>(first);
+    if (const auto journey = record_journey(simulation, id).journey) plan = plan_for_journey(*journey);
   }
   plan.from = scenario.waves.from;
   plan.to = scenario.waves.to;

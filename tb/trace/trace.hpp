@@ -1,0 +1,51 @@
+// A trace file, checked from end to end and laid out for replay in temporary files.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <tuple>
+
+#include "flitwave/models/traffic/flow.hpp"
+#include "flitwave/tb/trace/spool.hpp"
+
+namespace flitwave {
+
+struct TracePacket {
+  PacketId id = 0;
+  Cycle at = 0;
+  TerminalId from = 0;
+  TerminalId to = 0;
+  FlitCount flits = 1;
+  std::uint32_t awaited = 0;     // how many packets must be delivered before it is created
+  std::uint64_t dependants = 0;  // where the list of those that await it starts in Trace::dependants
+
+  /// By source, and then in the order of sending.
+  bool operator<(const TracePacket& other) const {
+    return std::tie(from, at, id) < std::tie(other.from, other.at, other.id);
+  }
+};
+
+struct Trace {
+  Spool<TracePacket> independent;  // sorted
+  std::vector<std::uint64_t> independent_per_source;
+  Spool<TracePacket> dependent;  // by id
+  Spool<PacketId> dependants;    // lists, each its length and then its ids; that at 0 is empty
+  std::uint64_t flits = 0;
+  PacketId first_id = 0;  // of the packet that is created first
+  std::string hash;       // of the file's bytes, once decompressed
+};
+
+/// What a trace must fit.
+struct TraceLimits {
+  TerminalId terminals;
+  unsigned flit_bytes;
+  Cycle last_cycle;
+};
+
+/// Reads CSV or netrace, plain or under bzip2, and leaves its census in `traffic`. Throws InputError, naming
+/// the position and the cause.
+std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const TraceLimits& limits,
+                                        Traffic& traffic);
+
+}  // namespace flitwave

@@ -1,0 +1,124 @@
+// Replays a trace. Each source reads its own stretch of the independent packets, so one that falls behind
+// costs no memory. A dependent packet is fetched when the first of those that it awaits is delivered.
+#include "flitwave/tb/trace/trace_workload.hpp"
+
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "flitwave/tb/trace/trace.hpp"
+
+namespace flitwave {
+namespace {
+
+class TraceSource {
+ public:
+  explicit TraceSource(SpoolCursor<TracePacket> independent) : independent_(std::move(independent)) {}
+
+  Cycle due() const {
+    if (released_is_next()) return released_.begin()->at;
+    return independent_.empty() ? kNever : independent_.front().at;
+  }
+
+  TracePacket take() {
+    if (released_is_next()) return released_.extract(released_.begin()).value();
+    const TracePacket packet = independent_.front();
+    independent_.pop();
+    return packet;
+  }
+
+  void release(const TracePacket& packet) { released_.insert(packet); }
+
+ private:
+  bool released_is_next() const {
+    return !released_.empty() && (independent_.empty() || *released_.begin() < independent_.front());
+  }
+
+  SpoolCursor<TracePacket> independent_;
+  std::set<TracePacket> released_;
+};
+
+/// A message's context is its packet's list of dependants.
+class TraceWorkload final : public Workload {
+ public:
+  explicit TraceWorkload(const Trace& trace)
+      : trace_(trace), undrawn_{trace.independent.size() + trace.dependent.size(), trace.flits} {
+    std::uint64_t first = 0;
+    for (const std::uint64_t count : trace.independent_per_source) {
+      sources_.emplace_back(SpoolCursor(trace.independent, first, first + count));
+      first += count;
+    }
+  }
+
+  Cycle due(TerminalId terminal, VcSet /*set*/) const override { return sources_[terminal].due(); }
+
+  Message take(TerminalId terminal, VcSet /*set*/) override {
+    const TracePacket packet = sources_[terminal].take();
+    --undrawn_.packets;
+    undrawn_.flits -= packet.flits;
+    return {.id = packet.id,
+            .created = packet.at,
+            .source = terminal,
+            .destination = packet.to,
+            .flits = packet.flits,
+            .context = packet.dependants};
+  }
+
+  std::span<const TerminalId> delivered(const Message& message, Cycle now) override {
+    if (message.context == 0) return {};
+    std::vector<PacketId> ids(trace_.dependants[message.context]);
+    trace_.dependants.read(message.context + 1, ids);
+    woken_.clear();
+    for (const PacketId id : ids) count_down(id, now);
+    return woken_;
+  }
+
+  /// A trace's window is the whole run.
+  void count_undrawn(Window /*window*/, std::span<Tally> flows) const override {
+    flows.front().packets += undrawn_.packets;
+    flows.front().flits += undrawn_.flits;
+  }
+
+ private:
+  void count_down(PacketId id, Cycle now) {
+    if (!waiting_.contains(id)) {
+      const std::optional<TracePacket> fetched = fetch(id);
+      if (!fetched) return;  // an excerpt may name packets beyond its end
+      waiting_.emplace(id, *fetched);
+    }
+    TracePacket& packet = waiting_.at(id);
+    if (--packet.awaited > 0) return;
+    packet.at = std::max(packet.at, now);
+    sources_[packet.from].release(packet);
+    woken_.push_back(packet.from);
+    waiting_.erase(id);
+  }
+
+  std::optional<TracePacket> fetch(PacketId id) const {
+    for (std::uint64_t low = 0, high = trace_.dependent.size(); low < high;) {
+      const std::uint64_t middle = low + (high - low) / 2;
+      const TracePacket packet = trace_.dependent[middle];
+      if (packet.id == id) return packet;
+      if (packet.id < id) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Trace& trace_;
+  Tally undrawn_;
+  std::vector<TraceSource> sources_;
+  std::unordered_map<PacketId, TracePacket> waiting_;
+  std::vector<TerminalId> woken_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_trace_workload(const Trace& trace) {
+  return std::make_unique<TraceWorkload>(trace);
+}
+
+}  // namespace flitwave

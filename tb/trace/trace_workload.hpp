@@ -1,0 +1,12 @@
+#pragma once
+
+#include "flitwave/tb/stimulus/workload.hpp"
+
+namespace flitwave {
+
+struct Trace;
+
+/// The workload refers to the trace.
+std::unique_ptr<Workload> make_trace_workload(const Trace& trace);
+
+}  // namespace flitwave
