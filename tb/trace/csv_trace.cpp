@@ -53,11 +53,11 @@ TableHeader find_header(CsvRows& rows) {
 
 /// 1.000 may be a thousand, and 1.23457E+11 has lost its last digits.
 bool is_doubtful(std::string_view number) {
-  constexpr std::size_t kSpreadsheetDecimals = 5;
   const std::size_t point = number.find('.');
   const std::size_t exponent = number.find_first_of("eE");
   if (point == std::string_view::npos) return false;
-  if (exponent != std::string_view::npos) return exponent - point - 1 <= kSpreadsheetDecimals;
+  if (exponent != std::string_view::npos)
+    return std::cmp_less(exponent - point - 1, parse_integer(number.substr(exponent + 1)).value_or(0));
   return number.size() - point - 1 == 3 && point <= 3 && !number.starts_with('0');
 }
 

@@ -132,7 +132,7 @@ TEST_F(Traces, TablesAsPeopleSaveThemAreTheListOfPackets) {
            "note, at, from, to, flits,\r\"a,\"\"b\"\"\r1,2\", 0, \"1\" "
            ",14,4,\r5\",1200,2,3,1\r,0,1,5,9\r,0,1,5,9\r",
            "  at from to flits\n   0    1 14 4\n1200    2  3 1\n   0    1  5 9\n   0    1  5 9\n",
-           "id,at,from,to,flits\n3,0,1,5,9\n2,0,1,5,9\n1,1200,2,3,1\n0,0,1,14,4\n"}) {
+           "id,at,from,to,flits\n3,0,1,5,9\n2,0,1,5,9\n1,1200,2,3,1\n0,0,1,1.4E+01,4\n"}) {
     const Json replayed = simulate(kMesh, {setting(table)});
     for (const char* key : {"fingerprint", "packets", "throughput", "bounds"})
       EXPECT_EQ(replayed[key], listed[key]) << table;
@@ -240,7 +240,7 @@ TEST_F(Traces, ASweepRedoesThePointsOfAChangedTrace) {
   for (const auto& [trace, packets] : {std::pair(kClean, 4), std::pair(kClean + "5,0,1,1\n", 5)}) {
     folder().write("in/t", trace);
     succeed("flitwave sweep in/s.yaml --vary router.vcs=2 --out out");
-    EXPECT_EQ(folder().json("out/sweep.json").at("rows").at(0).at("packets.delivered"), packets);
+    EXPECT_EQ(folder().json("out/sweep.json").at("points").at(0).at("packets.delivered"), packets);
   }
 }
 
