@@ -69,7 +69,7 @@ std::optional<Json> PointStore::find(const Point& point) const {
 
 std::optional<Json> PointStore::find_reusable(const Point& point) const {
   const std::optional<Json> row = find(point);
-  return row && row->at("status") != "crashed" ? row : std::nullopt;
+  return row && row->at("status") != "crashed" && row->at("status") != "invalid" ? row : std::nullopt;
 }
 
 void PointStore::put(const Point& point, const Json& row) const {

@@ -226,7 +226,8 @@ TEST_F(Traces, EveryCommandTakesATraceAndLeavesItAlone) {
   EXPECT_THAT(results.dump(), Not(HasSubstr(folder().path().string())));
   folder().write("in/again.json", results["scenario"].dump());
   EXPECT_EQ(json_of("flitwave run in/again.json"), results);
-  EXPECT_THAT(succeed("flitwave explain in/s.yaml"), HasSubstr(results["slowest_packet"].dump()));
+  EXPECT_THAT(succeed("flitwave explain in/s.yaml --packet " + results["slowest_packet"].dump()),
+              HasSubstr(results["latency"]["max"].dump() + " cycles"));
   EXPECT_THAT(succeed("flitwave analyze in/s.yaml"), Not(HasSubstr("Skipped")));
   succeed("flitwave regress in/s.yaml");
   for (const char* command :
