@@ -22,7 +22,7 @@ class PointStore {
   /// Nothing if the point's file is missing or damaged.
   std::optional<Json> find(const Point& point) const;
 
-  /// Nor if the point crashed, as the cause may have passed.
+  /// Nor if the point crashed or could not be loaded, as the cause may have passed.
   std::optional<Json> find_reusable(const Point& point) const;
 
   void put(const Point& point, const Json& row) const;

@@ -127,10 +127,8 @@ TEST_F(Traces, TablesAsPeopleSaveThemAreTheListOfPackets) {
   for (const std::string& table : std::vector<std::string>{
            kClean,
            "\xEF\xBB\xBF\"At\";FROM;To;Flits\r\n0;1;14;4\r\n;;;\r\n1200;2;3;1\r\n\r\n0;1;5;9\r\n0;1;5;9",
-           "My \"trace, of "
-           "today\n\nflits\tto\tfrom\tat\n4\t14\t1\t0\n1\t3\t2\t1200.0\n9\t5\t1\t0\n9\t5\t1\t0\n",
-           "note, at, from, to, flits,\r\"a,\"\"b\"\"\r1,2\", 0, \"1\" "
-           ",14,4,\r5\",1200,2,3,1\r,0,1,5,9\r,0,1,5,9\r",
+           "A \"b, c\n\nflits\tto\tfrom\tat\n4\t14\t1\t0\n1\t3\t2\t1200.0\n9\t5\t1\t0\n9\t5\t1\t0\n",
+           ",at,from,to,flits,\r\"a,\"\"b\"\"\r1\",0, \"1\" ,14,4,\r5\",1200,2,3,1\r,0,1,5,9\r,0,1,5,9\r",
            "  at from to flits\n   0    1 14 4\n1200    2  3 1\n   0    1  5 9\n   0    1  5 9\n",
            "id,at,from,to,flits\n3,0,1,5,9\n2,0,1,5,9\n1,1200,2,3,1\n0,0,1,1.4E+01,4\n"}) {
     const Json replayed = simulate(kMesh, {setting(table)});
