@@ -32,11 +32,10 @@ void RouteGraph::explore(RouterId target, std::span<const Node> entries) {
   }
 }
 
-void RouteGraph::add_steps(const Node& node, RouterId target) {
+void RouteGraph::add_steps(Node node, RouterId target) {
   routes_.clear();
   routing_.list_routes({node.at.router, target, node.at.port, node.vc_class, node.leg}, routes_);
   if (routes_.empty()) throw std::logic_error("the routing algorithm listed no route");
-  // Read now, because reaching a new node may move this one.
   const Leg leg = node.leg == Leg::outbound ? Leg::outbound : Leg::direct;
   const Channel first_channel = wiring_.first_channel[node.at.router];
   for (const Route& route : routes_) {

@@ -56,7 +56,7 @@ class RouteGraph {
   std::vector<Index> in_order() const;
 
  private:
-  void add_steps(const Node& node, RouterId target);
+  void add_steps(Node node, RouterId target);  // by value: reaching a new node may move the others
   Index reach(Channel channel, VcClass vc_class, Leg leg);
   Index& index_of(Channel channel, VcClass vc_class) {
     return indices_[std::size_t{channel} * routing_.traits().vc_classes + vc_class];
