@@ -4,6 +4,7 @@
 #include <new>
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 #include "flitwave/tb/cli/analyze_command.hpp"
 #include "flitwave/tb/cli/explain_command.hpp"
@@ -12,6 +13,7 @@
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
 // The kernel's library refers to this. Our own main spares users the kernel's banner.
@@ -135,6 +137,15 @@ void add_import(CLI::App& app, ExitCode& code) {
   command.footer("Example:\n  flitwave import scenarios/bench/mesh16.cfg > mesh.yaml");
 }
 
+void refuse_unknown_command(CLI::App& app, std::string_view typed) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (command->get_name() == typed) return;
+    if (!command->get_group().empty()) names.emplace_back(command->get_name());  // the others are hidden
+  }
+  throw InputError(fmt::format("unknown command {}; {}", excerpt(typed), suggest(typed, names)));
+}
+
 ExitCode execute(int argc, char** argv) {
   CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
   app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
@@ -147,6 +158,7 @@ ExitCode execute(int argc, char** argv) {
   add_regress(app, code);
   add_sweep(app, code);
   add_import(app, code);
+  if (argc > 1 && argv[1][0] != '-') refuse_unknown_command(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

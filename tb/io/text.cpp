@@ -59,7 +59,6 @@ std::string canonical_name(std::string_view name) {
 }
 
 std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
-  if (typed.empty()) return fmt::format("the choices are {}", fmt::join(choices, ", "));
   const std::string name = canonical_name(typed.substr(0, kLongestExcerpt));
   const auto unlikeness = [&](std::string_view choice) {
     const bool contained =
@@ -72,6 +71,7 @@ std::string_view nearest(std::string_view typed, std::span<const std::string_vie
 
 std::string suggest(std::string_view typed, std::span<const std::string_view> choices) {
   if (choices.empty()) return "there is nothing to choose from here";
+  if (typed.empty()) return fmt::format("the choices are {}", fmt::join(choices, ", "));
   return fmt::format("did you mean '{}'? The choices are {}", nearest(typed, choices),
                      fmt::join(choices, ", "));
 }

@@ -68,8 +68,9 @@ NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs
 
 NodePtr replace(const NodePtr& node, std::span<const std::string> keys, const NodePtr& value) {
   if (keys.empty()) return value;
-  Node changed =
-      node && node->kind != Node::Kind::null ? *node : Node{.kind = Node::Kind::map, .place = value->place};
+  Node changed = node && node->kind != Node::Kind::null
+                     ? *node
+                     : Node{.kind = Node::Kind::map, .place = (node ? node : value)->place};
   if (changed.kind == Node::Kind::list) {
     const std::int64_t index = parse_integer(keys.front()).value_or(-1);
     if (index < 0 || index >= std::ssize(changed.items)) {

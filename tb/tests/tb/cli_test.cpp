@@ -195,6 +195,7 @@ TEST_F(Program, ExplainsItself) {
   EXPECT_EQ(help.exit_code, 0);
   EXPECT_THAT(help.out, AllOf(HasSubstr("--set KEY=VALUE"), HasSubstr("--packets"), HasSubstr("Example"),
                               HasSubstr("Exit codes")));
+  expect_refused("flitwave analyse s.yaml", "did you mean 'analyze'?");
   const ProgramRun bare = folder.run("flitwave");
   EXPECT_EQ(bare.exit_code, 2);
   EXPECT_EQ(bare.err, folder.run("flitwave --help").out);
