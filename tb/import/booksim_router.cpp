@@ -30,12 +30,12 @@ void import_buffers(const BookSimConfig& config, Json& router) {
 }
 
 Json import_pipeline(const BookSimConfig& config, std::vector<std::string>& notes) {
-  const Json pipeline{{"route", config.integer("routing_delay", 0, kLongestStage)},
-                      {"vc_alloc", config.integer("vc_alloc_delay", 1, kLongestStage)},
-                      {"switch_alloc", config.integer("sw_alloc_delay", 1, kLongestStage)},
-                      {"crossbar", config.integer("st_prepare_delay", 0, kLongestStage) +
-                                       config.integer("st_final_delay", 0, kLongestStage)},
-                      {"credit", config.integer("credit_delay", 0, kLongestStage)}};
+  Json pipeline{{"route", config.integer("routing_delay", 0, kLongestStage)},
+                {"vc_alloc", config.integer("vc_alloc_delay", 1, kLongestStage)},
+                {"switch_alloc", config.integer("sw_alloc_delay", 1, kLongestStage)},
+                {"crossbar", config.integer("st_prepare_delay", 0, kLongestStage) +
+                                 config.integer("st_final_delay", 0, kLongestStage)},
+                {"credit", config.integer("credit_delay", 0, kLongestStage)}};
   if (pipeline["crossbar"] == 0) config.refuse("st_final_delay", "BookSim's crossbar needs a cycle");
   for (const char* stage : {"route", "vc_alloc", "switch_alloc", "crossbar"}) {
     if (pipeline[stage] <= 1) continue;

@@ -116,9 +116,10 @@ Json import_bursts(const BookSimConfig& config, double packet_rate) {
     config.refuse("burst_r1", "exactly one of burst_alpha, burst_beta and burst_r1 must be negative");
   if (alpha < 0) alpha = beta * packet_rate / (on_rate - packet_rate);
   if (beta < 0) beta = alpha * (on_rate - packet_rate) / packet_rate;
-  if (!(alpha >= 1e-9 && alpha <= 1))
+  const auto is_chance = [](double value) { return value >= 1e-9 && value <= 1; };  // false for 0/0 too
+  if (!is_chance(alpha))
     config.refuse("burst_alpha", "the chance of turning on must be above 0 and at most 1");
-  if (!(beta >= 1e-9 && beta <= 1))
+  if (!is_chance(beta))
     config.refuse("burst_beta", "the chance of turning off must be above 0 and at most 1");
   return {{"on_cycles", tidy(1 / beta)}, {"off_cycles", tidy(1 / alpha)}};
 }
@@ -131,7 +132,7 @@ Json import_traffic(const BookSimConfig& config, const BookSimNetwork& network) 
   const double mean_flits = import_lengths(config, traffic);
   const double load =
       config.number("injection_rate") * (config.flag("injection_rate_uses_flits") ? 1 : mean_flits);
-  if (!(load >= 0 && load <= 1 + 1e-12))
+  if (load < 0 || load > 1 + 1e-12)
     config.refuse("injection_rate",
                   fmt::format("that is {:.6g} flits per cycle, and a terminal can send 0 to 1", load));
   traffic["load"] = tidy(load);
