@@ -12,3 +12,4 @@ expect:
   flows.bursty.throughput.accepted: {near: 0.24, within: 10%}
   flows.steady.latency.mean: {max: 25}  # zero-load latency is 20
   flows.bursty.latency.mean: {min: 25}
+  fingerprint: "23c83a2abcedd6de"

@@ -8,3 +8,4 @@ run: {warmup: 1000, measure: 3000}
 expect:
   status: ok
   latency.mean: {max: 112.5}  # five times zero-load
+  fingerprint: "bd950a4cdca47acf"

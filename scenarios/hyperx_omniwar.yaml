@@ -3,3 +3,4 @@ extends: hyperx_dimwar.yaml
 routing: {algorithm: omniwar}
 expect:
   status: ok
+  fingerprint: "205fea82fb758c77"

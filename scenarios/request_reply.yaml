@@ -9,3 +9,4 @@ traffic:
 expect:
   status: ok
   round_trip.mean: {min: 47, max: 56}  # an empty fabric takes 17 + 10 + 20
+  fingerprint: "6a4ecc5be7b5fa8f"
