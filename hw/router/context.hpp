@@ -12,6 +12,8 @@
 
 namespace flitwave {
 
+class Switch;
+
 struct FabricContext {
   FabricContext(std::shared_ptr<const Routing> algorithm, const RouterParams& router,
                 std::uint64_t routing_seed, Wires& fabric_wires)
@@ -39,6 +41,9 @@ struct FabricContext {
   VcMap vc_map;
   RouteSelector selector;
   PacketPool packets;
+  bool outgrows_cache =
+      routing->topology().routers() > 256;  // below that, prefetching costs more than it saves
+  Switch* ran_last = nullptr;
 
   AllocationScratch scratch;
   std::function<void(const Fault&)> on_fault;

@@ -72,13 +72,16 @@ class InputBuffers {
     return true;
   }
 
-  /// Starts loading what `push` will touch. The ring's address is a guess, right where all rings are alike.
+  /// Starts loading what `push` will touch.
   void expect(Port port, Flit flit) const {
-    const std::size_t index = index_of(port, std::min<Vc>(flit.vc, vcs_per_port_ - 1));
-    prefetch(&vcs_[index].ring);
-    prefetch(&vcs_[index].state);
+    prefetch_vc(index_of(port, std::min<Vc>(flit.vc, vcs_per_port_ - 1)));
     prefetch(&ports_[port]);
-    prefetch(rings_.get() + index * mean_ring_size_);
+  }
+
+  /// Starts loading some of the VCs that the next cycle will work on: usually all of them.
+  void expect_cycle() const {
+    for (const WorkSet& work : work_) prefetch_vc(work.lowest());
+    prefetch_vc(awaiting_switch().highest());
   }
 
   void set_route(VcIndex index, Port output, VcMask allowed, Cycle ready_at) {
@@ -130,6 +133,13 @@ class InputBuffers {
     FlitCount count = 0;
     FlitCount peak = 0;
   };
+
+  /// The ring's address is a guess, which is right where all rings are alike.
+  void prefetch_vc(std::size_t index) const {
+    prefetch(&vcs_[index].ready_at);
+    prefetch(&vcs_[index].state);
+    prefetch(rings_.get() + index * mean_ring_size_);
+  }
 
   WorkSet& work_of(VcState state) { return work_[static_cast<std::size_t>(state)]; }
   static FlitCount wrap(const InputVc& vc, FlitCount place) { return std::min(place, place - vc.ring_size); }

@@ -29,6 +29,7 @@ Switch::Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPor
 }
 
 void Switch::cycle() {
+  if (context_.outgrows_cache) prefetch_next_switches();
   if (rst_i.read()) return reset();
   context_.guard(id_, [this] {
     const Datapath path{inputs_, credits_, context_.packets, now()};
@@ -39,6 +40,15 @@ void Switch::cycle() {
     for (const Request& grant : grants) forward_flit(grant.label, path.now);
   });
   if (inputs_.empty()) sleep();
+}
+
+/// The kernel tends to run the switches in the same order as last time, so their state can load meanwhile.
+inline void Switch::prefetch_next_switches() {
+  constexpr std::size_t kHotBytes = 576;
+  if (context_.ran_last != nullptr) context_.ran_last->ran_next_ = this;
+  context_.ran_last = this;
+  prefetch<kHotBytes>(&ran_next_->ran_next_->meter_);
+  ran_next_->inputs_.expect_cycle();
 }
 
 inline void Switch::route_heads() {

@@ -63,6 +63,7 @@ class Switch final : public sc_core::sc_module,
 
  private:
   void cycle();
+  void prefetch_next_switches();
   void route_heads();
   void route_head(VcIndex index);
   void forward_flit(VcIndex index, Cycle now);
@@ -101,6 +102,7 @@ class Switch final : public sc_core::sc_module,
   RouterId id_;
   bool asleep_ = false;
   bool observed_ = false;
+  Switch* ran_next_ = this;  // the last time that this one ran
 
   CreditCounters credits_;
   InputBuffers inputs_;

@@ -25,6 +25,10 @@ class WorkSet {
   /// Exact for up to 64 VCs, and otherwise false.
   bool surely_empty() const { return (only_word_ | last_word_) == 0; }
 
+  /// The lowest and the highest of the first 64, or 0.
+  std::size_t lowest() const { return lowest_bit(only_word_) % 64; }
+  std::size_t highest() const { return highest_bit(only_word_ | 1U); }
+
   void insert(std::size_t index) { words_[index / 64] |= bit(index % 64); }
   void erase(std::size_t index) { words_[index / 64] &= ~bit(index % 64); }
   void clear() { std::fill_n(words_, last_word_ + 1, 0); }

@@ -21,6 +21,7 @@ void prefetch(const void* address) {
   constexpr std::size_t kLine = 64;
   for (std::size_t offset = 0; offset < kBytes; offset += kLine)
     __builtin_prefetch(static_cast<const char*>(address) + offset);
+  asm volatile("");  // GCC otherwise finds that the function has no effect, and drops the calls to it
 }
 
 }  // namespace flitwave
