@@ -22,9 +22,6 @@ class OutputFile {
   void flush();
   void commit();
 
-  /// Where the bytes are until `commit`, for another program to fill.
-  const std::filesystem::path& staging_path() const { return staging_.empty() ? name_ : staging_; }
-
  private:
   [[noreturn]] void fail(int error) const;
 
