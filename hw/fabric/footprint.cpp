@@ -47,7 +47,7 @@ Cycle lone_latency_bound(const FabricParams& params) {
   const Topology& topology = params.routing->topology();
   const RouterParams& router = params.router;
   const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
-  const Cycle routers = legs * topology.diameter() + 1;
+  const Cycle routers = legs * topology.longest_leg() + 1;
   const Cycle flits = router.longest_packet;
   const auto longest = static_cast<Delay>(longest_delays(topology, 1));
   const Cycle depth = router.buffer_behind(longest);
@@ -55,7 +55,7 @@ Cycle lone_latency_bound(const FabricParams& params) {
       (flits - 1) / depth * std::max<Cycle>(router.output_timing(longest).credit_loop() - depth, 0);
   const Cycle per_router =
       router.head_delay() + (router.switching == Switching::store_and_forward ? flits - 1 : 0);
-  return routers * per_router + legs * longest_delays(topology, topology.diameter() + 2) + flits +
+  return routers * per_router + legs * longest_delays(topology, topology.longest_leg() + 2) + flits +
          credit_waits;
 }
 

@@ -4,12 +4,15 @@
 
 namespace flitwave {
 
-Demand::Demand(const Traffic& traffic, TerminalId terminals)
-    : directed_(terminals), sent_(terminals), received_(terminals) {
+Demand::Demand(const Traffic& traffic, const Topology& topology)
+    : connected_(topology),
+      directed_(topology.terminals()),
+      sent_(topology.terminals()),
+      received_(topology.terminals()) {
   const bool idle = std::ranges::all_of(traffic.flows, [](const Flow& flow) { return flow.load == 0; });
   for (const Flow& flow : traffic.flows) add_flow(flow, idle);
   add_packets(traffic.packets);
-  for (TerminalId to = 0; to < terminals; ++to) {
+  for (TerminalId to = 0; to < topology.terminals(); ++to) {
     for (const Share& share : into(to)) {
       sent_[share.from] += share.flits;
       received_[to] += share.flits;
@@ -43,6 +46,7 @@ void Demand::add_flow(const Flow& flow, bool idle) {
 void Demand::add_packets(std::span<const DirectedPacket> packets) {
   std::map<FlitCount, std::uint32_t> kind_of_length;
   for (const DirectedPacket& packet : packets) {
+    if (!connected_(packet.from, packet.to)) continue;
     const auto [kind, is_new] = kind_of_length.try_emplace(packet.flits, kinds_.size());
     if (is_new) kinds_.emplace_back(packet.flits);
     const auto count = static_cast<double>(packet.count);
@@ -60,7 +64,7 @@ void Demand::list_flow(const Stream& stream, TerminalId to) {
   const Flow& flow = *stream.flow;
   const auto add = [&](TerminalId from, std::uint32_t kind, double chance, double length) {
     const double packets = chance * stream.packets;
-    if (packets > 0) shares_.emplace_back() = {from, kind, packets, packets * length};
+    if (packets > 0 && connected_(from, to)) shares_.emplace_back() = {from, kind, packets, packets * length};
   };
   const double length = flow.lengths.mean();
   for (const TerminalId from : stream.sources) add(from, stream.kind, flow.pattern->chance(from, to), length);
@@ -69,7 +73,8 @@ void Demand::list_flow(const Stream& stream, TerminalId to) {
   if (!flow.reply || first == last) return;
   const auto times_listed = static_cast<double>(last - first);
   for (TerminalId from = 0; from < sent_.size(); ++from)
-    add(from, stream.kind + 1, times_listed * flow.pattern->chance(to, from), flow.reply->flits);
+    add(from, stream.kind + 1, connected_(to, from) ? times_listed * flow.pattern->chance(to, from) : 0,
+        flow.reply->flits);
 }
 
 }  // namespace flitwave

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/models/traffic/flow.hpp"
 
 namespace flitwave {
@@ -20,8 +21,8 @@ class Demand {
     double flits;
   };
 
-  /// The traffic must outlive this.
-  Demand(const Traffic& traffic, TerminalId terminals);
+  /// Both must outlive this. Packets that faults cut off are left out.
+  Demand(const Traffic& traffic, const Topology& topology);
 
   /// How many pairs of terminals reading the whole demand looks at.
   static double pairs(const Traffic& traffic, TerminalId terminals);
@@ -48,6 +49,7 @@ class Demand {
   void add_packets(std::span<const DirectedPacket> packets);
   void list_flow(const Stream& stream, TerminalId to);
 
+  Connectivity connected_;
   std::vector<PacketLengths> kinds_;
   std::vector<Stream> streams_;
   std::vector<std::vector<Share>> directed_;  // per destination

@@ -61,12 +61,11 @@ ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& w
 
 /// Returns the ways of arriving at an intermediate.
 std::vector<RouteGraph::Node> ChannelDependencies::trace_outbound_legs(RouteGraph& graph) {
-  const std::vector<Node> entries = graph.from_sources(Leg::outbound);
   std::vector<Node> arrivals;
-  for (RouterId intermediate = 0; intermediate < wiring_.receivers.size(); ++intermediate) {
-    graph.explore(intermediate, entries);
+  for (const RouterId intermediate : wiring_.intermediates) {
+    const std::size_t entries = graph.explore_outbound(intermediate).size();
     record(graph);
-    for (const Node& node : graph.nodes().subspan(entries.size())) {
+    for (const Node& node : graph.nodes().subspan(entries)) {
       if (node.at.router == intermediate) arrivals.push_back(node);
     }
   }

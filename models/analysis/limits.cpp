@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "flitwave/models/analysis/cuts.hpp"
+#include "flitwave/models/topology/arcs.hpp"
 
 namespace flitwave {
 namespace {
@@ -45,6 +46,22 @@ double mean_flits(const Topology& topology, const Wiring& wiring, std::span<cons
   return links == 0 ? 0 : flits / links;
 }
 
+/// The same over all links, by search, since a topology's minimal paths need not be its shortest.
+double mean_flits_on_shortest_paths(const Topology& topology, const Wiring& wiring, Demand& demand) {
+  const Arcs arcs(topology);
+  double flit_hops = 0;
+  for (const RouterId target : wiring.destinations) {
+    const Distances distances(arcs, target);
+    for (const TerminalId to : wiring.receivers[target]) {
+      for (const Demand::Share& share : demand.into(to))
+        flit_hops += share.flits * distances.hops[wiring.sources[wiring.source_of[share.from]].router];
+    }
+  }
+  double links = 0;
+  for (const Arc& arc : arcs.all()) links += arc.links;
+  return links == 0 ? 0 : flit_hops / links;
+}
+
 }  // namespace
 
 Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
@@ -63,9 +80,12 @@ Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
 
 Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
                                      std::span<const double> minimal_flits) {
-  std::vector<Limit> limits{
-      {.kind = Limit::Kind::all_links, .flits = mean_flits(topology, wiring, minimal_flits, 0, kMaxPorts)}};
-  if (const auto* grid = dynamic_cast<const Grid*>(&topology)) {
+  const auto* grid = dynamic_cast<const Grid*>(&topology);
+  std::vector<Limit> limits{{.kind = Limit::Kind::all_links,
+                             .flits = grid != nullptr
+                                          ? mean_flits(topology, wiring, minimal_flits, 0, kMaxPorts)
+                                          : mean_flits_on_shortest_paths(topology, wiring, demand)}};
+  if (grid != nullptr) {
     for (unsigned index = 0; index < grid->dimensions().size(); ++index) {
       const Grid::Dimension& dimension = grid->dimensions()[index];
       const double flits =

@@ -11,7 +11,7 @@ class Carrier {
   Carrier(const Routing& routing, const Wiring& wiring, Demand& demand, const PacketTiming& timing)
       : wiring_(wiring),
         demand_(demand),
-        routers_(routing.topology().routers()),
+
         graph_(routing, wiring),
         latency_(routing.topology(), wiring, demand, timing),
         flits_(wiring.channels()),
@@ -21,7 +21,8 @@ class Carrier {
     const std::vector<RouteGraph::Node> entries = graph_.from_sources(Leg::direct);
     for (const RouterId target : wiring_.destinations) {
       if (flits_into(target) == 0) continue;
-      PathMeans paths = explore(target, entries);
+      graph_.explore(target, entries);
+      PathMeans paths = measure_paths();
       std::vector<double> entering(entries.size());
       for_each_share(target, [&](const Demand::Share& share, TerminalId to, std::uint32_t source) {
         entering[source] += share.flits;
@@ -31,23 +32,20 @@ class Carrier {
     }
   }
 
-  /// The intermediate is uniform, so the first leg depends only on the source and the second on the target.
+  /// The intermediate is uniform in its pool, so the first leg depends only on the source, and the second
+  /// only on the pool and the target.
   void carry_by_way_of_intermediates() {
     PathMeans first_legs = carry_outbound();
-    std::vector<RouteGraph::Node> entries(routers_);
-    for (RouterId router = 0; router < routers_; ++router)
-      entries[router] = {{router, 0}, kNoClass, Leg::turning};
+    std::vector<RouteGraph::Node> entries;
+    std::vector<std::uint32_t> entry_at(wiring_.receivers.size());
+    for (const RouterId router : wiring_.intermediates) {
+      entry_at[router] = static_cast<std::uint32_t>(entries.size());
+      entries.push_back({{router, 0}, kNoClass, Leg::turning});
+    }
     for (const RouterId target : wiring_.destinations) {
       if (flits_into(target) == 0) continue;
-      PathMeans paths = explore(target, entries);
-      spread(std::vector<double>(routers_, flits_into(target) / routers_));
-      PathMeans second_leg = latency_.blank_paths(1);
-      for (RouterId router = 0; router < routers_; ++router) second_leg.add(0, paths[router], 1.0 / routers_);
-      PathMeans both = latency_.blank_paths(1);
-      for_each_share(target, [&](const Demand::Share& share, TerminalId to, std::uint32_t source) {
-        LatencyTally::join(first_legs[source], second_leg[0], both[0]);
-        latency_.add(share, to, both[0]);
-      });
+      graph_.explore(target, entries);
+      carry_second_legs(target, entry_at, first_legs);
     }
   }
 
@@ -63,19 +61,48 @@ class Carrier {
  private:
   /// Returns each source's mean path to an intermediate.
   PathMeans carry_outbound() {
-    const std::vector<RouteGraph::Node> entries = graph_.from_sources(Leg::outbound);
-    std::vector<double> entering(entries.size());
+    std::vector<double> sent(wiring_.sources.size());
     for (TerminalId from = 0; from < demand_.sent().size(); ++from)
-      entering[wiring_.source_of[from]] += demand_.sent()[from] / routers_;
-    PathMeans means = latency_.blank_paths(entries.size());
-    for (RouterId intermediate = 0; intermediate < routers_; ++intermediate) {
-      PathMeans paths = explore(intermediate, entries);
-      spread(entering);
-      for (std::size_t source = 0; source < entries.size(); ++source)
-        means.add(source, paths[source], 1.0 / routers_);
+      sent[wiring_.source_of[from]] += demand_.sent()[from];
+    PathMeans means = latency_.blank_paths(sent.size());
+    for (const RouterId intermediate : wiring_.intermediates) {
+      const std::vector<std::uint32_t> sources = graph_.explore_outbound(intermediate);
+      PathMeans paths = measure_paths();
+      std::vector<double> entering(sources.size());
+      for (std::size_t entry = 0; entry < sources.size(); ++entry) {
+        const double chance = chance_in(wiring_.pool_of[sources[entry]]);
+        entering[entry] = chance * sent[sources[entry]];
+        means.add(sources[entry], paths[entry], chance);
+      }
+      spread(std::move(entering));
     }
     return means;
   }
+
+  /// Over the latest graph, in which `entry_at` gives each intermediate's entry.
+  void carry_second_legs(RouterId target, std::span<const std::uint32_t> entry_at, PathMeans& first_legs) {
+    PathMeans paths = measure_paths();
+    const std::size_t pools = wiring_.pools.size();
+    PathMeans second_legs = latency_.blank_paths(pools);
+    for (std::size_t pool = 0; pool < pools; ++pool) {
+      for (const RouterId via : wiring_.pools[pool])
+        second_legs.add(pool, paths[entry_at[via]], chance_in(pool));
+    }
+    std::vector<double> flits(pools);
+    PathMeans both = latency_.blank_paths(1);
+    for_each_share(target, [&](const Demand::Share& share, TerminalId to, std::uint32_t source) {
+      flits[wiring_.pool_of[source]] += share.flits;
+      LatencyTally::join(first_legs[source], second_legs[wiring_.pool_of[source]], both[0]);
+      latency_.add(share, to, both[0]);
+    });
+    std::vector<double> entering(wiring_.intermediates.size());
+    for (std::size_t pool = 0; pool < pools; ++pool) {
+      for (const RouterId via : wiring_.pools[pool]) entering[entry_at[via]] += chance_in(pool) * flits[pool];
+    }
+    spread(std::move(entering));
+  }
+
+  double chance_in(std::size_t pool) const { return 1.0 / static_cast<double>(wiring_.pools[pool].size()); }
 
   double flits_into(RouterId router) const {
     double flits = 0;
@@ -90,8 +117,8 @@ class Carrier {
     }
   }
 
-  PathMeans explore(RouterId target, std::span<const RouteGraph::Node> entries) {
-    graph_.explore(target, entries);
+  /// Of the latest graph.
+  PathMeans measure_paths() {
     order_ = graph_.in_order();
     return latency_.paths_to_target(graph_, order_);
   }
@@ -111,7 +138,7 @@ class Carrier {
 
   const Wiring& wiring_;
   Demand& demand_;
-  RouterId routers_;
+
   RouteGraph graph_;
   std::vector<RouteGraph::Index> order_;
   LatencyTally latency_;

@@ -11,7 +11,7 @@ std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& ro
 }
 
 std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routing>& routing) {
-  return routing->traits().adaptive() ? rerouted(routing, make_minimal_routing) : routing;
+  return chooses_freely(*routing) ? rerouted(routing, make_minimal_routing) : routing;
 }
 
 Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Demand& demand,
@@ -20,7 +20,7 @@ Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Dem
   const CarriedDemand carried = carry(*oblivious_paths(routing), wiring, demand, timing);
   Performance performance{carried.zero_load_latency, throughput_of_loads(wiring, demand, carried.link_flits)};
   performance.oblivious_ideal = performance.throughput.ideal;
-  if (routing->traits().adaptive())
+  if (chooses_freely(*routing))
     performance.throughput =
         throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits);
   return performance;

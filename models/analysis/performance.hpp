@@ -18,7 +18,12 @@ struct Performance {
 /// Another algorithm on the same topology, with the same parameters.
 std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make);
 
-/// The routing that an empty fabric follows: minimal if this one is adaptive, and otherwise itself.
+/// Whether the routing is adaptive, and bound to no random intermediate.
+inline bool chooses_freely(const Routing& routing) {
+  return routing.traits().adaptive() && routing.traits().intermediates != Intermediates::always;
+}
+
+/// The routing that an empty fabric follows: minimal if this one chooses freely, and otherwise itself.
 std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routing>& routing);
 
 /// Needs a demand with some flits.

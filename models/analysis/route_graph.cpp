@@ -25,11 +25,24 @@ void RouteGraph::explore(RouterId target, std::span<const Node> entries) {
   nodes_.assign(entries.begin(), entries.end());
   steps_.clear();
   first_step_.assign(1, 0);
+  const Topology& topology = routing_.topology();
+  const bool severed = topology.path_traits().severed;
   while (first_step_.size() <= nodes_.size()) {
     const Node& next = nodes_[first_step_.size() - 1];
-    if (next.at.router != target) add_steps(next, target);
+    if (next.at.router != target && (!severed || topology.reaches(next.at.router, target)))
+      add_steps(next, target);
     first_step_.push_back(static_cast<Index>(steps_.size()));
   }
+}
+
+std::vector<std::uint32_t> RouteGraph::explore_outbound(RouterId intermediate) {
+  std::vector<std::uint32_t> sources = wiring_.sources_by_way_of(intermediate);
+  std::vector<Node> entries;
+  entries.reserve(sources.size());
+  for (const std::uint32_t source : sources)
+    entries.push_back({.at = wiring_.sources[source], .leg = Leg::outbound});
+  explore(intermediate, entries);
+  return sources;
 }
 
 void RouteGraph::add_steps(Node node, RouterId target) {

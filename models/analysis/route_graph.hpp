@@ -41,8 +41,13 @@ class RouteGraph {
   /// An entry for each of Wiring::sources.
   std::vector<Node> from_sources(Leg leg) const;
 
-  /// Replaces the graph. The entries become the first nodes; either all or none of them are outbound.
+  /// Replaces the graph. The entries become the first nodes; either all or none of them are outbound. Those
+  /// that are cut off from the target lead nowhere.
   void explore(RouterId target, std::span<const Node> entries);
+
+  /// The same for the outbound legs to an intermediate. Returns Wiring::sources_by_way_of, which are the
+  /// entries.
+  std::vector<std::uint32_t> explore_outbound(RouterId intermediate);
 
   std::span<const Node> nodes() const { return nodes_; }
   std::size_t steps() const { return steps_.size(); }

@@ -19,6 +19,36 @@ Wiring::Wiring(const Topology& topology) : receivers(topology.routers()) {
   }
   far_end.resize(channels(), {.router = kNoRouter});
   topology.for_each_link([&](Address from, const Wire& wire) { far_end[channel(from)] = wire.to; });
+  pool_intermediates(topology);
+}
+
+void Wiring::pool_intermediates(const Topology& topology) {
+  std::unordered_map<const RouterId*, std::uint32_t> pool_at;
+  std::vector<bool> pooled(topology.routers());
+  for (const Address source : sources) {
+    const std::span<const RouterId> listed = topology.intermediates(source.router);
+    const auto [pool, is_new] = pool_at.try_emplace(listed.data(), pools.size());
+    pool_of.push_back(pool->second);
+    if (!is_new) continue;
+    std::vector<RouterId>& members = pools.emplace_back(listed.begin(), listed.end());
+    for (RouterId router = 0; listed.empty() && router < topology.routers(); ++router)
+      members.push_back(router);
+    for (const RouterId member : members) pooled[member] = true;
+  }
+  for (RouterId router = 0; router < topology.routers(); ++router) {
+    if (pooled[router]) intermediates.push_back(router);
+  }
+}
+
+std::vector<std::uint32_t> Wiring::sources_by_way_of(RouterId intermediate) const {
+  std::vector<bool> holds;
+  for (const std::vector<RouterId>& pool : pools)
+    holds.push_back(std::ranges::binary_search(pool, intermediate));
+  std::vector<std::uint32_t> places;
+  for (std::uint32_t place = 0; place < sources.size(); ++place) {
+    if (holds[pool_of[place]]) places.push_back(place);
+  }
+  return places;
 }
 
 }  // namespace flitwave

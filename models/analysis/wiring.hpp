@@ -25,12 +25,21 @@ struct Wiring {
     return {static_cast<RouterId>(after - first_channel.begin() - 1), static_cast<Port>(of - *(after - 1))};
   }
 
+  /// The places in `sources` of those that may go by way of this router.
+  std::vector<std::uint32_t> sources_by_way_of(RouterId intermediate) const;
+
   std::vector<Channel> first_channel{0};           // per router
   std::vector<Address> far_end;                    // per channel; at kNoRouter unless it leads to a router
   std::vector<Address> sources;                    // one terminal's input on each router that has any
   std::vector<std::uint32_t> source_of;            // per terminal, its router's index in `sources`
   std::vector<RouterId> destinations;              // the routers that deliver to terminals
   std::vector<std::vector<TerminalId>> receivers;  // per router
+  std::vector<std::vector<RouterId>> pools;        // the distinct lists of intermediates
+  std::vector<std::uint32_t> pool_of;              // per entry of `sources`
+  std::vector<RouterId> intermediates;             // of any pool
+
+ private:
+  void pool_intermediates(const Topology& topology);
 };
 
 }  // namespace flitwave

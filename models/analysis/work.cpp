@@ -14,15 +14,25 @@ constexpr double kPerPause = 0.04;  // for each step and pair
 constexpr double kPerByte = 2;      // holds the dependency graph's memory to the limit too
 
 double least_work(const Topology& topology) {
-  return static_cast<double>(topology.routers()) * topology.routers();
+  return static_cast<double>(topology.routers()) * std::min(topology.routers(), topology.terminals());
 }
 
-/// Explores the ways to one destination, and takes every router as a like target.
+/// Explores the ways to one target, and takes the others as alike. Faults may have cut off the first few.
 double work_of_leg(const Routing& routing, Leg leg) {
   const Wiring wiring(routing.topology());
   RouteGraph graph(routing, wiring);
-  graph.explore(wiring.destinations.front(), graph.from_sources(leg));
-  return static_cast<double>(graph.steps()) * routing.topology().routers();
+  const std::vector<RouteGraph::Node> entries = graph.from_sources(leg);
+  const std::vector<RouterId>& targets = leg == Leg::outbound ? wiring.intermediates : wiring.destinations;
+  std::size_t steps = 0;
+  for (std::size_t place = 0; place < targets.size() && 2 * steps < entries.size(); place = 2 * place + 1) {
+    if (leg == Leg::outbound) {
+      graph.explore_outbound(targets[place]);
+    } else {
+      graph.explore(targets[place], entries);
+    }
+    steps = std::max(steps, graph.steps());
+  }
+  return static_cast<double>(steps) * static_cast<double>(targets.size());
 }
 
 double work_of_all_legs(const Routing& routing) {

@@ -23,7 +23,10 @@ enum class Purpose : std::uint8_t {
   destinations = 2,
   lengths = 3,
   permutation = 4,
-  routing = 5
+  routing = 5,
+  wiring = 6,
+  link_faults = 7,
+  router_faults = 8
 };
 
 /// A SplitMix64 stream: eight bytes of state, so every router and source can own some.

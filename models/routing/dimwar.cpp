@@ -3,6 +3,7 @@
 // Minimal hops use class 0 and detours class 1. Within a dimension a packet waits only from class 1 for class
 // 0, and otherwise only for a later dimension, so two classes rule out deadlock.
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/routing/around_faults.hpp"
 #include "flitwave/models/routing/per_hop.hpp"
 
 namespace flitwave {
@@ -26,6 +27,7 @@ class DimWar final : public PerHopRouting {
 
 std::unique_ptr<Routing> make_dimwar_routing(const std::shared_ptr<const Topology>& topology,
                                              const RoutingParams& params) {
+  if (is_faulty_hyperx(*topology)) return make_dimwar_around_faults(topology, params);
   return std::make_unique<DimWar>(topology, params);
 }
 

@@ -1,5 +1,5 @@
 // Minimal routing: the topology's own shortest paths, with a VC class for each of its lanes.
-#include "flitwave/models/core/bits.hpp"
+
 #include "flitwave/models/routing/algorithms.hpp"
 
 namespace flitwave {
@@ -8,12 +8,11 @@ namespace {
 class Minimal final : public Routing {
  public:
   Minimal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
-      : Routing(topology, params, {.vc_classes = topology->lanes()}) {}
+      : Routing(topology, params,
+                {.vc_classes = topology->lanes(), .adaptive_hops = topology->path_traits().by_room}) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
-    for_each_minimal_hop(query, query.vc_class, [&](const Hop& hop) {
-      routes.push_back({hop, bit(hop.lane)});
-    });
+    topology().list_minimal_routes(hop_query(query, query.vc_class), routes);
   }
 };
 

@@ -4,9 +4,8 @@
 // it is minimal adaptive routing.
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/routing/around_faults.hpp"
 #include "flitwave/models/routing/per_hop.hpp"
 
 namespace flitwave {
@@ -15,15 +14,7 @@ namespace {
 class OmniWar final : public PerHopRouting {
  public:
   OmniWar(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
-      : PerHopRouting(topology, params,
-                      static_cast<VcClass>(std::max(1U, topology->diameter() + params.detour_budget))) {
-    const std::uint64_t classes = std::uint64_t{topology->diameter()} + params.detour_budget;
-    if (classes <= kMaxVcs) return;
-    throw ParameterError(
-        "detour_budget",
-        fmt::format("this needs {} VCs, one for each dimension and each detour; the limit is {}", classes,
-                    kMaxVcs));
-  }
+      : PerHopRouting(topology, params, class_per_hop(*topology, params.detour_budget)) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
     const auto vc_class = static_cast<VcClass>(query.vc_class == kNoClass ? 0 : query.vc_class + 1);
@@ -44,6 +35,7 @@ class OmniWar final : public PerHopRouting {
 
 std::unique_ptr<Routing> make_omniwar_routing(const std::shared_ptr<const Topology>& topology,
                                               const RoutingParams& params) {
+  if (is_faulty_hyperx(*topology)) return make_omniwar_around_faults(topology, params);
   return std::make_unique<OmniWar>(topology, params);
 }
 

@@ -1,11 +1,25 @@
 // What the per-hop adaptive routings of a HyperX share: at every router, hops compete by weight.
 #pragma once
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/routing/routing.hpp"
 #include "flitwave/models/topology/hyperx.hpp"
 
 namespace flitwave {
+
+/// A class for each hop of the longest path, and for each detour.
+inline VcClass class_per_hop(const Topology& topology, unsigned detours) {
+  const std::uint64_t classes = std::uint64_t{topology.diameter()} + detours;
+  if (classes <= kMaxVcs) return static_cast<VcClass>(std::max<std::uint64_t>(classes, 1));
+  throw ParameterError(
+      "detour_budget",
+      fmt::format("this needs {} VCs, one for each dimension and each detour; the limit is {}", classes,
+                  kMaxVcs));
+}
 
 class PerHopRouting : public Routing {
  protected:

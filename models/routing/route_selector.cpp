@@ -48,7 +48,7 @@ Decision RouteSelector::select(Header& header, Address arrival, VcClass vc_class
   const bool at_source = vc_class == kNoClass;
   candidates_.clear();
   if (at_source && traits.intermediates == Intermediates::always) {
-    header.intermediate = random.below(routing_.topology().routers());
+    header.intermediate = routing_.draw_intermediate(arrival.router, random);
   }
 
   RouteQuery query{arrival.router, header.destination.router, arrival.port, vc_class, Leg::direct};

@@ -53,16 +53,10 @@ struct RouteQuery {
   Leg leg = Leg::direct;
 };
 
-struct Route {
-  Hop hop;
-  ClassMask classes = 0;  // the packet may take a VC of any of these
-  bool detour = false;    // the hop leaves every shortest path to the target
-};
-
 /// How packets come by an intermediate router.
 enum class Intermediates : std::uint8_t {
   never,
-  always,        // drawn uniformly from all routers
+  always,        // drawn uniformly from Topology::intermediates
   when_lighter,  // those on offer compete with the direct path by weight
 };
 
@@ -86,7 +80,10 @@ struct PathCost {
 class Routing {
  public:
   Routing(std::shared_ptr<const Topology> topology, const RoutingParams& params, const RoutingTraits& traits)
-      : topology_(std::move(topology)), params_(params), traits_(traits) {}
+      : topology_(std::move(topology)),
+        params_(params),
+        traits_(traits),
+        by_arrival_(topology_->path_traits().by_arrival) {}
   Routing(const Routing&) = delete;
   Routing& operator=(const Routing&) = delete;
   virtual ~Routing() = default;
@@ -102,13 +99,17 @@ class Routing {
   const RoutingParams& params() const { return params_; }
   const RoutingTraits& traits() const { return traits_; }
 
+  RouterId draw_intermediate(RouterId source, Random& random) const {
+    const std::span<const RouterId> pool = topology_->intermediates(source);
+    return pool.empty() ? random.below(topology_->routers()) : pool[random.below(pool.size())];
+  }
+
   /// The cost of the first shortest path, calling visit(RouterId) for each router after `from`. With
   /// kAlsoTies, it also visits the paths that leave this one by an equally short hop.
   template <bool kAlsoTies = false, class Visit>
   PathCost walk(RouterId from, RouterId to, Visit visit) const {
     PathCost cost;
-    while (from != to) {
-      const HopQuery query{.here = from, .target = to, .order = params_.order};
+    for (HopQuery query{.here = from, .target = to, .order = params_.order}; query.here != to;) {
       const Hop hop = topology_->minimal_hop(query, 0);
       for (unsigned choice = 1; kAlsoTies && choice < hop.choices; ++choice) {
         const RouterId other = topology_->minimal_hop(query, choice).next;
@@ -116,8 +117,12 @@ class Routing {
         walk(other, to, visit);
       }
       cost = cost + PathCost{1, hop.delay};
-      from = hop.next;
-      visit(from);
+      if (by_arrival_) {
+        query.input = topology_->output({query.here, hop.port}).to.port;
+        query.lane = hop.lane;
+      }
+      query.here = hop.next;
+      visit(hop.next);
     }
     return cost;
   }
@@ -130,17 +135,21 @@ class Routing {
   /// Calls visit(const Hop&) for each equally short next hop. `lane` is as in HopQuery.
   template <class Visit>
   void for_each_minimal_hop(const RouteQuery& query, VcClass lane, Visit visit) const {
-    const HopQuery hop_query{query.here, query.target, params_.order, query.input, lane};
-    const Hop first = topology_->minimal_hop(hop_query, 0);
+    const HopQuery asked = hop_query(query, lane);
+    const Hop first = topology_->minimal_hop(asked, 0);
     visit(first);
-    for (unsigned choice = 1; choice < first.choices; ++choice)
-      visit(topology_->minimal_hop(hop_query, choice));
+    for (unsigned choice = 1; choice < first.choices; ++choice) visit(topology_->minimal_hop(asked, choice));
+  }
+
+  HopQuery hop_query(const RouteQuery& query, VcClass lane) const {
+    return {query.here, query.target, params_.order, query.input, lane};
   }
 
  private:
   std::shared_ptr<const Topology> topology_;
   RoutingParams params_;
   RoutingTraits traits_;
+  bool by_arrival_;
 };
 
 }  // namespace flitwave

@@ -5,7 +5,7 @@
 // of deadlock, and no packet waits from the upper half for the lower.
 #pragma once
 
-#include "flitwave/models/core/bits.hpp"
+#include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/routing/routing.hpp"
 
 namespace flitwave {
@@ -15,8 +15,14 @@ class TwoPhaseRouting : public Routing {
   TwoPhaseRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
                   Intermediates intermediates)
       : Routing(topology, params,
-                {.vc_classes = static_cast<VcClass>(2 * topology->lanes()), .intermediates = intermediates}),
-        lanes_(topology->lanes()) {}
+                {.vc_classes = static_cast<VcClass>(2 * topology->lanes()),
+                 .intermediates = intermediates,
+                 .adaptive_hops = topology->path_traits().by_room}),
+        lanes_(topology->lanes()) {
+    if (!topology->path_traits().one_pass) return;
+    throw ParameterError("algorithm", "this routing needs a second pass, which the " +
+                                          topology->description() + " does not offer");
+  }
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const final {
     const bool starting = query.vc_class == kNoClass || query.leg == Leg::turning;
@@ -26,7 +32,9 @@ class TwoPhaseRouting : public Routing {
     const bool lower = query.leg != Leg::turning && !arrived_upper;
     const bool upper = query.leg != Leg::outbound;
     const ClassMask halves = (lower ? bit(0) : 0) | (upper ? bit(lanes_) : 0);
-    for_each_minimal_hop(query, lane, [&](const Hop& hop) { routes.push_back({hop, halves << hop.lane}); });
+    const std::size_t first = routes.size();
+    topology().list_minimal_routes(hop_query(query, lane), routes);
+    for (Route& route : std::span(routes).subspan(first)) route.classes *= halves;  // a copy in each
   }
 
  private:

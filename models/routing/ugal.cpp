@@ -1,4 +1,6 @@
 // UGAL: the source router weighs the direct path against detours by way of a few intermediates.
+#include <algorithm>
+
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/routing/two_phase.hpp"
 
@@ -29,18 +31,20 @@ class Ugal final : public TwoPhaseRouting {
     if (candidates_ != CandidateSet::random) offer_neighbours(here, destination, offers);
     if (candidates_ == CandidateSet::neighbours) return;
     for (unsigned drawn = 0; drawn < params().candidate_count; ++drawn) {
-      offers.push_back(random.below(topology().routers()));
+      offers.push_back(draw_intermediate(here, random));
     }
   }
 
  private:
   void offer_neighbours(RouterId here, RouterId destination, std::vector<RouterId>& offers) const {
     const unsigned distance = shortest(here, destination).hops;
+    const std::span<const RouterId> pool = topology().intermediates(here);
     RouterId previous = kNoRouter;  // parallel links sit on adjacent ports
     for (Port port = 0; port < topology().ports(here); ++port) {
       const Wire wire = topology().output({here, port});
       if (!wire.to_router() || wire.to.router == previous) continue;
       previous = wire.to.router;
+      if (!pool.empty() && !std::ranges::binary_search(pool, previous)) continue;
       if (shortest(previous, destination).hops >= distance) offers.push_back(previous);
     }
   }

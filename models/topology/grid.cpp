@@ -5,29 +5,17 @@
 
 #include <fmt/format.h>
 
-#include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/topology/requirements.hpp"
 
 namespace flitwave {
 namespace {
-
-std::uint64_t pair_key(RouterId a, RouterId b) {
-  return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
-}
-
-void require_delay(const char* parameter, Delay delay) {
-  if (delay < 1 || delay > kMaxLinkDelay) {
-    throw ParameterError(parameter, fmt::format("a link takes 1 to {} cycles, not {}", kMaxLinkDelay, delay));
-  }
-}
 
 RouterId count_routers(const GridParams& params) {
   std::uint64_t routers = 1;
   for (const DimensionParams& dimension : params.dimensions) {
     if (dimension.size == 0) throw ParameterError("shape", "a dimension needs at least one router");
     routers *= dimension.size;
-    if (routers > kMaxRouters) {
-      throw ParameterError("shape", fmt::format("this is more than the limit of {} routers", kMaxRouters));
-    }
+    require_routers("shape", routers);
   }
   return static_cast<RouterId>(routers);
 }
@@ -61,12 +49,7 @@ Grid::Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t))
     stride *= given.size;
     shift += width;
   }
-  if (ports > kMaxPorts) {
-    throw ParameterError("shape",
-                         fmt::format("each router would have {} ports, {} of them for terminals; the "
-                                     "limit is {} ports",
-                                     ports, terminals_per_router_, kMaxPorts));
-  }
+  require_ports("shape", ports, terminals_per_router_);
   ports_ = static_cast<Port>(ports);
   pack_positions(routers);
 }
@@ -87,7 +70,7 @@ Wire Grid::output(Address from) const {
             .terminal = from.router * terminals_per_router_ + from.port,
             .delay = terminal_delay_};
   }
-  const Dimension& dimension = *std::ranges::upper_bound(dimensions_, from.port, {}, &Dimension::end_port);
+  const Dimension& dimension = dimension_of(from.port);
   const unsigned group = (from.port - dimension.first_port) / dimension.links;
   const unsigned parallel = (from.port - dimension.first_port) % dimension.links;
   const Neighbour other = neighbour(dimension, coordinate(from.router, dimension), group);
@@ -109,13 +92,8 @@ void Grid::set_link_delay(RouterId a, RouterId b, Delay delay) {
     const Wire wire = output({a, port});
     linked = linked || (wire.to_router() && wire.to.router == b);
   }
-  if (!linked) throw ParameterError("between", fmt::format("no link joins routers {} and {}", a, b));
-  if (!delay_overrides_.emplace(pair_key(a, b), delay).second) {
-    throw ParameterError("between",
-                         fmt::format("the link between routers {} and {} is given twice; one entry "
-                                     "covers both directions",
-                                     a, b));
-  }
+  if (!linked) refuse_unlinked("between", a, b);
+  if (!delay_overrides_.emplace(pair_key(a, b), delay).second) refuse_second_delay(a, b);
 }
 
 Delay Grid::delay_between(RouterId a, RouterId b, const Dimension& dimension) const {

@@ -4,6 +4,7 @@
 // dimension 0, 1, ... follow.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -57,6 +58,11 @@ class Grid : public Topology {
 
   std::uint32_t coordinate(RouterId router, const Dimension& dimension) const {
     return static_cast<std::uint32_t>(positions_[router] >> dimension.shift) & dimension.mask;
+  }
+
+  /// Of a port that leads to a router.
+  const Dimension& dimension_of(Port port) const {
+    return *std::ranges::upper_bound(dimensions_, port, {}, &Dimension::end_port);
   }
 
   /// The router that differs from `router` only in having coordinate `to` in this dimension.

@@ -22,6 +22,10 @@ Hop HyperX::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
   return hop_to(query.here, dimension, coordinate(query.target, dimension));
 }
 
+void HyperX::list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
+  list_in_own_lanes(*this, query, routes);
+}
+
 Grid::Neighbour HyperX::neighbour(const Dimension& /*dimension*/, std::uint32_t from, unsigned group) const {
   const std::uint32_t other = group < from ? group : group + 1;
   return {true, other, group_facing(other, from)};

@@ -13,6 +13,7 @@ class HyperX final : public Grid {
   std::string description() const override;
   unsigned diameter() const override;
   Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+  void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const override;
 
   /// The hop that changes one coordinate to another value.
   Hop hop_to(RouterId here, const Dimension& dimension, std::uint32_t to) const {

@@ -17,6 +17,10 @@ Hop Mesh::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
   return hop_over(query.here, dimension, up ? kUp : kDown, up ? from + 1 : from - 1);
 }
 
+void Mesh::list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
+  list_in_own_lanes(*this, query, routes);
+}
+
 Grid::Neighbour Mesh::neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const {
   if (group == kUp) return {from + 1 < dimension.size, from + 1, kDown};
   return {from > 0, from - 1, kUp};

@@ -13,6 +13,7 @@ class Mesh final : public Grid {
   std::string description() const override { return shape_text() + " mesh"; }
   unsigned diameter() const override;
   Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+  void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const override;
 
  private:
   Neighbour neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const override;

@@ -3,8 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "flitwave/models/core/bits.hpp"
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/models/core/types.hpp"
 
@@ -44,7 +47,19 @@ struct HopQuery {
   VcClass lane = kNoClass;  // the lane of arrival on `input`; kNoClass where the path starts
 };
 
-/// Nothing here is tabulated per pair of routers, so memory stays linear in routers.
+struct Route {
+  Hop hop;
+  ClassMask classes = 0;  // the packet may take a VC of any of these
+  bool detour = false;    // the hop leaves every shortest path to the target
+};
+
+/// What sets a topology's paths apart from those of a plain direct network.
+struct PathTraits {
+  bool severed = false;     // faults have cut some terminals off from others; see Topology::reaches
+  bool one_pass = false;    // a packet cannot set out again from an intermediate
+  bool by_room = false;     // the least congested of the equally short hops is taken, not a random one
+  bool by_arrival = false;  // the hops on offer, and not only their lanes, depend on how the packet arrived
+};
 class Topology {
  public:
   Topology() = default;
@@ -65,14 +80,31 @@ class Topology {
   virtual Address ejection(TerminalId terminal) const = 0;
   virtual Delay terminal_delay(TerminalId terminal) const = 0;
 
-  /// The most router-to-router links on any shortest path.
+  /// The most router-to-router links on any shortest path between terminals.
   virtual unsigned diameter() const = 0;
+
+  /// The most links that minimal_hop leads over, to or from an intermediate too.
+  virtual unsigned longest_leg() const { return diameter(); }
+
+  virtual PathTraits path_traits() const { return {}; }
+
+  /// Whether minimal_hop leads from one router to another that has terminals or is an intermediate.
+  virtual bool reaches(RouterId /*from*/, RouterId /*to*/) const { return true; }
+
+  /// The routers by way of which a packet from this one may go, in rising order; none stands for all. Sources
+  /// with the same intermediates get the same span.
+  virtual std::span<const RouterId> intermediates(RouterId /*source*/) const { return {}; }
 
   /// The VC classes that one shortest path needs to be free of deadlock.
   virtual VcClass lanes() const { return 1; }
 
   /// The next hop of a shortest path. `choice` picks among Hop::choices equally short ones.
   virtual Hop minimal_hop(const HopQuery& query, unsigned choice) const = 0;
+
+  /// Appends each equally short next hop, with the lanes that are open on it as its classes.
+  virtual void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
+    list_in_own_lanes(*this, query, routes);
+  }
 
   /// Calls visit(Address from, const Wire&) for each router-to-router link, once per direction.
   template <class Visit>
@@ -82,6 +114,17 @@ class Topology {
         const Wire wire = output({router, port});
         if (wire.to_router()) visit(Address{router, port}, wire);
       }
+    }
+  }
+
+ protected:
+  /// A final class that passes itself saves the virtual calls.
+  template <class Kind>
+  static void list_in_own_lanes(const Kind& topology, const HopQuery& query, std::vector<Route>& routes) {
+    for (unsigned choice = 0, choices = 1; choice < choices; ++choice) {
+      const Hop hop = topology.minimal_hop(query, choice);
+      routes.push_back({hop, bit(hop.lane)});
+      if (choice == 0) choices = hop.choices;
     }
   }
 };

@@ -28,6 +28,10 @@ Hop Torus::minimal_hop(const HopQuery& query, unsigned choice) const {
   return hop;
 }
 
+void Torus::list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
+  list_in_own_lanes(*this, query, routes);
+}
+
 Grid::Neighbour Torus::neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const {
   if (group == kUp) return {true, from + 1 == dimension.size ? 0 : from + 1, kDown};
   return {true, from == 0 ? dimension.size - 1 : from - 1, kUp};

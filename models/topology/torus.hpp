@@ -17,6 +17,7 @@ class Torus final : public Grid {
   unsigned diameter() const override;
   VcClass lanes() const override { return 2; }
   Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+  void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const override;
 
  private:
   Neighbour neighbour(const Dimension& dimension, std::uint32_t from, unsigned group) const override;

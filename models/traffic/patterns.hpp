@@ -14,6 +14,7 @@ using MakePattern = std::unique_ptr<Pattern>(const Topology&, const PatternParam
 MakePattern make_uniform, make_hotspot, make_random_permutation, make_map;
 MakePattern make_transpose, make_bit_reverse, make_bit_complement, make_shuffle;
 MakePattern make_tornado, make_neighbour, make_dimension_complement, make_complement_reverse;
+MakePattern make_next_group;
 
 inline constexpr auto kPatterns = std::to_array<Named<MakePattern*>>({
     {"uniform", make_uniform},
@@ -28,6 +29,8 @@ inline constexpr auto kPatterns = std::to_array<Named<MakePattern*>>({
     {"map", make_map},
     {"dimension_complement", make_dimension_complement},
     {"complement_reverse", make_complement_reverse},
+    {"next_group", make_next_group},
+    {"adversarial", make_next_group},
 });
 
 /// The pattern in which each source sends to destination_of(source).

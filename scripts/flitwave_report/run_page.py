@@ -28,11 +28,11 @@ FIGURES = {
 
 def fabric_name(scenario: Record) -> str:
     topology = scenario["topology"]
-    if "dimensions" in topology:
+    if topology["kind"] == "hypercube":
         return f"a {topology['dimensions']}-cube"
     if "shape" in topology:
         return f"a {'×'.join(map(str, topology['shape']))} {topology['kind'].replace('hyperx', 'HyperX')}"
-    return "a single router"
+    return "a Slim Fly" if topology["kind"] == "slim_fly" else f"a {topology['kind'].replace('_', ' ')}"
 
 
 def add_summary(page: Page, results: Record) -> None:

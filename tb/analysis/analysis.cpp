@@ -9,6 +9,7 @@
 #include "flitwave/models/analysis/dependencies.hpp"
 #include "flitwave/models/analysis/work.hpp"
 #include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/tb/analysis/sections.hpp"
 
 namespace flitwave {
@@ -46,6 +47,15 @@ void add_hardware(const Topology& topology, const RouterParams& router, Json& an
   analysis["links"] = links;
   analysis["buffer_bits"] = flits * router.flit_bytes * 8;
   analysis["crosspoints"] = crosspoints;
+}
+
+void add_cut_off(const Topology& topology, Json& analysis) {
+  constexpr std::size_t kListed = 1024;
+  const CutOff cut_off = find_cut_off(topology, kListed);
+  const double pairs = static_cast<double>(topology.terminals()) * topology.terminals();
+  analysis["cut_off"] = {{"pairs", cut_off.pairs},
+                         {"share", static_cast<double>(cut_off.pairs) / pairs},
+                         {"list", cut_off.first}};
 }
 
 void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Json& analysis) {
@@ -94,7 +104,7 @@ void add_routes(const Routing& routing, RouterId here, Json& analysis) {
   }
   Json table = Json::array();
   for (RouterId destination = 0; destination < topology.routers(); ++destination) {
-    if (destination == here || !delivers[destination]) continue;
+    if (destination == here || !delivers[destination] || !topology.reaches(here, destination)) continue;
     std::vector<Route> routes;
     routing.list_routes({.here = here, .target = destination, .input = input}, routes);
     Json listed = Json::array();
@@ -135,6 +145,7 @@ Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<R
                 {"diameter", topology.diameter()},
                 {"skipped", Json::array()}};
   add_hardware(topology, fabric.router, analysis);
+  add_cut_off(topology, analysis);
   add_bounds(fabric, traffic, analysis);
   add_deadlock_verdict(routing, fabric.router, analysis);
   if (routes_of) add_routes(routing, *routes_of, analysis);

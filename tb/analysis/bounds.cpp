@@ -71,12 +71,16 @@ Json headline(const Performance& performance) {
           {"ideal_throughput", rounded(performance.throughput.ideal)}};
 }
 
+bool has_valiant(const Topology& topology) {
+  return !topology.path_traits().one_pass && 2U * topology.lanes() <= kMaxVcs;
+}
+
 Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}}; }
 
 }  // namespace
 
 void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
-  const bool adaptive = fabric.routing->traits().adaptive();
+  const bool adaptive = chooses_freely(*fabric.routing);
   analysis.update(no_headline());
   analysis["throughput_bound"] = adaptive ? "any_routing" : "this_routing";
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
@@ -92,7 +96,7 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   const PacketTiming timing = timing_of(fabric.router);
   const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing);
   if (!affordable(work, kHeadline, analysis)) return;
-  Demand demand(traffic, fabric.routing->topology().terminals());
+  Demand demand(traffic, fabric.routing->topology());
   if (demand.flits() == 0) return;
 
   const Performance performance = ideal_performance(fabric.routing, demand, timing);
@@ -102,6 +106,7 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   if (!adaptive) return;
 
   analysis["minimal_throughput"] = rounded(performance.oblivious_ideal);
+  if (!has_valiant(fabric.routing->topology())) return;
   const std::shared_ptr<const Routing> valiant = rerouted(fabric.routing, make_valiant_routing);
   if (affordable(work_to_carry(*valiant, traffic, timing), "valiant_throughput", analysis))
     analysis["valiant_throughput"] = rounded(ideal_performance(valiant, demand, timing).throughput.ideal);
@@ -112,7 +117,7 @@ Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
   if (traffic.abridged || topology.routers() > kCheapRouters ||
       Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
     return no_headline();
-  Demand demand(traffic, topology.terminals());
+  Demand demand(traffic, topology);
   if (demand.flits() == 0) return no_headline();
   return headline(ideal_performance(fabric.routing, demand, timing_of(fabric.router)));
 }

@@ -79,6 +79,35 @@ std::string bounds_text(const Json& analysis) {
   return text + bottlenecks_text(analysis.at("bottlenecks"));
 }
 
+/// Such as "0-1, 2-3 and 5 more".
+template <class TextOf>
+std::string first_few(const Json& list, std::uint64_t all, TextOf text_of) {
+  constexpr std::size_t kShown = 8;
+  std::string text;
+  for (std::size_t at = 0; at < std::min(kShown, list.size()); ++at)
+    text += (at == 0 ? "" : ", ") + text_of(list[at]);
+  return all <= kShown ? text : fmt::format("{} and {} more", text, all - kShown);
+}
+
+std::string faults_text(const Json& analysis) {
+  if (!analysis.contains("faults")) return "";
+  const auto joined_by = [](const char* joint) {
+    return [joint](const Json& pair) { return pair[0].dump() + joint + pair[1].dump(); };
+  };
+  std::string text;
+  if (const Json& links = analysis.at("faults").at("links"); !links.empty())
+    text += line("Dead links", first_few(links, links.size(), joined_by("-")));
+  if (const Json& routers = analysis.at("faults").at("routers"); !routers.empty())
+    text +=
+        line("Dead routers", first_few(routers, routers.size(), [](const Json& id) { return id.dump(); }));
+  const Json& cut_off = analysis.at("cut_off");
+  if (count(cut_off, "pairs") == 0) return text + line("Cut off", "no pair of terminals");
+  text += line("Cut off",
+               fmt::format("{} of terminals, {:.3g}% of all", counted(cut_off, "pairs", "ordered pair"),
+                           100 * cut_off.at("share").get<double>()));
+  return text + line("", "  " + first_few(cut_off.at("list"), count(cut_off, "pairs"), joined_by(" -> ")));
+}
+
 std::string deadlock_text(const Json& analysis) {
   if (analysis.at("deadlock_free").is_null()) return line("Deadlock", "not computed");
   if (analysis.at("deadlock_free").get<bool>())
@@ -118,7 +147,7 @@ std::string analysis_text(const Json& analysis) {
                                    counted(analysis, "links", "one-way link"), count(analysis, "diameter")));
   text += line("Hardware", fmt::format("{}, {}", counted(analysis, "buffer_bits", "buffer bit"),
                                        counted(analysis, "crosspoints", "crosspoint")));
-  text += bounds_text(analysis);
+  text += faults_text(analysis) + bounds_text(analysis);
   text += line(
       "VCs", fmt::format("{}; the routing needs {}", count(analysis, "vcs"), count(analysis, "vcs_needed")));
   text += deadlock_text(analysis);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
@@ -28,7 +29,9 @@ ExitCode analyze_command(const AnalyzeOptions& options) {
   const std::optional<RouterId> routes_of = router_named(options.routes, scenario.topology().routers());
   { const Outputs writable(options, scenario); }  // no file is open while a signal still ends the process
 
-  const Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
+  Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
+  if (scenario.faults)
+    analysis["faults"] = {{"links", scenario.faults->links()}, {"routers", scenario.faults->routers()}};
   Json json = result_header(scenario.resolved);
   json.update(analysis);
   handle_signals();

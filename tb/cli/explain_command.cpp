@@ -33,6 +33,23 @@ ExitCode nothing_to_explain(const Results& results, const std::string& what) {
   return kExitHardwareFailed;
 }
 
+/// Says why a packet never entered the fabric.
+class Absence final : public Watcher {
+ public:
+  explicit Absence(PacketId id) : id_(id), cause_(fmt::format("no packet {} entered the fabric", id)) {}
+  const std::string& cause() const { return cause_; }
+
+ private:
+  void packet_dropped(const Message& message) override {
+    if (message.id != id_) return;
+    cause_ = fmt::format("faults leave no path from terminal {} to {}, so packet {} was unroutable",
+                         message.source, message.destination, id_);
+  }
+
+  PacketId id_;
+  std::string cause_;
+};
+
 }  // namespace
 
 ExitCode explain_command(const ExplainOptions& options) {
@@ -52,10 +69,10 @@ ExitCode explain_command(const ExplainOptions& options) {
       return nothing_to_explain(ending, "no measured packet was delivered");
     packet = ending.slowest;
   }
-  const RecordedRun run = record_journey(simulation, *packet, {&progress.emplace(scenario)});
+  Absence absence(*packet);
+  const RecordedRun run = record_journey(simulation, *packet, {&progress.emplace(scenario), &absence});
   progress.reset();
-  if (!run.journey)
-    return nothing_to_explain(run.results, fmt::format("no packet {} entered the fabric", *packet));
+  if (!run.journey) return nothing_to_explain(run.results, absence.cause());
   if (!run.journey->delivered) ending = run.results;
 
   const Json explanation = explanation_json(*run.journey, scenario);

@@ -150,6 +150,9 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                                         : row("Makespan", counted(whole(results["makespan"]), "cycle"));
   text += bounds_rows(results["bounds"], scenario.traffic.finite()) + hops_rows(results);
   if (results["packets"]["created"] != 0) text += hardware_rows(results);
+  if (const std::uint64_t dropped = whole(results["packets"]["unroutable"]); dropped > 0)
+    text +=
+        row("Unroutable", counted(dropped, "measured packet") + " had no path, and never left the source");
   text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),

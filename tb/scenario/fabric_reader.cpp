@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/topology/up_down.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 
@@ -11,8 +12,42 @@ constexpr Delay kMaxStageCycles = 10'000;
 constexpr unsigned kMaxCandidates = 1024;
 constexpr unsigned kUsualVcs = 4;
 
+/// A count that may be `auto`. Zero is let through, for `RouterParams::validate` to say how many are needed.
+std::optional<unsigned> read_count_or_auto(Section& section, std::string_view key, unsigned most) {
+  const std::optional<Value> value = section.take(key);
+  if (!value || value->is_word("auto")) return std::nullopt;
+  const std::int64_t count = parse_integer(value->node().text).value_or(-1);
+  if (count < 0 || count > most)
+    value->expected(fmt::format("auto, or a whole number from 1 to the limit of {}", most));
+  return static_cast<unsigned>(count);
+}
+
+/// Tabulated routes turn to up*/down* where their shortest paths need more VCs than there are.
+std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
+                                           unsigned legs, Scenario& scenario) {
+  const RouterParams& params = scenario.fabric.router;
+  Section router = root.section("router", keys_of("router"));
+  const unsigned per_lane = legs * params.vc_sets;
+  const unsigned vcs =
+      params.allow_deadlock ? kMaxVcs : read_count_or_auto(router, "vcs", kMaxVcs).value_or(kMaxVcs);
+  const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
+  if (!graph || graph->lanes() * per_lane <= vcs) return topology;
+
+  auto fitted = std::make_shared<const UpDown>(graph, vcs / per_lane);
+  const unsigned needed = graph->lanes() * per_lane;
+  if (fitted->share_stretched() > 0) {
+    scenario.warnings.push_back(
+        fmt::format("shortest paths here need {} VCs, so routes follow the up*/down* rule, which lengthens "
+                    "{:.3g}% of them",
+                    needed <= kMaxVcs ? std::to_string(needed) : fmt::format("over {}", kMaxVcs),
+                    100 * fitted->share_stretched()));
+  }
+  return fitted;
+}
+
 /// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
-void read_routing(Section& root, const std::shared_ptr<const Topology>& topology, FabricParams& fabric) {
+void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scenario& scenario) {
+  FabricParams& fabric = scenario.fabric;
   Section section = root.section("routing", keys_of("routing"));
   MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
   RoutingParams params;
@@ -24,6 +59,9 @@ void read_routing(Section& root, const std::shared_ptr<const Topology>& topology
   params.detour_budget = section.integer("detour_budget", params.detour_budget, 0, kMaxVcs - 1);
   params.congestion = section.choice("congestion", kCongestionSignals, params.congestion);
   fabric.router.allow_deadlock = section.flag("allow_deadlock", false);
+  const bool two_legs = takes_intermediates(root);
+  if (two_legs || make == make_minimal_routing)
+    topology = fit_to_vcs(root, topology, two_legs ? 2 : 1, scenario);
   fabric.routing = section.blaming_keys([&] { return make(topology, params); });
   root.record("routing", section.resolved());
 }
@@ -38,16 +76,6 @@ Pipeline read_pipeline(Section& router) {
   pipeline.credit = section.integer("credit", pipeline.credit, 0, kMaxStageCycles);
   router.record("pipeline", section.resolved());
   return pipeline;
-}
-
-/// A count that may be `auto`. Zero is let through, for `RouterParams::validate` to say how many are needed.
-std::optional<unsigned> read_count_or_auto(Section& section, std::string_view key, unsigned most) {
-  const std::optional<Value> value = section.take(key);
-  if (!value || value->is_word("auto")) return std::nullopt;
-  const std::int64_t count = parse_integer(value->node().text).value_or(-1);
-  if (count < 0 || count > most)
-    value->expected(fmt::format("auto, or a whole number from 1 to the limit of {}", most));
-  return static_cast<unsigned>(count);
 }
 
 void read_router(Section& root, const Routing& routing, RouterParams& params) {
@@ -75,14 +103,24 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
 
 }  // namespace
 
+bool takes_intermediates(Section& root) {
+  MakeRouting* const make = root.section("routing", keys_of("routing"))
+                                .choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
+  return make == make_valiant_routing || make == make_ugal_routing;
+}
+
+DimensionOrder dimension_order(Section& root) {
+  return root.section("routing", keys_of("routing")).choice("order", kDimensionOrders, RoutingParams{}.order);
+}
+
 unsigned read_flit_bytes(Section& router) {
   return router.integer("flit_bytes", RouterParams{}.flit_bytes, 1, 65'536);
 }
 
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario) {
   FabricParams& fabric = scenario.fabric;
-  read_routing(root, topology, fabric);
   fabric.router.vc_sets = scenario.traffic.has_replies() ? 2 : 1;
+  read_routing(root, topology, scenario);
   fabric.router.longest_packet = scenario.traffic.longest_packet();
   read_router(root, *fabric.routing, fabric.router);
 }

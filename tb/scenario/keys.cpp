@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/named.hpp"
 
@@ -20,10 +20,33 @@ Keys flow_keys_and(const Keys& more) {
 const std::vector<Named<Keys>>& sections() {
   static const std::vector<Named<Keys>> kSections{
       {"",
-       {"format", "extends", "clock", "topology", "router", "routing", "traffic", "run", "waves", "expect"}},
+       {"format", "extends", "clock", "topology", "faults", "router", "routing", "traffic", "run", "waves",
+        "expect"}},
       {"topology",
-       {"kind", "dimensions", "shape", "terminals_per_router", "links_per_pair", "link_delay",
-        "terminal_delay", "links"}},
+       {"kind",
+        "dimensions",
+        "shape",
+        "terminals_per_router",
+        "links_per_pair",
+        "link_delay",
+        "terminal_delay",
+        "links",
+        "degree",
+        "levels",
+        "multiplicity",
+        "seed",
+        "directed",
+        "routers_per_group",
+        "global_links",
+        "groups",
+        "local_delay",
+        "global_delay",
+        "q",
+        "edges",
+        "file",
+        "routers",
+        "generators",
+        "subgroup"}},
       {"router",
        {"switching", "vcs", "buffer_flits", "flit_bytes", "pipeline", "vc_allocator", "switch_allocator",
         "arbiter", "speculative", "wait_for_tail_credit", "hold_switch", "input_speedup",
@@ -36,6 +59,7 @@ const std::vector<Named<Keys>>& sections() {
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
+      {"faults", {"links", "routers", "random_links", "random_routers", "seed"}},
   };
   return kSections;
 }
@@ -47,11 +71,15 @@ const Keys& keys_of(std::string_view section) {
 }
 
 std::optional<std::string> home_of(std::string_view key) {
+  std::vector<std::string> homes;
   for (const auto& [section, keys] : sections()) {
+    if (section.ends_with(".N") && !homes.empty()) continue;
     if (std::ranges::find(keys, key) != keys.end())
-      return section.empty() ? fmt::format("{}, at the top level", key) : fmt::format("{}.{}", section, key);
+      homes.push_back(section.empty() ? fmt::format("{}, at the top level", key)
+                                      : fmt::format("{}.{}", section, key));
   }
-  return std::nullopt;
+  if (homes.empty()) return std::nullopt;
+  return fmt::format("{}", fmt::join(homes, " or "));
 }
 
 }  // namespace flitwave

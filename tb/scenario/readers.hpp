@@ -11,7 +11,16 @@ namespace flitwave {
 /// The most that any count of cycles or packets in a scenario may be.
 inline constexpr std::int64_t kMaxCount = 1'000'000'000'000;
 
-std::shared_ptr<const Topology> read_topology(Section& root, double clock_picoseconds);
+/// Returns the topology as it is before any faults.
+std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario);
+
+/// Reads `scenario.faults`, and returns what they leave. The seed must be read already.
+std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr<const Topology>& healthy,
+                                            Scenario& scenario);
+
+/// These two look ahead into `routing`.
+bool takes_intermediates(Section& root);
+DimensionOrder dimension_order(Section& root);
 unsigned read_flit_bytes(Section& router);
 
 /// Reads `scenario.traffic`, and any trace that it names. The seed must be read already.

@@ -115,10 +115,10 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
   for (const char* key : {"topology", "router", "routing", "traffic"})
     root.record(key, nullptr);  // fixes their order
 
-  const std::shared_ptr<const Topology> topology = read_topology(root, scenario.clock_picoseconds);
+  const std::shared_ptr<const Topology> topology = read_topology(root, scenario);
   read_run(root, scenario);
   read_traffic(root, *topology, scenario);
-  read_fabric(root, topology, scenario);
+  read_fabric(root, read_faults(root, topology, scenario), scenario);
   read_waves(root, *topology, scenario.waves);
   refuse_oversized(root, scenario);
   warn_of_shallow_buffers(scenario);

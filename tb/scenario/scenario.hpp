@@ -13,6 +13,7 @@
 
 namespace flitwave {
 
+class Faults;
 struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
@@ -34,13 +35,14 @@ struct WaveParams {
 struct Scenario {
   double clock_picoseconds = 1000;
   FabricParams fabric;
+  std::shared_ptr<const Faults> faults;  // if there are any
   Traffic traffic;
   std::shared_ptr<const Trace> trace;  // if the traffic is one
   RunParams run;
   WaveParams waves;
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
-  std::vector<std::filesystem::path> files;  // its own, then those that it extends, then any trace
+  std::vector<std::filesystem::path> files;  // its own, then those that it extends, then those that it names
   Json resolved;                             // with every default filled in; itself a scenario
 
   const Topology& topology() const { return fabric.routing->topology(); }

@@ -64,6 +64,14 @@ bool Section::flag(std::string_view key, bool fallback) {
   return record(key, value ? value->flag() : fallback);
 }
 
+std::string_view Section::ruling_key(const Keys& keys) const {
+  const auto layer = [&](std::string_view key) {
+    const std::optional<Value> value = peek(key);
+    return value ? value->layer() : std::numeric_limits<int>::min() + (key == keys.back() ? 1 : 0);
+  };
+  return std::ranges::max(keys, {}, layer);
+}
+
 void Section::refuse_unread(const Keys& keys, std::string_view decider, std::string_view what) const {
   const std::optional<Value> deciding = peek(decider);
   const int deciding_layer = deciding ? deciding->layer() : std::numeric_limits<int>::min();

@@ -53,6 +53,9 @@ class Section {
     return value;
   }
 
+  /// Of keys that exclude each other, the one from the highest layer, the first of equals; else the last.
+  std::string_view ruling_key(const Keys& keys) const;
+
   /// Refuses any of `keys` that is unread as not applying to `what`, which the key `decider` chose. Those
   /// inherited from a lower layer than the decider belonged to the choice that it overrode, and are dropped.
   void refuse_unread(const Keys& keys, std::string_view decider, std::string_view what) const;

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cctype>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -15,15 +14,6 @@ namespace {
 
 constexpr std::size_t kMaxFlows = 64;
 constexpr FlitCount kUsualFlits = 4;
-
-/// Of keys that exclude each other, the one from the highest layer, the first of equals; else the last.
-std::string_view ruling_key(const Section& section, const Keys& keys) {
-  const auto layer = [&](std::string_view key) {
-    const std::optional<Value> value = section.peek(key);
-    return value ? value->layer() : std::numeric_limits<int>::min() + (key == keys.back() ? 1 : 0);
-  };
-  return std::ranges::max(keys, {}, layer);
-}
 
 TerminalId read_terminal(const Value& value, const Topology& topology) {
   const std::int64_t id = parse_integer(value.node().text).value_or(-1);
@@ -131,7 +121,7 @@ Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed) {
   Flow flow;
   flow.pattern = read_pattern(section, topology, seed);
   flow.lengths = read_lengths(section);
-  if (ruling_key(section, {"packets_per_terminal", "load"}) == "load") {
+  if (section.ruling_key({"packets_per_terminal", "load"}) == "load") {
     flow.load = section.number("load", flow.load, 0, 1);
     read_burst(section, flow);
   } else {
@@ -221,7 +211,7 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   Traffic& traffic = scenario.traffic;
   const std::uint64_t seed = scenario.fabric.seed;
   const std::string_view kind =
-      ruling_key(section, {"trace", "packets", "flows", "packets_per_terminal", "load"});
+      section.ruling_key({"trace", "packets", "flows", "packets_per_terminal", "load"});
   if (kind == "trace") {
     Section router = root.section("router", keys_of("router"));
     read_trace(section, {topology.terminals(), read_flit_bytes(router), kMaxCount}, scenario);

@@ -26,8 +26,8 @@ class Simulation::Run {
                       : window_.until + scenario_.run.measure + lone_latency_bound(scenario_.fabric)),
         workload_(make_workload()),
         measurement_(scenario_.traffic, *scenario_.fabric.routing, window_),
-        injectors_(bench.terminals_, fabric_.topology().terminals(), scenario_.fabric.router.vc_sets,
-                   *workload_, measurement_, watchers),
+        injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
+                   measurement_, watchers),
         monitor_(fabric_) {
     bench.terminals_.set_client(injectors_);
   }

@@ -12,6 +12,9 @@ class Watcher {
   virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
   virtual void packet_delivered(const Packet& /*packet*/, bool /*measured*/, Cycle /*now*/) {}
 
+  /// Faults have left it no path.
+  virtual void packet_dropped(const Message& /*message*/) {}
+
   /// After the rising edge of a cycle. Cycles in which the fabric is empty may be skipped.
   virtual void cycle_ended(Cycle /*now*/) {}
 

@@ -50,6 +50,12 @@ void Measurement::packet_drawn(const Message& message) {
   if (!closed_ && window_.contains(message.created)) created_by_flow_[flow_of(message)].add(message.flits);
 }
 
+void Measurement::packet_dropped(const Message& message) {
+  if (!window_.contains(message.created)) return;
+  results_.all.unroutable.add(message.flits);
+  if (!results_.flows.empty()) results_.flows[flow_of(message)].unroutable.add(message.flits);
+}
+
 bool Measurement::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
   results_.fingerprint += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
@@ -100,7 +106,7 @@ void Measurement::close(Cycle now, const Workload& workload) {
 bool Measurement::sources_fell_behind() const {
   constexpr double kShareThatMayLag = 0.02;
   constexpr double kStandardDeviations = 3;
-  const auto offered = static_cast<double>(results_.all.created.flits);
+  const auto offered = static_cast<double>(results_.all.created.flits - results_.all.unroutable.flits);
   const double shortfall = offered - static_cast<double>(injected_flits_);
   return shortfall > std::max(kShareThatMayLag * offered,
                               kStandardDeviations * std::sqrt(offered * clump_flits(traffic_)));

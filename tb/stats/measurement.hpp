@@ -14,6 +14,7 @@ class Measurement {
   Measurement(const Traffic& traffic, const Routing& routing, Window window);
 
   void packet_drawn(const Message& message);
+  void packet_dropped(const Message& message);
   void flit_injected(Cycle now) { injected_flits_ += window_.contains(now) ? 1 : 0; }
 
   void flit_delivered(const Message& message, Cycle now) {
@@ -29,7 +30,9 @@ class Measurement {
   void close(Cycle now, const Workload& workload);
 
   /// These need a closed window.
-  bool all_delivered() const { return results_.all.latency.count() == results_.all.created.packets; }
+  bool all_delivered() const {
+    return results_.all.latency.count() + results_.all.unroutable.packets == results_.all.created.packets;
+  }
   bool sources_fell_behind() const;
   Results results() const;
 

@@ -26,6 +26,7 @@ inline constexpr std::array<Named<Status>, 5> kStatuses{{{"ok", Status::ok},
 struct TrafficStats {
   std::string name;
   Tally created;                     // the measured packets
+  Tally unroutable;                  // of those
   std::uint64_t accepted_flits = 0;  // delivered in the window, whenever created
   std::uint64_t sources = 0;
   std::uint64_t hops = 0;

@@ -38,7 +38,10 @@ Json latency_json(const LatencyStats& latency) {
 Json traffic_json(const TrafficStats& stats, Cycle window) {
   const std::uint64_t delivered = stats.latency.count();
   const double source_cycles = static_cast<double>(stats.sources) * static_cast<double>(window);
-  Json json{{"packets", {{"created", stats.created.packets}, {"delivered", delivered}}},
+  Json json{{"packets",
+             {{"created", stats.created.packets},
+              {"delivered", delivered},
+              {"unroutable", stats.unroutable.packets}}},
             {"throughput",
              {{"offered", ratio(stats.created.flits, source_cycles, 0.0)},
               {"accepted", ratio(stats.accepted_flits, source_cycles, 0.0)}}},

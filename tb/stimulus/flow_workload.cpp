@@ -50,12 +50,7 @@ class FlowWorkload final : public Workload {
   std::span<const TerminalId> delivered(const Message& message, Cycle now) override {
     const Flow& flow = flows_[flow_of(message)];
     if (!flow.reply) return {};
-    if (is_reply(message)) {
-      for (FlowSource& source : sources_[message.destination]) {
-        if (&source.flow() == &flow) source.reply_arrived(now);
-      }
-      return {&message.destination, 1};
-    }
+    if (is_reply(message)) return free_place(message.destination, flow, now);
     const Message reply{.id = message.id + flows_.size() * sources_.size(),
                         .created = now + flow.reply->delay,
                         .source = message.destination,
@@ -65,6 +60,12 @@ class FlowWorkload final : public Workload {
                         .context = static_cast<std::uint64_t>(message.created)};
     replies_[reply.source].emplace(reply.created, reply);
     return {&message.destination, 1};
+  }
+
+  std::span<const TerminalId> dropped(const Message& message, Cycle now) override {
+    const Flow& flow = flows_[flow_of(message)];
+    if (!flow.reply) return {};
+    return free_place(is_reply(message) ? message.destination : message.source, flow, now);
   }
 
   void count_undrawn(Window window, std::span<Tally> flows) const override {
@@ -80,6 +81,14 @@ class FlowWorkload final : public Workload {
 
  private:
   std::size_t index_of(const Flow& flow) const { return static_cast<std::size_t>(&flow - flows_.data()); }
+
+  /// Lets a requester have one more request outstanding.
+  std::span<const TerminalId> free_place(const TerminalId& requester, const Flow& flow, Cycle now) {
+    for (FlowSource& source : sources_[requester]) {
+      if (&source.flow() == &flow) source.reply_arrived(now);
+    }
+    return {&requester, 1};
+  }
 
   static void count_undrawn(FlowSource copy, Window window, Tally& tally) {
     if (const auto batch = copy.flow().packets_per_terminal) {  // it may be too large to draw

@@ -2,15 +2,16 @@
 
 namespace flitwave {
 
-Injectors::Injectors(Terminals& terminals, TerminalId count, unsigned vc_sets, Workload& workload,
+Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
                      Measurement& measurement, std::span<Watcher* const> watchers)
     : terminals_(terminals),
+      connected_(topology),
       vc_sets_(vc_sets),
       workload_(workload),
       measurement_(measurement),
       watchers_(watchers),
-      latest_alarm_(std::size_t{count} * vc_sets, kNever) {
-  for (TerminalId terminal = 0; terminal < count; ++terminal)
+      latest_alarm_(std::size_t{topology.terminals()} * vc_sets, kNever) {
+  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal)
     set_alarm(terminal, kRequests, workload.due(terminal, kRequests));
 }
 
@@ -28,13 +29,25 @@ void Injectors::begin_sending(Cycle now) {
 }
 
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
-  if (const Cycle due = workload_.due(terminal, set); due > now) {
-    set_alarm(terminal, set, due);
-    return std::nullopt;
+  constexpr unsigned kMostDrops = 1024;  // in a cycle, so that a huge batch of them can be interrupted
+  for (unsigned drops = 0;; ++drops) {
+    if (const Cycle due = workload_.due(terminal, set); due > now || drops == kMostDrops) {
+      set_alarm(terminal, set, std::max(due, now + 1));
+      return std::nullopt;
+    }
+    const Message message = workload_.take(terminal, set);
+    measurement_.packet_drawn(message);
+    if (connected_(terminal, message.destination)) return message;
+    drop(message, now);
   }
-  const Message message = workload_.take(terminal, set);
-  measurement_.packet_drawn(message);
-  return message;
+}
+
+/// Terminals cannot be woken while they are sending, so those that waited for the message wake in the next
+/// cycle.
+void Injectors::drop(const Message& message, Cycle now) {
+  measurement_.packet_dropped(message);
+  for (Watcher* watcher : watchers_) watcher->packet_dropped(message);
+  for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.emplace(now + 1, terminal);
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {

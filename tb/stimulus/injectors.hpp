@@ -1,4 +1,5 @@
-// Feeds a workload to the terminals, waking each in the cycle in which it has a packet to send.
+// Feeds a workload to the terminals, waking each in the cycle in which it has a packet to send. A packet
+// that faults have left without a path is counted and dropped there.
 #pragma once
 
 #include <functional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "flitwave/hw/terminal/terminals.hpp"
+#include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/tb/sim/watcher.hpp"
 #include "flitwave/tb/stats/measurement.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
@@ -15,7 +17,7 @@ namespace flitwave {
 
 class Injectors final : public TerminalClient {
  public:
-  Injectors(Terminals& terminals, TerminalId count, unsigned vc_sets, Workload& workload,
+  Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
             Measurement& measurement, std::span<Watcher* const> watchers);
 
   /// The next cycle in which a sleeping terminal must wake, or kNever.
@@ -26,11 +28,13 @@ class Injectors final : public TerminalClient {
   void begin_sending(Cycle now) override;
   std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) override;
   void flit_injected(const Packet& packet, Flit flit, Cycle now) override;
+  void drop(const Message& message, Cycle now);
   void set_alarm(TerminalId terminal, VcSet set, Cycle due);
 
   using Alarm = std::pair<Cycle, TerminalId>;
 
   Terminals& terminals_;
+  Connectivity connected_;
   unsigned vc_sets_;
   Workload& workload_;
   Measurement& measurement_;

@@ -57,6 +57,11 @@ class Workload {
   /// until the next call.
   virtual std::span<const TerminalId> delivered(const Message& /*message*/, Cycle /*now*/) { return {}; }
 
+  /// The same for a message that has no path, and is dropped at its source. What waits for it goes ahead.
+  virtual std::span<const TerminalId> dropped(const Message& message, Cycle now) {
+    return delivered(message, now);
+  }
+
   /// Adds to each flow's tally the messages that are created in the window but not yet drawn.
   virtual void count_undrawn(Window window, std::span<Tally> flows) const = 0;
 };

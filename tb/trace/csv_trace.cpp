@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/trace/csv_rows.hpp"
 #include "flitwave/tb/trace/formats.hpp"
 
 namespace flitwave {

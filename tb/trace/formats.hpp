@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "flitwave/tb/trace/byte_reader.hpp"
+#include "flitwave/tb/io/byte_reader.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {

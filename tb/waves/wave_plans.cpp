@@ -32,7 +32,9 @@ void include_directed_paths(WavePlan& plan, const Scenario& scenario) {
     };
     const RouterId source = topology.injection(packet.from).router;
     include_if_room(source);
-    scenario.fabric.routing->walk(source, topology.ejection(packet.to).router, include_if_room);
+    const RouterId destination = topology.ejection(packet.to).router;
+    if (topology.reaches(source, destination))
+      scenario.fabric.routing->walk(source, destination, include_if_room);
   }
 }
 

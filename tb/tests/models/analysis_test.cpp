@@ -166,7 +166,7 @@ void expect_carried_as_by_twin(const Routing& routing, const PacketTiming& timin
   const Traffic traffic = mixed_traffic(routing.topology());
   NaiveCarrier twin{routing, timing};
   for (const Flow& flow : traffic.flows) twin.send(flow);
-  Demand demand(traffic, routing.topology().terminals());
+  Demand demand(traffic, routing.topology());
   const CarriedDemand carried = carry(routing, twin.wiring, demand, timing);
   EXPECT_THAT(carried.link_flits, testing::Pointwise(testing::DoubleNear(1e-9), twin.link_flits));
   EXPECT_NEAR(carried.zero_load_latency, twin.cycles / twin.packets, 1e-9);
@@ -186,7 +186,7 @@ TEST(IdealPerformance, NeitherMinimalNorValiantBeatsTheAdaptiveBound) {
   for (const auto& topology : small_topologies()) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
       const Traffic traffic = steady(*topology, make_random_permutation, {.seed = seed});
-      Demand demand(traffic, topology->terminals());
+      Demand demand(traffic, *topology);
       const auto ideal = [&](MakeRouting* make) {
         return ideal_performance(make(topology, {}), demand, timing(4)).throughput.ideal;
       };

@@ -1,4 +1,4 @@
-#include "flitwave/tb/trace/csv_rows.hpp"
+#include "flitwave/tb/io/csv_rows.hpp"
 
 #include <fmt/core.h>
 
@@ -27,8 +27,7 @@ bool CsvRows::append_line() {
   ++lines_read_;
   int byte = bytes_.take();
   for (; byte != ByteReader::kEnd && byte != '\n' && byte != '\r'; byte = bytes_.take()) {
-    if (byte == 0)
-      fail(fmt::format("byte {} is zero, so this is neither UTF-8 text nor netrace", bytes_.position() - 1));
+    if (byte == 0) fail(fmt::format("byte {} is zero, so this is not UTF-8 text", bytes_.position() - 1));
     text_ += static_cast<char>(byte);
     if (text_.size() > kLongestRow) break;
   }

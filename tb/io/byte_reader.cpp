@@ -1,4 +1,4 @@
-#include "flitwave/tb/trace/byte_reader.hpp"
+#include "flitwave/tb/io/byte_reader.hpp"
 
 #include <cerrno>
 #include <cstring>

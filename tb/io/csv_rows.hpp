@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flitwave/tb/trace/byte_reader.hpp"
+#include "flitwave/tb/io/byte_reader.hpp"
 
 namespace flitwave {
 

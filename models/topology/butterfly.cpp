@@ -1,0 +1,117 @@
+#include "flitwave/models/topology/butterfly.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/models/core/random.hpp"
+#include "flitwave/models/topology/requirements.hpp"
+
+namespace flitwave {
+namespace {
+
+unsigned multiplicity_of(const ButterflyParams& params) {
+  return params.splitters ? params.splitters->multiplicity : 1;
+}
+
+/// The rows, among `outputs`, at which the `each` links of every input end. With one each, that is the
+/// butterfly. Every output gets as many, and an input's links differ if there are enough outputs.
+std::vector<RouterId> even_ends(RouterId inputs, RouterId outputs, unsigned each) {
+  std::vector<RouterId> ends(std::size_t{inputs} * each);
+  for (std::size_t link = 0; link < ends.size(); ++link) ends[link] = static_cast<RouterId>(link % outputs);
+  return ends;
+}
+
+/// Swaps the ends of random pairs of links, unless that would give an input two links to one output.
+void scramble(std::vector<RouterId>& ends, unsigned each, Random& random) {
+  constexpr std::size_t kSwapsPerLink = 8;
+  const auto input_has = [&](std::size_t link, RouterId output) {
+    const std::span<const RouterId> siblings = std::span(ends).subspan(link - link % each, each);
+    return std::ranges::find(siblings, output) != siblings.end();
+  };
+  for (std::size_t swap = 0; swap < kSwapsPerLink * ends.size(); ++swap) {
+    const std::size_t one = swap % ends.size();
+    const std::size_t other = random.below(ends.size());
+    if (!input_has(one, ends[other]) && !input_has(other, ends[one])) std::swap(ends[one], ends[other]);
+  }
+}
+
+/// Links a block of rows to the parts, one for each value of the next digit, that it splits into.
+void split_block(const ButterflyParams& params, Network& network, RouterId first, RouterId rows,
+                 RouterId block, Delay delay) {
+  const RouterId part = block / params.degree;
+  const unsigned each = multiplicity_of(params);
+  for (unsigned digit = 0; digit < params.degree; ++digit) {
+    const RouterId first_output = first + rows + digit * part;
+    std::vector<RouterId> ends = even_ends(block, part, each);
+    if (params.splitters && part > each) {
+      Random random(params.splitters->seed, Purpose::wiring, first_output);
+      scramble(ends, each, random);
+    }
+    for (RouterId link = 0; link < ends.size(); ++link)
+      network.link(first + link / each, first_output + ends[link], delay);
+  }
+}
+
+void add_second_pass(Network& network, RouterId rows, unsigned links, unsigned terminals) {
+  for (RouterId row = 0; row < rows; ++row) {
+    const RouterId last = network.routers() - rows + row;
+    for (Port port = 0; port < links; ++port) {
+      const Wire wire = network.output({row, port});
+      network.link(last, wire.to.router, wire.delay);
+      if (wire.to.router == last) network.cut({last, static_cast<Port>(terminals + port)});  // one dimension
+    }
+  }
+}
+
+Network butterfly_network(const ButterflyParams& params) {
+  const auto dimensions = static_cast<unsigned>(params.stage_delays.size());
+  const RouterId rows = routers_to_the_power("dimensions", params.degree, dimensions);
+  require_routers("dimensions", std::uint64_t{rows} * (dimensions + 1));
+  const unsigned links = params.degree * multiplicity_of(params);
+  const unsigned terminals = params.terminals.per_router;
+  require_ports("degree", params.second_pass ? links + std::max(links, terminals) : links, 0);
+
+  Network network(rows * (dimensions + 1));
+  for (RouterId row = 0; row < rows; ++row) network.attach(row, dimensions * rows + row, params.terminals);
+  RouterId block = rows;
+  for (unsigned stage = 0; stage < dimensions; ++stage, block /= params.degree) {
+    for (RouterId first = 0; first < rows; first += block)
+      split_block(params, network, stage * rows + first, rows, block, params.stage_delays[stage]);
+  }
+  if (params.second_pass) add_second_pass(network, rows, links, terminals);
+  return network;
+}
+
+}  // namespace
+
+Butterfly::Butterfly(const ButterflyParams& params)
+    : WiredTopology(butterfly_network(params)),
+      dimensions_(static_cast<unsigned>(params.stage_delays.size())),
+      degree_(params.degree),
+      multiplicity_(multiplicity_of(params)),
+      terminals_per_row_(params.terminals.per_router),
+      multi_(params.splitters.has_value()),
+      second_pass_(params.second_pass),
+      block_rows_{routers() / (dimensions_ + 1)},
+      last_stage_(routers_from(routers() - block_rows_.front())) {
+  while (block_rows_.back() > 1) block_rows_.push_back(block_rows_.back() / degree_);
+}
+
+std::string Butterfly::description() const {
+  return fmt::format("{}-dimensional {}butterfly of degree {}", dimensions_, multi_ ? "multi" : "", degree_);
+}
+
+bool Butterfly::reaches(RouterId from, RouterId to) const {
+  const RouterId rows = block_rows_.front();
+  const RouterId block = block_rows_[from / rows];
+  return second_pass_ || from % rows / block == to % rows / block;
+}
+
+void Butterfly::list_exits(const HopQuery& query, Exits& exits) const {
+  const RouterId rows = block_rows_.front();
+  const unsigned stage = query.here / rows;
+  const unsigned digit = query.target % rows / block_rows_[stage % dimensions_ + 1] % degree_;
+  const unsigned first = (stage == dimensions_ ? terminals_per_row_ : 0) + digit * multiplicity_;
+  for (unsigned link = 0; link < multiplicity_; ++link) exits.add(first + link);
+}
+
+}  // namespace flitwave

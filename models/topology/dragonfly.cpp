@@ -1,0 +1,92 @@
+#include "flitwave/models/topology/dragonfly.hpp"
+
+#include <fmt/core.h>
+
+#include "flitwave/models/topology/arcs.hpp"
+#include "flitwave/models/topology/requirements.hpp"
+
+namespace flitwave {
+namespace {
+
+unsigned global_links_in_use(const DragonflyParams& params) {
+  const unsigned all = params.routers_per_group * params.global_links;
+  return all - all % (params.groups - 1);
+}
+
+unsigned global_port(const DragonflyParams& params, unsigned link) {
+  return params.terminals.per_router + params.routers_per_group - 1 + link % params.global_links;
+}
+
+Network dragonfly_network(const DragonflyParams& params) {
+  const unsigned size = params.routers_per_group;
+  const unsigned terminals = params.terminals.per_router;
+  require_ports("routers_per_group", std::uint64_t{terminals} + size - 1 + params.global_links, terminals);
+  if (params.groups < 2 || params.groups > size * params.global_links + 1) {
+    throw ParameterError(
+        "groups", fmt::format("a group's {} global links can join 2 to {} groups, not {}",
+                              size * params.global_links, size * params.global_links + 1, params.groups));
+  }
+  require_routers("groups", std::uint64_t{size} * params.groups);
+
+  Network network(size * params.groups);
+  network.attach_to_all(params.terminals);
+  for (RouterId a = 0; a < network.routers(); ++a) {
+    for (RouterId b = a + 1; b % size != 0; ++b) network.join(a, b, params.local_delay);
+  }
+  const auto end_of = [&](unsigned group, unsigned link) {
+    return Address{group % params.groups * size + link / params.global_links,
+                   static_cast<Port>(global_port(params, link))};
+  };
+  const unsigned others = params.groups - 1;
+  for (unsigned group = 0; group < params.groups; ++group) {
+    for (unsigned link = 0; link < global_links_in_use(params); ++link) {
+      const unsigned ahead = link % others + 1;
+      const unsigned back = link - link % others + others - ahead;
+      network.connect(end_of(group, link), end_of(group + ahead, back), params.global_delay);
+    }
+  }
+  return network;
+}
+
+/// Two global hops can beat a minimal path. All groups are alike, so one stands for them.
+unsigned farthest_from_first_group(const Topology& topology, const DragonflyParams& params) {
+  const Arcs arcs(topology);
+  unsigned farthest = 0;
+  for (RouterId router = 0; router < params.routers_per_group && farthest < 3; ++router)
+    farthest = std::max(farthest, Distances(arcs, router).farthest());
+  return farthest;
+}
+
+}  // namespace
+
+Dragonfly::Dragonfly(const DragonflyParams& params)
+    : WiredTopology(dragonfly_network(params)),
+      params_(params),
+      diameter_(farthest_from_first_group(*this, params)) {}
+
+std::string Dragonfly::description() const {
+  return fmt::format("dragonfly with {} groups of {}", params_.groups, params_.routers_per_group);
+}
+
+void Dragonfly::list_exits(const HopQuery& query, Exits& exits) const {
+  const unsigned size = params_.routers_per_group;
+  const unsigned index = query.here % size;
+  const auto local_port = [&](unsigned to) {
+    return params_.terminals.per_router + (to < index ? to : to - 1);
+  };
+  const unsigned ahead = (query.target / size + params_.groups - query.here / size) % params_.groups;
+  if (ahead == 0) return exits.add(local_port(query.target % size), query.lane == kNoClass ? 0b11 : 0b10);
+
+  const unsigned others = params_.groups - 1;
+  const unsigned end = global_links_in_use(params_);
+  for (unsigned link = ahead - 1; link < end; link += others) {
+    if (link / params_.global_links == index) exits.add(global_port(params_, link), bit_range(0, lanes()));
+  }
+  if (!exits.all().empty()) return;
+  for (unsigned link = ahead - 1, previous = size; link < end; link += others) {
+    const unsigned gateway = link / params_.global_links;
+    if (std::exchange(previous, gateway) != gateway) exits.add(local_port(gateway), 0b01);
+  }
+}
+
+}  // namespace flitwave

@@ -1,0 +1,43 @@
+// Dragonfly: groups of fully linked routers, with global links between every two groups.
+//
+// Router id = group * routers_per_group + index. After its terminals, a router's ports lead to the rest of
+// its group in order, and then to other groups. A group's global link j leaves its router j / global_links,
+// for the group j mod (groups - 1) + 1 further on. Links that cannot be shared evenly among the groups are
+// left out.
+//
+// A minimal path is at most a local, a global and a local hop. The first local hop takes lane 0 and the last
+// lane 1, so no packet waits for a global link from lane 1 of a local one.
+#pragma once
+
+#include "flitwave/models/topology/wired.hpp"
+
+namespace flitwave {
+
+struct DragonflyParams {
+  unsigned routers_per_group = 4;
+  unsigned global_links = 2;  // per router
+  unsigned groups = 9;
+  Delay local_delay = 1;
+  Delay global_delay = 1;
+  TerminalParams terminals;
+};
+
+class Dragonfly final : public WiredTopology {
+ public:
+  explicit Dragonfly(const DragonflyParams& params);
+
+  std::string description() const override;
+  unsigned diameter() const override { return diameter_; }
+  unsigned longest_leg() const override { return params_.routers_per_group == 1 ? 1 : 3; }
+  VcClass lanes() const override { return params_.routers_per_group == 1 ? 1 : 2; }
+
+  unsigned groups() const { return params_.groups; }
+
+ private:
+  void list_exits(const HopQuery& query, Exits& exits) const override;
+
+  DragonflyParams params_;
+  unsigned diameter_;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,51 @@
+// Dead links and routers, and the topology that they leave.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "flitwave/models/topology/graph.hpp"
+
+namespace flitwave {
+
+class Faults {
+ public:
+  /// All the links between two routers: both ways if every link has one that leads back, and otherwise from
+  /// the first to the second.
+  using Link = std::pair<RouterId, RouterId>;
+
+  explicit Faults(std::shared_ptr<const Topology> healthy);
+
+  /// Each throws ParameterError if there is no such thing, or if it is dead already.
+  void kill_link(RouterId a, RouterId b);
+  void kill_router(RouterId router);
+
+  /// With one seed, a larger count takes in the choices of a smaller. Each throws ParameterError if too few
+  /// are left.
+  void kill_random_links(std::size_t count, std::uint64_t seed);
+  void kill_random_routers(std::size_t count, std::uint64_t seed);
+
+  std::size_t healthy_links() const { return all_links().size(); }
+  const std::set<Link>& links() const { return links_; }
+  const std::set<RouterId>& routers() const { return routers_; }
+  bool none() const { return links_.empty() && routers_.empty(); }
+
+  /// Whether a link of the healthy topology is dead, or ends at a dead router.
+  bool blocks(RouterId from, RouterId to) const;
+
+  /// The topology without them, routed around them. Throws ParameterError if it is too large to tabulate.
+  std::shared_ptr<const Graph> survivor(DimensionOrder order) const;
+
+ private:
+  Link canonical(RouterId a, RouterId b) const { return two_way_ && a > b ? Link{b, a} : Link{a, b}; }
+  std::vector<Link> all_links() const;
+
+  std::shared_ptr<const Topology> healthy_;
+  Arcs arcs_;
+  bool two_way_;
+  std::set<Link> links_;
+  std::set<RouterId> routers_;
+};
+
+}  // namespace flitwave

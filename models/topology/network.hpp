@@ -1,0 +1,93 @@
+// Routers, links and terminals, stored port by port: a topology without its paths.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "flitwave/models/topology/topology.hpp"
+
+namespace flitwave {
+
+struct TerminalParams {
+  unsigned per_router = 1;  // of the routers that have any
+  Delay delay = 1;
+};
+
+class Network {
+ public:
+  struct Terminal {
+    Address injection;
+    Address ejection;
+    Delay delay;
+  };
+
+  explicit Network(RouterId routers) : routers_(routers) {}
+  explicit Network(const Topology& topology);
+
+  /// Each takes the next free ports. A network made only with `join` has the same neighbour at input and
+  /// output p.
+  void attach(RouterId sends_into, RouterId receives_from, const TerminalParams& terminals);
+  void attach_to_all(const TerminalParams& terminals);
+  void link(RouterId from, RouterId to, Delay delay);
+  void join(RouterId a, RouterId b, Delay delay);
+
+  /// Takes the ports given.
+  void connect(Address from, Address to, Delay delay);
+
+  /// Leaves the link's ports in place, unconnected.
+  void cut(Address from) { routers_[from.router].outputs[from.port] = {}; }
+
+  /// Gives every link between two neighbours, in both directions, its own delay.
+  void set_link_delay(RouterId a, RouterId b, Delay delay);
+
+  RouterId routers() const { return static_cast<RouterId>(routers_.size()); }
+  std::span<const Terminal> terminals() const { return terminals_; }
+
+  /// A port is an input, an output or both.
+  Port ports(RouterId router) const {
+    return std::max(routers_[router].inputs, static_cast<Port>(routers_[router].outputs.size()));
+  }
+
+  Wire output(Address from) const {
+    const std::vector<Wire>& outputs = routers_[from.router].outputs;
+    return from.port < outputs.size() ? outputs[from.port] : Wire{};
+  }
+
+  /// Calls visit(Address from) for each link from one router to another, and returns whether there is any.
+  template <class Visit>
+  bool for_each_link(RouterId from, RouterId to, Visit visit) const {
+    bool any = false;
+    for (Port port = 0; port < ports(from); ++port) {
+      if (const Wire wire = output({from, port}); !wire.to_router() || wire.to.router != to) continue;
+      visit(Address{from, port});
+      any = true;
+    }
+    return any;
+  }
+
+  bool links(RouterId from, RouterId to) const {
+    return for_each_link(from, to, [](Address) {});
+  }
+
+ private:
+  struct Router {
+    std::vector<Wire> outputs;
+    Port inputs = 0;
+  };
+
+  Address next_input(RouterId router) const { return {router, routers_[router].inputs}; }
+  Address next_output(RouterId router) const {
+    return {router, static_cast<Port>(routers_[router].outputs.size())};
+  }
+  void occupy(Address output, const Wire& wire, Address input);
+  void add_terminal(const Terminal& terminal);
+
+  std::vector<Router> routers_;
+  std::vector<Terminal> terminals_;
+  std::unordered_set<std::uint64_t> overridden_;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,27 @@
+// What every topology asks of its parameters. Each function throws ParameterError.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/core/types.hpp"
+
+namespace flitwave {
+
+/// The same for both orders.
+constexpr std::uint64_t pair_key(RouterId a, RouterId b) {
+  return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
+}
+
+void require_delay(const char* parameter, Delay delay);
+void require_routers(const char* parameter, std::uint64_t routers);
+void require_ports(const char* parameter, std::uint64_t ports, unsigned for_terminals);
+
+/// base^exponent, which must be within the limit on routers.
+RouterId routers_to_the_power(const char* parameter, unsigned base, unsigned exponent);
+
+[[noreturn]] void refuse_unlinked(const char* parameter, RouterId a, RouterId b);
+[[noreturn]] void refuse_second_delay(RouterId a, RouterId b);
+
+}  // namespace flitwave
