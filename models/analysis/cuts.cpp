@@ -76,7 +76,7 @@ void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand,
     std::vector<double> flits(grid.routers());
     for (const TerminalId to : wiring.receivers[target]) {
       for (const Demand::Share& share : demand.into(to))
-        flits[wiring.sources[wiring.source_of[share.from]].router] += share.flits;
+        flits[wiring.sources[wiring.source_of[share.from]]] += share.flits;
     }
     for (unsigned index = 0; index < dimensions.size(); ++index) {
       const Grid::Dimension& dimension = dimensions[index];

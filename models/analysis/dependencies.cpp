@@ -19,10 +19,10 @@ unsigned words_per_row(const Routing& routing) {
 
 /// A leg starts afresh at its intermediate, whichever port it came in by. So one arrival in each class stands
 /// for all, and the two legs are traced apart rather than once for each intermediate and destination.
-void add_turns(std::span<const RouteGraph::Node> arrivals, RouterId routers,
-               std::vector<RouteGraph::Node>& entries) {
+void add_turns(std::span<const LegTracer::State> arrivals, RouterId routers,
+               std::vector<LegTracer::State>& entries) {
   std::vector<ClassMask> seen(routers);
-  for (const RouteGraph::Node& arrival : arrivals) {
+  for (const LegTracer::State& arrival : arrivals) {
     if ((seen[arrival.at.router] & bit(arrival.vc_class)) != 0) continue;
     seen[arrival.at.router] |= bit(arrival.vc_class);
     entries.push_back({arrival.at, arrival.vc_class, Leg::turning});
@@ -44,49 +44,53 @@ ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& w
       words_(words_per_row(routing)),
       rows_(row(wiring.channels() + routing.topology().routers(), 0)) {
   const Intermediates intermediates = routing.traits().intermediates;
-  RouteGraph graph(routing, wiring);
-  std::vector<Node> arrivals;
-  if (intermediates != Intermediates::never) arrivals = trace_outbound_legs(graph);
+  LegTracer tracer(routing, wiring);
+  std::vector<State> arrivals;
+  if (intermediates != Intermediates::never) arrivals = trace_outbound_legs(tracer);
 
   // Where every packet has an intermediate, one that heads straight for its destination drew its own router.
-  std::vector<Node> entries =
-      graph.from_sources(intermediates == Intermediates::always ? Leg::turning : Leg::direct);
-  add_turns(arrivals, routing.topology().routers(), entries);
-  for (const RouterId destination : wiring.destinations) {
-    graph.explore(destination, entries);
-    record(graph);
-  }
+  std::vector<RouterId> sources = wiring.sources;
+  std::erase_if(sources, [&](RouterId source) {
+    const std::vector<RouterId>& pool = wiring.pools[wiring.pool_of[wiring.place_of_source[source]]];
+    return intermediates == Intermediates::always && !std::ranges::binary_search(pool, source);
+  });
+  std::vector<State> entries =
+      tracer.starting_at(sources, intermediates == Intermediates::always ? Leg::turning : Leg::direct);
+  add_turns(arrivals, wiring.routers(), entries);
+  for (const RouterId destination : wiring.destinations)
+    tracer.trace(destination, entries,
+                 [this](const State& state, const Route& route) { record(state, route); });
   join_legs(arrivals);
 }
 
 /// Returns the ways of arriving at an intermediate.
-std::vector<RouteGraph::Node> ChannelDependencies::trace_outbound_legs(RouteGraph& graph) {
-  std::vector<Node> arrivals;
+std::vector<LegTracer::State> ChannelDependencies::trace_outbound_legs(LegTracer& tracer) {
+  std::vector<State> arrivals;
   for (const RouterId intermediate : wiring_.intermediates) {
-    const std::size_t entries = graph.explore_outbound(intermediate).size();
-    record(graph);
-    for (const Node& node : graph.nodes().subspan(entries)) {
-      if (node.at.router == intermediate) arrivals.push_back(node);
+    const std::vector<State> entries =
+        tracer.starting_at(wiring_.sources_by_way_of(intermediate), Leg::outbound);
+    tracer.trace(intermediate, entries,
+                 [this](const State& state, const Route& route) { record(state, route); });
+    for (const State& state : tracer.states().subspan(entries.size())) {
+      if (state.at.router == intermediate) arrivals.push_back(state);
     }
   }
   return arrivals;
 }
 
-void ChannelDependencies::record(const RouteGraph& graph) {
-  const std::span<const Node> nodes = graph.nodes();
-  for (RouteGraph::Index index = 0; index < nodes.size(); ++index) {
-    const Node& node = nodes[index];
-    if (node.vc_class == kNoClass) continue;  // nothing in the fabric waits for a terminal's link
-    const std::size_t first = node.leg == Leg::turning ? turning_row(node) : row(node.channel, node.vc_class);
-    for (const RouteGraph::Step& step : graph.steps_from(index)) {
-      const unsigned column = step.port * classes_ + nodes[step.to].vc_class;
-      rows_[first + column / kWordBits] |= bit(column % kWordBits);
-    }
-  }
+inline void ChannelDependencies::record(const State& state, const Route& route) {
+  if (state.vc_class == kNoClass) return;  // nothing in the fabric waits for a terminal's link
+  const unsigned column = route.hop.port * classes_;
+  const unsigned shift = column % kWordBits;
+  const std::size_t word =
+      column / kWordBits +
+      (state.leg == Leg::turning ? turning_row(state) : row(state.channel, state.vc_class));
+  rows_[word] |= route.classes << shift;
+  if (shift + classes_ > kWordBits) rows_[word + 1] |= route.classes >> (kWordBits - shift);
 }
 
-void ChannelDependencies::join_legs(std::span<const Node> arrivals) {
-  for (const Node& arrival : arrivals) {
+void ChannelDependencies::join_legs(std::span<const State> arrivals) {
+  for (const State& arrival : arrivals) {
     for (unsigned word = 0; word < words_; ++word)
       rows_[row(arrival.channel, arrival.vc_class) + word] |= rows_[turning_row(arrival) + word];
   }

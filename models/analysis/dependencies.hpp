@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "flitwave/models/analysis/route_graph.hpp"
+#include "flitwave/models/analysis/leg_tracer.hpp"
 #include "flitwave/models/routing/vc_map.hpp"
 
 namespace flitwave {
@@ -31,19 +31,19 @@ class ChannelDependencies {
   std::vector<HeldVcs> find_cycle(const VcMap& vc_map, VcSet set) const;
 
  private:
-  using Node = RouteGraph::Node;
+  using State = LegTracer::State;
 
-  std::vector<Node> trace_outbound_legs(RouteGraph& graph);
-  void record(const RouteGraph& graph);
-  void join_legs(std::span<const Node> arrivals);
+  std::vector<State> trace_outbound_legs(LegTracer& tracer);
+  void record(const State& state, const Route& route);
+  void join_legs(std::span<const State> arrivals);
 
   /// The first word of a row, which has a bit for each (port, class) of the next router. A channel has a row
   /// for each class; so has a router, for the packets that turn there.
   std::size_t row(Channel channel, VcClass vc_class) const {
     return (std::size_t{channel} * classes_ + vc_class) * words_;
   }
-  std::size_t turning_row(const Node& node) const {
-    return row(wiring_.channels() + node.at.router, node.vc_class);
+  std::size_t turning_row(const State& state) const {
+    return row(wiring_.channels() + state.at.router, state.vc_class);
   }
 
   const Wiring& wiring_;

@@ -54,7 +54,7 @@ double mean_flits_on_shortest_paths(const Topology& topology, const Wiring& wiri
     const Distances distances(arcs, target);
     for (const TerminalId to : wiring.receivers[target]) {
       for (const Demand::Share& share : demand.into(to))
-        flit_hops += share.flits * distances.hops[wiring.sources[wiring.source_of[share.from]].router];
+        flit_hops += share.flits * distances.hops[wiring.sources[wiring.source_of[share.from]]];
     }
   }
   double links = 0;

@@ -18,12 +18,10 @@ class Carrier {
         links_(wiring.channels()) {}
 
   void carry_directly() {
-    const std::vector<RouteGraph::Node> entries = graph_.from_sources(Leg::direct);
     for (const RouterId target : wiring_.destinations) {
       if (flits_into(target) == 0) continue;
-      graph_.explore(target, entries);
-      PathMeans paths = measure_paths();
-      std::vector<double> entering(entries.size());
+      PathMeans paths = explore(target, wiring_.sources, Leg::direct);
+      std::vector<double> entering(wiring_.sources.size());
       for_each_share(target, [&](const Demand::Share& share, TerminalId to, std::uint32_t source) {
         entering[source] += share.flits;
         latency_.add(share, to, paths[source]);
@@ -36,16 +34,11 @@ class Carrier {
   /// only on the pool and the target.
   void carry_by_way_of_intermediates() {
     PathMeans first_legs = carry_outbound();
-    std::vector<RouteGraph::Node> entries;
-    std::vector<std::uint32_t> entry_at(wiring_.receivers.size());
-    for (const RouterId router : wiring_.intermediates) {
-      entry_at[router] = static_cast<std::uint32_t>(entries.size());
-      entries.push_back({{router, 0}, kNoClass, Leg::turning});
-    }
+    std::vector<std::uint32_t> entry_at(wiring_.routers());
+    for (std::uint32_t entry = 0; entry < wiring_.intermediates.size(); ++entry)
+      entry_at[wiring_.intermediates[entry]] = entry;
     for (const RouterId target : wiring_.destinations) {
-      if (flits_into(target) == 0) continue;
-      graph_.explore(target, entries);
-      carry_second_legs(target, entry_at, first_legs);
+      if (flits_into(target) > 0) carry_second_legs(target, entry_at, first_legs);
     }
   }
 
@@ -66,22 +59,23 @@ class Carrier {
       sent[wiring_.source_of[from]] += demand_.sent()[from];
     PathMeans means = latency_.blank_paths(sent.size());
     for (const RouterId intermediate : wiring_.intermediates) {
-      const std::vector<std::uint32_t> sources = graph_.explore_outbound(intermediate);
-      PathMeans paths = measure_paths();
-      std::vector<double> entering(sources.size());
-      for (std::size_t entry = 0; entry < sources.size(); ++entry) {
-        const double chance = chance_in(wiring_.pool_of[sources[entry]]);
-        entering[entry] = chance * sent[sources[entry]];
-        means.add(sources[entry], paths[entry], chance);
+      const std::vector<RouterId> starts = wiring_.sources_by_way_of(intermediate);
+      PathMeans paths = explore(intermediate, starts, Leg::outbound);
+      std::vector<double> entering(starts.size());
+      for (std::size_t entry = 0; entry < starts.size(); ++entry) {
+        const std::uint32_t source = wiring_.place_of_source[starts[entry]];
+        const double chance = chance_in(wiring_.pool_of[source]);
+        entering[entry] = chance * sent[source];
+        means.add(source, paths[entry], chance);
       }
       spread(std::move(entering));
     }
     return means;
   }
 
-  /// Over the latest graph, in which `entry_at` gives each intermediate's entry.
+  /// `entry_at` gives a router's place among the intermediates.
   void carry_second_legs(RouterId target, std::span<const std::uint32_t> entry_at, PathMeans& first_legs) {
-    PathMeans paths = measure_paths();
+    PathMeans paths = explore(target, wiring_.intermediates, Leg::turning);
     const std::size_t pools = wiring_.pools.size();
     PathMeans second_legs = latency_.blank_paths(pools);
     for (std::size_t pool = 0; pool < pools; ++pool) {
@@ -117,8 +111,8 @@ class Carrier {
     }
   }
 
-  /// Of the latest graph.
-  PathMeans measure_paths() {
+  PathMeans explore(RouterId target, std::span<const RouterId> starts, Leg leg) {
+    graph_.explore(target, starts, leg);
     order_ = graph_.in_order();
     return latency_.paths_to_target(graph_, order_);
   }

@@ -13,7 +13,7 @@ struct CarriedDemand {
   double zero_load_latency = 0;
 };
 
-/// Needs a routing that lists no detour, and a demand with some flits.
+/// Needs minimal or Valiant routing, and a demand with some flits.
 CarriedDemand carry(const Routing& routing, const Wiring& wiring, Demand& demand, const PacketTiming& timing);
 
 }  // namespace flitwave

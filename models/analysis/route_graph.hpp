@@ -1,14 +1,13 @@
-// Every way to one target that a routing lists. A node is all that the routing sees of a packet, so packets
-// from different sources merge, and the graph grows with the fabric rather than with the number of paths.
-// A group of parallel links stands as its first.
+// Every way to one target under minimal or Valiant routing. Packets from different sources merge, so the
+// graph grows with the fabric rather than with the number of paths. A node is a router, or, where the hops on
+// offer depend on how a packet arrived, a link and a VC class. A group of parallel links stands as its first.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "flitwave/models/analysis/wiring.hpp"
-#include "flitwave/models/routing/routing.hpp"
+#include "flitwave/models/analysis/route_lister.hpp"
 
 namespace flitwave {
 
@@ -16,21 +15,12 @@ class RouteGraph {
  public:
   using Index = std::uint32_t;
 
-  struct Node {
-    Address at;  // the router and its input port
-    VcClass vc_class = kNoClass;
-    Leg leg = Leg::direct;
-    Channel channel = kNoChannel;  // of arrival; none for an entry
-  };
-
-  /// One route, taken in one of its classes.
   struct Step {
     Index to;
     Channel channel;
     Delay delay;
-    Port port;
     std::uint16_t links;
-    std::uint32_t one_in;
+    std::uint16_t one_in;
 
     /// If the route, and then the class, is drawn at random.
     double chance() const { return 1.0 / one_in; }
@@ -38,19 +28,11 @@ class RouteGraph {
 
   RouteGraph(const Routing& routing, const Wiring& wiring);
 
-  /// An entry for each of Wiring::sources.
-  std::vector<Node> from_sources(Leg leg) const;
-
-  /// Replaces the graph. The entries become the first nodes; either all or none of them are outbound. Those
+  /// Replaces the graph. The routers at which the leg starts, all different, become the first nodes. Those
   /// that are cut off from the target lead nowhere.
-  void explore(RouterId target, std::span<const Node> entries);
+  void explore(RouterId target, std::span<const RouterId> starts, Leg leg);
 
-  /// The same for the outbound legs to an intermediate. Returns Wiring::sources_by_way_of, which are the
-  /// entries.
-  std::vector<std::uint32_t> explore_outbound(RouterId intermediate);
-
-  std::span<const Node> nodes() const { return nodes_; }
-  std::size_t steps() const { return steps_.size(); }
+  std::size_t work() const { return list_routes_.work(); }
 
   /// None at the target.
   std::span<const Step> steps_from(Index node) const {
@@ -61,19 +43,23 @@ class RouteGraph {
   std::vector<Index> in_order() const;
 
  private:
-  void add_steps(Node node, RouterId target);  // by value: reaching a new node may move the others
-  Index reach(Channel channel, VcClass vc_class, Leg leg);
-  Index& index_of(Channel channel, VcClass vc_class) {
-    return indices_[std::size_t{channel} * routing_.traits().vc_classes + vc_class];
-  }
+  struct Node {
+    Address at;  // the router and its input port
+    VcClass vc_class = kNoClass;
+    std::size_t key = 0;
+  };
 
-  const Routing& routing_;
+  void add_steps(Node node, RouterId target, Leg leg);  // by value: reaching a new node may move the others
+  Index reach(const Node& node);
+
   const Wiring& wiring_;
-  std::vector<Index> indices_;  // 0 until reached, which only an entry's index can be
+  RouteLister list_routes_;
+  bool by_arrival_;
+  unsigned classes_;
+  std::vector<Index> numbers_;  // by key: the index + 1 of a node that has been reached
   std::vector<Node> nodes_;
   std::vector<Index> first_step_;
   std::vector<Step> steps_;
-  std::vector<Route> routes_;
 };
 
 }  // namespace flitwave

@@ -4,13 +4,18 @@
 
 namespace flitwave {
 
-Wiring::Wiring(const Topology& topology) : receivers(topology.routers()) {
-  std::unordered_map<RouterId, std::uint32_t> source_at;
+Wiring::Wiring(const Topology& topology)
+    : place_of_source(topology.routers(), kNoRouter),
+      injection_port(topology.routers()),
+      receivers(topology.routers()) {
   for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
     const Address input = topology.injection(terminal);
-    const auto [source, is_new] = source_at.try_emplace(input.router, sources.size());
-    if (is_new) sources.push_back(input);
-    source_of.push_back(source->second);
+    if (place_of_source[input.router] == kNoRouter) {
+      place_of_source[input.router] = static_cast<std::uint32_t>(sources.size());
+      injection_port[input.router] = input.port;
+      sources.push_back(input.router);
+    }
+    source_of.push_back(place_of_source[input.router]);
     receivers[topology.ejection(terminal).router].push_back(terminal);
   }
   for (RouterId router = 0; router < topology.routers(); ++router) {
@@ -25,8 +30,8 @@ Wiring::Wiring(const Topology& topology) : receivers(topology.routers()) {
 void Wiring::pool_intermediates(const Topology& topology) {
   std::unordered_map<const RouterId*, std::uint32_t> pool_at;
   std::vector<bool> pooled(topology.routers());
-  for (const Address source : sources) {
-    const std::span<const RouterId> listed = topology.intermediates(source.router);
+  for (const RouterId source : sources) {
+    const std::span<const RouterId> listed = topology.intermediates(source);
     const auto [pool, is_new] = pool_at.try_emplace(listed.data(), pools.size());
     pool_of.push_back(pool->second);
     if (!is_new) continue;
@@ -40,15 +45,15 @@ void Wiring::pool_intermediates(const Topology& topology) {
   }
 }
 
-std::vector<std::uint32_t> Wiring::sources_by_way_of(RouterId intermediate) const {
+std::vector<RouterId> Wiring::sources_by_way_of(RouterId intermediate) const {
   std::vector<bool> holds;
   for (const std::vector<RouterId>& pool : pools)
     holds.push_back(std::ranges::binary_search(pool, intermediate));
-  std::vector<std::uint32_t> places;
+  std::vector<RouterId> routers;
   for (std::uint32_t place = 0; place < sources.size(); ++place) {
-    if (holds[pool_of[place]]) places.push_back(place);
+    if (holds[pool_of[place]]) routers.push_back(sources[place]);
   }
-  return places;
+  return routers;
 }
 
 }  // namespace flitwave

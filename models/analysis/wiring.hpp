@@ -17,6 +17,7 @@ inline constexpr Channel kNoChannel = std::numeric_limits<Channel>::max();
 struct Wiring {
   explicit Wiring(const Topology& topology);
 
+  RouterId routers() const { return static_cast<RouterId>(receivers.size()); }
   Channel channels() const { return first_channel.back(); }
   Channel channel(Address from) const { return first_channel[from.router] + from.port; }
 
@@ -25,12 +26,14 @@ struct Wiring {
     return {static_cast<RouterId>(after - first_channel.begin() - 1), static_cast<Port>(of - *(after - 1))};
   }
 
-  /// The places in `sources` of those that may go by way of this router.
-  std::vector<std::uint32_t> sources_by_way_of(RouterId intermediate) const;
+  /// The routers of `sources` that may go by way of this one.
+  std::vector<RouterId> sources_by_way_of(RouterId intermediate) const;
 
   std::vector<Channel> first_channel{0};           // per router
   std::vector<Address> far_end;                    // per channel; at kNoRouter unless it leads to a router
-  std::vector<Address> sources;                    // one terminal's input on each router that has any
+  std::vector<RouterId> sources;                   // the routers that terminals send into
+  std::vector<std::uint32_t> place_of_source;      // per router, its index in `sources` if it has one
+  std::vector<Port> injection_port;                // per router, of one of its terminals
   std::vector<std::uint32_t> source_of;            // per terminal, its router's index in `sources`
   std::vector<RouterId> destinations;              // the routers that deliver to terminals
   std::vector<std::vector<TerminalId>> receivers;  // per router

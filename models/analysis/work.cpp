@@ -1,6 +1,7 @@
 #include "flitwave/models/analysis/work.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "flitwave/models/analysis/dependencies.hpp"
 
@@ -8,7 +9,7 @@ namespace flitwave {
 namespace {
 
 // What other things cost, in steps.
-constexpr double kPerCarriedStep = 2;
+constexpr double kPerCarriedStep = 1.5;
 constexpr double kPerPair = 0.5;
 constexpr double kPerPause = 0.04;  // for each step and pair
 constexpr double kPerByte = 2;      // holds the dependency graph's memory to the limit too
@@ -17,29 +18,27 @@ double least_work(const Topology& topology) {
   return static_cast<double>(topology.routers()) * std::min(topology.routers(), topology.terminals());
 }
 
-/// Explores the ways to one target, and takes the others as alike. Faults may have cut off the first few.
-double work_of_leg(const Routing& routing, Leg leg) {
-  const Wiring wiring(routing.topology());
-  RouteGraph graph(routing, wiring);
-  const std::vector<RouteGraph::Node> entries = graph.from_sources(leg);
-  const std::vector<RouterId>& targets = leg == Leg::outbound ? wiring.intermediates : wiring.destinations;
-  std::size_t steps = 0;
-  for (std::size_t place = 0; place < targets.size() && 2 * steps < entries.size(); place = 2 * place + 1) {
-    if (leg == Leg::outbound) {
-      graph.explore_outbound(targets[place]);
-    } else {
-      graph.explore(targets[place], entries);
+/// Takes every target to be like the first, unless faults have cut that off. `trace` is given a leg, a target
+/// and the routers that start for it, and returns all its work so far.
+template <class Trace>
+double work_of_all_legs(const Routing& routing, const Wiring& wiring, Trace trace) {
+  std::size_t before = 0;
+  const auto work_of_leg = [&](Leg leg) {
+    const std::vector<RouterId>& targets = leg == Leg::outbound ? wiring.intermediates : wiring.destinations;
+    std::size_t most = 0;
+    for (std::size_t place = 0; place < targets.size() && most < wiring.sources.size();
+         place = 2 * place + 1) {
+      const std::size_t after = trace(leg, targets[place],
+                                      leg == Leg::outbound  ? wiring.sources_by_way_of(targets[place])
+                                      : leg == Leg::turning ? wiring.intermediates
+                                                            : wiring.sources);
+      most = std::max(most, after - std::exchange(before, after));
     }
-    steps = std::max(steps, graph.steps());
-  }
-  return static_cast<double>(steps) * static_cast<double>(targets.size());
-}
-
-double work_of_all_legs(const Routing& routing) {
+    return static_cast<double>(most) * static_cast<double>(targets.size());
+  };
   const Intermediates intermediates = routing.traits().intermediates;
-  const double direct = intermediates == Intermediates::always ? 0 : work_of_leg(routing, Leg::direct);
-  if (intermediates == Intermediates::never) return direct;
-  return direct + work_of_leg(routing, Leg::outbound) + work_of_leg(routing, Leg::turning);
+  const double direct = work_of_leg(intermediates == Intermediates::always ? Leg::turning : Leg::direct);
+  return direct + (intermediates == Intermediates::never ? 0 : work_of_leg(Leg::outbound));
 }
 
 }  // namespace
@@ -49,13 +48,26 @@ double work_to_carry(const Routing& oblivious, const Traffic& traffic, const Pac
   const double pairs = kPerPair * Demand::pairs(traffic, topology.terminals());
   if (pairs + least_work(topology) > kWorkLimit) return pairs + least_work(topology);
   const auto pauses = static_cast<double>(distinct_pauses(topology, timing).size());
-  return (pairs + kPerCarriedStep * work_of_all_legs(oblivious)) * (1 + kPerPause * pauses);
+  const Wiring wiring(topology);
+  RouteGraph graph(oblivious, wiring);
+  const double steps =
+      work_of_all_legs(oblivious, wiring, [&](Leg leg, RouterId target, std::span<const RouterId> starts) {
+        graph.explore(target, starts, leg);
+        return graph.work();
+      });
+  return (pairs + kPerCarriedStep * steps) * (1 + kPerPause * pauses);
 }
 
 double work_to_find_dependencies(const Routing& routing) {
   const double least =
       std::max(least_work(routing.topology()), kPerByte * ChannelDependencies::bytes(routing));
-  return least > kWorkLimit ? least : work_of_all_legs(routing);
+  if (least > kWorkLimit) return least;
+  const Wiring wiring(routing.topology());
+  LegTracer tracer(routing, wiring);
+  return work_of_all_legs(routing, wiring, [&](Leg leg, RouterId target, std::span<const RouterId> starts) {
+    tracer.trace(target, tracer.starting_at(starts, leg), [](const LegTracer::State&, const Route&) {});
+    return tracer.work();
+  });
 }
 
 }  // namespace flitwave

@@ -1,5 +1,5 @@
-// Estimates of what the analyses cost, in steps of a route graph. They count and never time, so the same
-// fabric is analysed, or refused, on every machine.
+// Estimates of what the analyses cost, in steps: a query of the routing, or a route that it lists. They count
+// and never time, so the same fabric is analysed, or refused, on every machine.
 #pragma once
 
 #include "flitwave/models/analysis/latency.hpp"

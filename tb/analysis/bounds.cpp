@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kListedLimits = 16;
 
 // Together these hold cheap_bounds to a few milliseconds.
-constexpr RouterId kCheapRouters = 256;
+constexpr std::uint64_t kCheapRouters = 256;
 constexpr double kCheapPairs = 2 * 256 * 256;
 
 PacketTiming timing_of(const RouterParams& router) {
@@ -114,7 +114,9 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
 
 Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
   const Topology& topology = fabric.routing->topology();
-  if (traffic.abridged || topology.routers() > kCheapRouters ||
+  if (traffic.abridged ||
+      std::uint64_t{topology.routers()} * std::min(topology.routers(), topology.terminals()) >
+          kCheapRouters * kCheapRouters ||
       Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
     return no_headline();
   Demand demand(traffic, topology);

@@ -42,8 +42,8 @@ class Absence final : public Watcher {
  private:
   void packet_dropped(const Message& message) override {
     if (message.id != id_) return;
-    cause_ = fmt::format("faults leave no path from terminal {} to {}, so packet {} was unroutable",
-                         message.source, message.destination, id_);
+    cause_ = fmt::format("packet {} was unroutable, with no path from terminal {} to {},", id_,
+                         message.source, message.destination);
   }
 
   PacketId id_;

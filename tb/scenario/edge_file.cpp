@@ -19,6 +19,17 @@ constexpr std::array kEdgeSeparators{';', '\t', '|', ',',
 
 bool is_number(const std::string& cell) { return parse_number(cell).has_value(); }
 
+/// Whether the cell holds the start of a comment. A spreadsheet's error, such as #REF!, is a value gone
+/// missing.
+bool opens_comment(const std::string& cell) {
+  constexpr std::array<std::string_view, 7> kErrors{"#REF!",  "#N/A",  "#VALUE!", "#DIV/0!",
+                                                    "#NAME?", "#NUM!", "#NULL!"};
+  const std::size_t mark = cell.find('#');
+  return mark != std::string::npos && std::ranges::none_of(kErrors, [&](std::string_view error) {
+           return cell.substr(mark).starts_with(error);
+         });
+}
+
 struct EdgeColumns {
   char separator = ' ';
   std::size_t from = 0;
@@ -68,8 +79,7 @@ class EdgeFile {
   Cells cells(char separator) const {
     bool open_quote = false;
     Cells row = rows_.cells(separator, open_quote);
-    const auto comment = std::ranges::find_if(
-        row, [](const std::string& cell) { return cell.find('#') != std::string::npos; });
+    const auto comment = std::ranges::find_if(row, opens_comment);
     if (comment == row.end()) return row;
     *comment = std::string(trim(comment->substr(0, comment->find('#'))));
     row.erase(comment + (comment->empty() ? 0 : 1), row.end());
@@ -97,7 +107,8 @@ class EdgeFile {
           if (doubtful_line)
             rows_.fail(*doubtful_line, "expected two routers; if this is a title, start it with #");
           if (row.size() > 2 && row.size() == widths_above[at])
-            rows_.fail("the row above looks like a header; call its columns from, to and delay");
+            rows_.fail(
+                "the row above looks like a header; call its columns from, to and delay, or start it with #");
           columns_.separator = kEdgeSeparators[at];
           return true;
         }

@@ -11,6 +11,12 @@
 #include "flitwave/models/analysis/dependencies.hpp"
 #include "flitwave/models/analysis/oblivious.hpp"
 #include "flitwave/models/analysis/performance.hpp"
+#include "flitwave/models/topology/butterfly.hpp"
+#include "flitwave/models/topology/dragonfly.hpp"
+#include "flitwave/models/topology/fat_tree.hpp"
+#include "flitwave/models/topology/faults.hpp"
+#include "flitwave/models/topology/regular_graphs.hpp"
+#include "flitwave/models/topology/up_down.hpp"
 #include "models/analysis_fabrics.hpp"
 
 namespace flitwave::analysis_test {
@@ -61,8 +67,30 @@ class AnyDimension final : public Routing {
 std::vector<std::shared_ptr<const Topology>> small_topologies() {
   const auto uneven = std::make_shared<Torus>(GridParams{{{4, 1, 3}, {2, 2, 1}}, 1, 2});
   uneven->set_link_delay(1, 2, 9);
-  return {uneven,           grid<HyperX>(2, 3), grid<HyperX>(3, 2, 2),         grid<HyperX>(2, 0, 3),
-          grid<Mesh>(3, 2), grid<Torus>(5, 1),  std::make_shared<OneWayRing>()};
+  const auto butterfly =
+      std::make_shared<Butterfly>(ButterflyParams{.stage_delays = {1, 3}, .second_pass = true});
+  const auto damaged = [](const std::shared_ptr<const Topology>& healthy, std::size_t links,
+                          RouterId router) {
+    Faults faults(healthy);
+    faults.kill_random_links(links, 1);
+    faults.kill_router(router);
+    return faults.survivor(DimensionOrder::high_first);
+  };
+  const auto one_way = std::make_shared<Graph>(shuffle_exchange({.directed = true}), "one-way shuffle");
+  return {
+      uneven,
+      grid<HyperX>(2, 3),
+      grid<HyperX>(3, 2, 2),
+      grid<HyperX>(2, 0, 3),
+      grid<Mesh>(3, 2),
+      grid<Torus>(5, 1),
+      std::make_shared<OneWayRing>(),
+      butterfly,
+      std::make_shared<FatTree>(FatTreeParams{.level_delays = {2, 1}}),
+      std::make_shared<Dragonfly>(DragonflyParams{.routers_per_group = 2, .global_links = 1, .groups = 3}),
+      damaged(grid<Mesh>(3, 2), 3, 4),
+      damaged(butterfly, 4, 5),
+      std::make_shared<UpDown>(damaged(one_way, 1, 7), 2)};
 }
 
 struct Taken {
@@ -98,12 +126,15 @@ void follow(const Routing& routing, Address at, RouterId intermediate, RouterId 
 
 void for_each_path(const Routing& routing, TerminalId from, TerminalId to, const VisitPath& visit) {
   const Topology& topology = routing.topology();
+  if (!Connectivity(topology)(from, to)) return;
   const auto by_way_of = [&](RouterId intermediate, double chance) {
     follow(routing, topology.injection(from), intermediate, topology.ejection(to).router, {}, chance, visit);
   };
   if (routing.traits().intermediates != Intermediates::always) by_way_of(kNoRouter, 1);
   if (routing.traits().intermediates == Intermediates::never) return;
-  for (RouterId router = 0; router < topology.routers(); ++router)
+  const std::span<const RouterId> pool = topology.intermediates(topology.injection(from).router);
+  for (const RouterId router : pool) by_way_of(router, 1.0 / pool.size());
+  for (RouterId router = 0; pool.empty() && router < topology.routers(); ++router)
     by_way_of(router, 1.0 / topology.routers());
 }
 
@@ -122,7 +153,7 @@ struct NaiveCarrier {
 
   void send(TerminalId from, TerminalId to, const PacketLengths& lengths, double count) {
     const Topology& topology = routing.topology();
-    packets += count;
+    packets += Connectivity(topology)(from, to) ? count : 0;
     for_each_path(routing, from, to, [&](const Path& path, double chance) {
       Delay wires = topology.terminal_delay(from) + topology.terminal_delay(to);
       Delay pause = std::max(timing.injection_pause(topology.terminal_delay(from)),
@@ -145,7 +176,8 @@ struct NaiveCarrier {
       for (TerminalId to = 0; to < terminals; ++to) {
         const double count = flow.packet_chance() * flow.pattern->chance(from, to);
         send(from, to, flow.lengths, count);
-        if (flow.reply) send(to, from, PacketLengths(flow.reply->flits), count);
+        if (flow.reply && Connectivity(routing.topology())(from, to))
+          send(to, from, PacketLengths(flow.reply->flits), count);
       }
     });
   }
@@ -187,6 +219,7 @@ TEST(IdealPerformance, NeitherMinimalNorValiantBeatsTheAdaptiveBound) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
       const Traffic traffic = steady(*topology, make_random_permutation, {.seed = seed});
       Demand demand(traffic, *topology);
+      if (demand.flits() == 0) continue;
       const auto ideal = [&](MakeRouting* make) {
         return ideal_performance(make(topology, {}), demand, timing(4)).throughput.ideal;
       };

@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "flitwave/models/topology/dragonfly.hpp"
 #include "flitwave/models/traffic/arrivals.hpp"
 #include "flitwave/models/traffic/patterns.hpp"
 #include "models/helpers.hpp"
@@ -88,11 +89,13 @@ TEST(Patterns, TheHardOnesOfAHyperXComplementCoordinates) {
 
 TEST(Patterns, ChanceMatchesSamplingDownToOneTerminal) {
   constexpr int kDraws = 2000;
+  const Topology& dragonfly = Dragonfly({.groups = 4});
   for (const auto& grid : {grid_of<HyperX>({{4}, {4}}), grid_of<HyperX>({{1}, {1}})}) {
     const TerminalId last = grid->terminals() - 1;
     const PatternParams params{.hotspots = {last, 0, last}, .map = std::vector(last + 1, last)};
     for (const auto& [name, make] : kPatterns) {
-      const auto pattern = make(*grid, params);
+      if (make == make_next_group && last == 0) continue;
+      const auto pattern = make(make == make_next_group ? dragonfly : *grid, params);
       Random random = seeded();
       for (TerminalId source = 0; source <= last; ++source) {
         std::vector<double> shares(last + 1);

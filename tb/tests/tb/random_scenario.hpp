@@ -1,11 +1,13 @@
 // Draws scenarios for property tests. They are JSON, which is also YAML.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
 #include "flitwave/models/core/random.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/topology/graph.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "support/simulate.hpp"
 
@@ -42,6 +44,44 @@ class RandomScenario {
     return json;
   }
 
+  /// Any kind but a grid.
+  Json network() {
+    Json json = one_of(
+        {{{"kind", "butterfly"}, {"dimensions", between(1, 3)}, {"degree", between(2, 3)}},
+         {{"kind", "multibutterfly"}, {"dimensions", between(1, 4)}, {"multiplicity", between(1, 3)}},
+         {{"kind", "fat_tree"}, {"levels", between(2, 3)}, {"degree", between(2, 3)}},
+         {{"kind", "wrapped_butterfly"}, {"dimensions", between(2, 3)}, {"directed", one_in(2)}},
+         {{"kind", "shuffle_exchange"}, {"dimensions", between(1, 4)}, {"directed", one_in(2)}},
+         {{"kind", "dragonfly"}, {"routers_per_group", between(1, 3)}, {"global_links", 2}},
+         {{"kind", "slim_fly"}, {"q", 3}},
+         {{"kind", "cayley"}, {"generators", {"(0 1)", "(1 2 3)"}}},
+         {{"kind", "cayley"}, {"generators", {"(0 1)", "(0 2 1)", "(0 3 2 1)"}}, {"subgroup", {"(2 3)"}}},
+         graph(false),
+         graph(true)});
+    const bool dragonfly = json["kind"] == "dragonfly";
+    json[dragonfly ? "global_delay" : "link_delay"] = one_of({1, 1, 4});
+    if (dragonfly) json["groups"] = between(2, 2 * json["routers_per_group"].get<unsigned>() + 1);
+    if (json["kind"] != "fat_tree") json["terminals_per_router"] = between(1, 2);
+    return json;
+  }
+
+  /// A ring in a random order, with chords.
+  Json graph(bool directed) {
+    const unsigned routers = between(3, 14);
+    std::vector<unsigned> ring;
+    for (unsigned router = 0; router < routers; ++router)
+      ring.insert(ring.begin() + between(0, router), router);
+    std::set<std::pair<unsigned, unsigned>> taken;
+    Json edges;
+    for (unsigned at = 0, chords = between(0, routers); at < routers + chords; ++at) {
+      const unsigned from = ring[at % routers];
+      const unsigned to = ring[(at + (at < routers ? 1 : between(1, routers - 1))) % routers];
+      if ((directed || !taken.contains({to, from})) && taken.emplace(from, to).second)
+        edges.push_back({from, to, one_of({1, 1, 6})});
+    }
+    return {{"kind", "graph"}, {"edges", edges}, {"directed", directed}};
+  }
+
   Json pipeline() {
     return {{"route", between(0, 2)},
             {"vc_alloc", between(0, 3)},
@@ -67,7 +107,8 @@ class RandomScenario {
   }
 
   Json routing(const Json& topology) {
-    const bool is_hyperx = topology["kind"] != "mesh" && topology["kind"] != "torus";
+    const bool is_hyperx = topology["kind"] == "hyperx" || topology["kind"] == "hypercube" ||
+                           topology["kind"] == "single_router";
     return {{"algorithm",
              is_hyperx ? Json(name_from(kRoutingAlgorithms)) : Json(one_of({"minimal", "valiant", "ugal"}))},
             {"detour_budget", between(0, 2)},
@@ -81,13 +122,24 @@ class RandomScenario {
 
   /// Everything at once. Half have the fewest VCs allowed, and most have the shallowest buffers or nearly.
   Json whole(bool finite) {
-    Json json{{"topology", topology()}, {"router", router()}};
+    on_grid_ = one_in(2);
+    Json json{{"topology", on_grid_ ? topology() : network()}, {"router", router()}};
+    if (one_in(3))
+      json["faults"] = {{"random_links", one_of({"10%", "30%"})}, {"random_routers", one_of({0, 0, "10%"})}};
     json["routing"] = routing(json["topology"]);
     json["traffic"] = traffic(read(json).topology().terminals(), finite);
     json["run"] = {{"seed", between(0, 1000)}, {"warmup", 100}, {"measure", 400}};
     const FabricParams fabric = read(json).fabric;
     const RouterParams& params = fabric.router;
     json["router"]["vcs"] = params.vcs_needed(*fabric.routing) + (one_in(2) ? 0 : between(1, 3));
+    const bool can_do_with_fewer = dynamic_cast<const Graph*>(&fabric.routing->topology()) != nullptr &&
+                                   json["routing"]["algorithm"] != "dimwar" &&
+                                   json["routing"]["algorithm"] != "omniwar";
+    const Topology& topology = fabric.routing->topology();
+    if (can_do_with_fewer && one_in(2)) {  // by the up*/down* rule
+      const unsigned lanes = Arcs(topology).two_way() ? between(1, 2) : 2;
+      json["router"]["vcs"] = params.vcs_needed(*fabric.routing) / topology.lanes() * lanes;
+    }
     if (!one_in(4))
       json["router"]["buffer_flits"] =
           (params.moves_whole_packets() ? params.longest_packet : 1) + between(0, 2);
@@ -106,7 +158,8 @@ class RandomScenario {
 
   Json flow(TerminalId terminals, bool finite) {
     Json json{
-        {"pattern", one_of({"uniform", "tornado", "neighbour", "random_permutation", "hotspot", "map"})},
+        {"pattern", one_of({"uniform", on_grid_ ? "tornado" : "uniform", on_grid_ ? "neighbour" : "uniform",
+                            "random_permutation", "hotspot", "map"})},
         {"packet_flits", one_in(2) ? Json(between(1, 6)) : Json{1, between(2, 9)}}};
     if (json["pattern"] == "hotspot") json["hotspots"].push_back(random_.below(terminals));
     for (TerminalId source = 0; json["pattern"] == "map" && source < terminals; ++source)
@@ -124,6 +177,7 @@ class RandomScenario {
   }
 
   Random random_;
+  bool on_grid_ = true;
 };
 
 }  // namespace flitwave

@@ -306,8 +306,15 @@ TEST(Expectations, HoldOrFailInEveryForm) {
   }
 }
 
+std::string scenario_manual() {
+  std::string text;
+  for (const char* page : {"docs/scenarios.md", "docs/topologies.md"})
+    text += read_scenario_text(source_path(page));
+  return text;
+}
+
 TEST(Manual, EveryScenarioExampleRunsAndMeetsItsExpectations) {
-  const std::string page = read_scenario_text(source_path("docs/scenarios.md"));
+  const std::string page = scenario_manual();
   const std::string fence = "```yaml\n";
   ASSERT_THAT(page, HasSubstr(fence));
   for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at)) {
@@ -320,8 +327,9 @@ TEST(Manual, EveryScenarioExampleRunsAndMeetsItsExpectations) {
 }
 
 TEST(Manual, NamesEveryScenarioKeyAndResult) {
-  const std::string scenarios = read_scenario_text(source_path("docs/scenarios.md"));
-  for (const char* section : {"", "topology", "router", "router.pipeline", "routing", "traffic", "run"}) {
+  const std::string scenarios = scenario_manual();
+  for (const char* section :
+       {"", "topology", "faults", "router", "router.pipeline", "routing", "traffic", "run"}) {
     for (const std::string_view key : keys_of(section))
       EXPECT_NE(scenarios.find(fmt::format("{}`", key)), std::string::npos) << section << '.' << key;
   }

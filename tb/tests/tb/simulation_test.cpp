@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 
 #include "flitwave/models/traffic/patterns.hpp"
+#include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
@@ -45,7 +46,8 @@ struct Bench {
 
 void expect_drained(const Json& results) {
   EXPECT_EQ(results["status"], "ok");
-  EXPECT_EQ(results["packets"]["delivered"], results["packets"]["created"]);
+  EXPECT_EQ(figure(results, "packets.delivered") + figure(results, "packets.unroutable"),
+            results["packets"]["created"]);
 }
 
 void expect_sound_rows(const LoggedRun& run, const Topology& topology) {
@@ -60,8 +62,8 @@ void expect_sound_rows(const LoggedRun& run, const Topology& topology) {
   EXPECT_EQ(run.results["packets"]["delivered"], ids.size());
 }
 
-TEST(RandomFabrics, DrainEveryBatchWithAllChecksHolding) {
-  for (unsigned seed = 0; seed < 150; ++seed) {
+TEST(RandomFabrics, AreProvedFreeOfDeadlockAndDrainEveryBatchWithAllChecksHolding) {
+  for (unsigned seed = 0; seed < 220; ++seed) {
     const Json json = RandomScenario(seed).whole(true);
     SCOPED_TRACE(json.dump());
     const Scenario scenario = RandomScenario::read(json);
@@ -73,7 +75,9 @@ TEST(RandomFabrics, DrainEveryBatchWithAllChecksHolding) {
     }
     expect_drained(run.results);
     expect_sound_rows(run, scenario.topology());
-    EXPECT_EQ(run.packets.size(), packets);
+    const Json analysis = analyze(scenario.fabric, scenario.traffic, std::nullopt);
+    EXPECT_EQ(analysis["deadlock_free"], true);
+    EXPECT_TRUE(run.packets.size() == packets || analysis["cut_off"]["pairs"] > 0);
   }
 }
 
@@ -115,8 +119,8 @@ TEST(Draining, EveryRoutingPatternAndVcCountDrainsOrIsRefusedOnLoading) {
         try {
           expect_drained(simulate(scenario));
         } catch (const InputError& error) {
-          EXPECT_THAT(error.what(),
-                      AnyOf(HasSubstr("VCs, found " + std::to_string(vcs)), HasSubstr("is required")));
+          EXPECT_THAT(error.what(), AnyOf(HasSubstr("VCs, found " + std::to_string(vcs)),
+                                          HasSubstr("is required"), HasSubstr("needs a dragonfly")));
         }
       }
     }

@@ -93,7 +93,7 @@ TEST(Timing, BitFixingTakes27To21ByWayOf19And23) {
 TEST(Timing, ALonePacketMeetsTheFormulaInAnyRouterAndFabric) {
   for (unsigned seed = 0; seed < 120; ++seed) {
     RandomScenario draw(seed);
-    Json scenario{{"topology", draw.topology()}, {"router", draw.router()}};
+    Json scenario{{"topology", seed % 2 == 0 ? draw.topology() : draw.network()}, {"router", draw.router()}};
     scenario["routing"] = draw.routing(scenario["topology"]);
     send_lone_packets(draw, scenario, [](const PacketRow& packet, const LonePacket& contract) {
       EXPECT_EQ(packet.latency(), contract.latency) << "packet " << packet.id;

@@ -1,0 +1,47 @@
+// Asks a routing for its routes on behalf of an analysis, and throws std::logic_error at any that is unsound.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "flitwave/models/analysis/wiring.hpp"
+#include "flitwave/models/routing/routing.hpp"
+
+namespace flitwave {
+
+class RouteLister {
+ public:
+  RouteLister(const Routing& routing, const Wiring& wiring)
+      : routing_(routing), wiring_(wiring), severed_(routing.topology().path_traits().severed) {}
+
+  /// None at the target, or where faults have cut it off. They last until the next call.
+  std::span<const Route> operator()(const RouteQuery& query) {
+    routes_.clear();
+    if (query.here == query.target || (severed_ && !routing_.topology().reaches(query.here, query.target)))
+      return {};
+    routing_.list_routes(query, routes_);
+    if (routes_.empty()) throw std::logic_error("the routing algorithm listed no route");
+    for (const Route& route : routes_) {
+      if (highest_bit(route.classes) >= routing_.traits().vc_classes)
+        throw std::logic_error("the routing algorithm listed a route outside its VC classes");
+      const Channel channel = wiring_.channel({query.here, route.hop.port});
+      if (channel >= wiring_.first_channel[query.here + 1] || wiring_.far_end[channel].router == kNoRouter)
+        throw std::logic_error("the routing algorithm listed a port that leads to no router");
+    }
+    work_ += 1 + routes_.size();
+    return routes_;
+  }
+
+  /// The queries and routes so far.
+  std::size_t work() const { return work_; }
+
+ private:
+  const Routing& routing_;
+  const Wiring& wiring_;
+  bool severed_;
+  std::vector<Route> routes_;
+  std::size_t work_ = 0;
+};
+
+}  // namespace flitwave
