@@ -11,6 +11,7 @@
 #include "flitwave/tb/cli/import_command.hpp"
 #include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
+#include "flitwave/tb/cli/schedule_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
@@ -158,6 +159,8 @@ ExitCode execute(int argc, char** argv) {
   add_regress(app, code);
   add_sweep(app, code);
   add_import(app, code);
+  add_command(app, code, "schedule", "Plan a conflict-free all-to-all on a regular digraph",
+              schedule_command);
   if (argc > 1 && argv[1][0] != '-') refuse_unknown_command(app, argv[1]);
   try {
     app.parse(argc, argv);

@@ -21,7 +21,7 @@ const std::vector<Named<Keys>>& sections() {
   static const std::vector<Named<Keys>> kSections{
       {"",
        {"format", "extends", "clock", "topology", "faults", "router", "routing", "traffic", "run", "waves",
-        "expect"}},
+        "schedule", "expect"}},
       {"topology",
        {"kind",
         "dimensions",
@@ -59,6 +59,7 @@ const std::vector<Named<Keys>>& sections() {
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
+      {"schedule", {"factors", "words", "factorize", "search_steps"}},
       {"faults", {"links", "routers", "random_links", "random_routers", "seed"}},
   };
   return kSections;

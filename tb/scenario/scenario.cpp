@@ -11,6 +11,7 @@
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/durations.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
+#include "flitwave/tb/scenario/schedule_reader.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
 namespace flitwave {
@@ -120,6 +121,11 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
   read_traffic(root, *topology, scenario);
   read_fabric(root, read_faults(root, topology, scenario), scenario);
   read_waves(root, *topology, scenario.waves);
+  read_schedule(root);
+  scenario.plan_schedule = [top = document.root, routing = scenario.fabric.routing] {
+    Section sections({top, ""}, keys_of(""));
+    return plan_all_to_all(sections, routing->topology());
+  };
   refuse_oversized(root, scenario);
   warn_of_shallow_buffers(scenario);
   read_expect(root, scenario);

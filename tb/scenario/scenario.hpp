@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +14,7 @@
 
 namespace flitwave {
 
+class AllToAll;
 class Faults;
 struct Trace;
 
@@ -44,6 +46,9 @@ struct Scenario {
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // its own, then those that it extends, then those that it names
   Json resolved;                             // with every default filled in; itself a scenario
+
+  /// Plans an all-to-all on the topology, as `schedule:` asks. Throws InputError.
+  std::function<std::shared_ptr<const AllToAll>()> plan_schedule;
 
   const Topology& topology() const { return fabric.routing->topology(); }
 };
