@@ -4,12 +4,14 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED)
 find_package(BZip2 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
 flitwave_layer(tb)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp Boost::headers BZip2::BZip2)
+  PRIVATE yaml-cpp Boost::headers BZip2::BZip2 PkgConfig::ISAL)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed(flitwave_tb scripts/flitwave_report *.py)

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include "flitwave/hw/link/process.hpp"
+#include "flitwave/models/core/parameter_error.hpp"
 
 namespace flitwave {
 namespace {
 
 const RouterParams& validated(const FabricParams& params) {
   params.router.validate(*params.routing);
+  if (params.router.bufferless() && !params.dead_links.empty())
+    throw ParameterError("dead_links", "deflection switches cannot lose part of a packet");
   return params.router;
 }
 
@@ -26,7 +29,10 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
       context_(params.routing, validated(params), params.seed, wires_),
       first_port_{0},
       injection_links_(topology().terminals()),
-      switches_(topology().routers()) {
+      dead_links_(params.dead_links),
+      switches_(bufferless() ? 0 : topology().routers()),
+      deflection_switches_(bufferless() ? topology().routers() : 0),
+      built_in_reverse_(params.build_in_reverse) {
   context_.on_fault = report_to_kernel;
   wires_.clk_i(clk_i);
   wires_.rst_i(rst_i);
@@ -36,7 +42,8 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
   const std::vector<Feed> feeds = connect_links();
   for (RouterId built = 0; built < routers; ++built) {
     const RouterId id = params.build_in_reverse ? routers - 1 - built : built;
-    build_switch(id, std::span(feeds).subspan(first_port_[id], topology().ports(id)));
+    const std::span<const Feed> inputs = std::span(feeds).subspan(first_port_[id], topology().ports(id));
+    bufferless() ? build_deflection_switch(id, inputs) : build_switch(id, inputs);
   }
 
   FLITWAVE_HAS_PROCESS(Fabric);
@@ -48,9 +55,31 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
   dont_initialize();
 }
 
-// The kernel searches its list of ports from the back, so any other order takes quadratic time.
+// The kernel searches its list of ports from the back, so only the latest first takes less than quadratic
+// time.
 Fabric::~Fabric() {
-  while (!switches_.empty()) switches_.pop_back();
+  const auto tear_down = [this](auto& switches) {
+    if (built_in_reverse_) std::ranges::reverse(switches);
+    while (!switches.empty()) switches.pop_back();
+  };
+  tear_down(switches_);
+  tear_down(deflection_switches_);
+}
+
+template <class Visit>
+void Fabric::for_each_switch(Visit visit) const {
+  for (const auto& each : switches_) visit(*each);
+  for (const auto& each : deflection_switches_) visit(*each);
+}
+
+template <class Kind>
+void Fabric::bind(Kind& built, std::span<const Feed> feeds) {
+  built.clk_i(clk_i);
+  built.rst_i(rst_i);
+  for (Port port = 0; port < built.ports(); ++port) {
+    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
+    built.links_o(link({built.id(), port}));
+  }
 }
 
 /// Returns what feeds each input port.
@@ -63,13 +92,17 @@ std::vector<Fabric::Feed> Fabric::connect_links() {
     const Delay delay = topology().terminal_delay(terminal);
     injection_links_[terminal].connect(wires_, RouterParams::injection_timing(delay));
     link(topology().ejection(terminal)).connect(wires_, params.output_timing(delay));
-    feeds[first_port_[input.router] + input.port] = {&injection_links_[terminal],
-                                                     params.buffer_behind(delay)};
+    feeds[first_port_[input.router] + input.port] = {&injection_links_[terminal], params.buffer_behind(delay),
+                                                     true};
   }
   topology().for_each_link([&](Address from, const Wire& wire) {
     link(from).connect(wires_, params.output_timing(wire.delay));
     feeds[first_port_[wire.to.router] + wire.to.port] = {&link(from), params.buffer_behind(wire.delay)};
   });
+  for (const Address from : dead_links_) {
+    if (const Wire wire = topology().output(from); wire.to_router())
+      feeds[first_port_[wire.to.router] + wire.to.port] = {};
+  }
   return feeds;
 }
 
@@ -90,18 +123,20 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
   if (!chooses_by_congestion) ports.credit_loops.clear();
 
   switches_[id] = std::make_unique<Switch>(fmt::format("router{}", id).c_str(), id, ports, context_);
-  Switch& built = *switches_[id];
-  built.clk_i(clk_i);
-  built.rst_i(rst_i);
-  for (Port port = 0; port < count; ++port) {
-    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
-    built.links_o(link({id, port}));
-  }
+  bind(*switches_[id], feeds);
+}
+
+void Fabric::build_deflection_switch(RouterId id, std::span<const Feed> feeds) {
+  std::vector<bool> from_terminal;
+  for (const Feed& feed : feeds) from_terminal.push_back(feed.from_terminal);
+  deflection_switches_[id] =
+      std::make_unique<DeflectionSwitch>(fmt::format("router{}", id).c_str(), id, from_terminal, context_);
+  bind(*deflection_switches_[id], feeds);
 }
 
 /// When reset rises together with the clock, waking a switch comes too late for that edge.
 void Fabric::wake_for_reset() {
-  for (const auto& each : switches_) clk_i.posedge() ? each->reset() : each->wake();
+  for_each_switch([this](auto& each) { clk_i.posedge() ? each.reset() : each.wake(); });
 }
 
 void Fabric::reset() {
@@ -112,18 +147,23 @@ void Fabric::reset() {
 }
 
 void Fabric::add_observer(SwitchObserver& observer) {
-  for (const auto& each : switches_) each->add_observer(observer);
+  for_each_switch([&](auto& each) { each.add_observer(observer); });
 }
 
 void Fabric::remove_observer(SwitchObserver& observer) {
-  for (const auto& each : switches_) each->remove_observer(observer);
+  for_each_switch([&](auto& each) { each.remove_observer(observer); });
+}
+
+std::uint64_t Fabric::flits_sent(Address from) const {
+  return bufferless() ? deflection_switch(from.router).flits_sent(from.port)
+                      : router(from.router).flits_sent(from.port);
 }
 
 std::uint64_t Fabric::flit_hops() const {
   std::uint64_t total = 0;
-  for (const auto& each : switches_) {
-    for (Port port = 0; port < each->ports(); ++port) total += each->crossbar().flits(port);
-  }
+  for_each_switch([&](const auto& each) {
+    for (Port port = 0; port < each.ports(); ++port) total += each.flits_sent(port);
+  });
   return total;
 }
 

@@ -10,6 +10,7 @@
 
 #include <systemc>
 
+#include "flitwave/hw/deflection/deflection_switch.hpp"
 #include "flitwave/hw/fabric/fabric_params.hpp"
 #include "flitwave/hw/router/switch.hpp"
 
@@ -33,6 +34,9 @@ class Fabric : public sc_core::sc_module {
   FabricContext& context() { return context_; }
   const FabricContext& context() const { return context_; }
 
+  /// A bufferless fabric has deflection switches, and no others.
+  bool bufferless() const { return context_.params.bufferless(); }
+  DeflectionSwitch& deflection_switch(RouterId id) const { return *deflection_switches_[id]; }
   Switch& router(RouterId id) { return *switches_[id]; }
   const Switch& router(RouterId id) const { return *switches_[id]; }
 
@@ -45,23 +49,33 @@ class Fabric : public sc_core::sc_module {
   LinkSendIf& injection(TerminalId terminal) { return injection_links_[terminal]; }
   LinkReceiveIf& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
 
+  /// Left open at their far ends, like the links to terminals.
+  std::span<const Address> dead_links() const { return dead_links_; }
+
   /// Whether the fabric holds no packet and no credit is on its way.
   bool idle() const { return context_.packets.in_flight() == 0 && wires_.quiet(); }
 
   /// Advances the cycle count of an idle fabric without clocking it.
   void skip(Cycle cycles) { wires_.skip(cycles); }
 
-  /// Crossbar traversals since reset.
+  /// Crossbar traversals since reset: to one output, and in all.
+  std::uint64_t flits_sent(Address from) const;
   std::uint64_t flit_hops() const;
 
  private:
   struct Feed {
     Link* link = nullptr;
     FlitCount depth = 0;
+    bool from_terminal = false;
   };
 
   std::vector<Feed> connect_links();
   void build_switch(RouterId id, std::span<const Feed> feeds);
+  void build_deflection_switch(RouterId id, std::span<const Feed> feeds);
+  template <class Kind>
+  void bind(Kind& built, std::span<const Feed> feeds);
+  template <class Visit>
+  void for_each_switch(Visit visit) const;
   void wake_for_reset();
   void reset();
 
@@ -71,7 +85,10 @@ class Fabric : public sc_core::sc_module {
   std::vector<Link> output_links_;
   std::vector<Link> injection_links_;
   std::deque<Link> stubs_;  // for inputs that nothing feeds
+  std::vector<Address> dead_links_;
   std::vector<std::unique_ptr<Switch>> switches_;
+  std::vector<std::unique_ptr<DeflectionSwitch>> deflection_switches_;
+  bool built_in_reverse_;
 };
 
 }  // namespace flitwave

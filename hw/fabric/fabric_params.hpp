@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "flitwave/hw/router/router_params.hpp"
 
@@ -12,6 +13,9 @@ struct FabricParams {
   RouterParams router;
   std::uint64_t seed = 1;
   bool build_in_reverse = false;  // changes the order in which the kernel runs the switches, and nothing else
+
+  /// Outputs whose flits go nowhere, unknown to the routing. Terminals discards them.
+  std::vector<Address> dead_links;
 };
 
 }  // namespace flitwave

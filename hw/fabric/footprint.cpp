@@ -43,20 +43,22 @@ Cycle longest_delays(const Topology& topology, unsigned count) {
   return sum;
 }
 
-Cycle lone_latency_bound(const FabricParams& params) {
-  const Topology& topology = params.routing->topology();
-  const RouterParams& router = params.router;
-  const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
-  const Cycle routers = legs * topology.longest_leg() + 1;
+Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay longest_wire) {
   const Cycle flits = router.longest_packet;
-  const auto longest = static_cast<Delay>(longest_delays(topology, 1));
-  const Cycle depth = router.buffer_behind(longest);
+  const Cycle depth = router.buffer_behind(longest_wire);
   const Cycle credit_waits =
-      (flits - 1) / depth * std::max<Cycle>(router.output_timing(longest).credit_loop() - depth, 0);
+      (flits - 1) / depth * std::max<Cycle>(router.output_timing(longest_wire).credit_loop() - depth, 0);
   const Cycle per_router =
       router.head_delay() + (router.switching == Switching::store_and_forward ? flits - 1 : 0);
-  return routers * per_router + legs * longest_delays(topology, topology.longest_leg() + 2) + flits +
-         credit_waits;
+  return routers * per_router + wires + flits + credit_waits;
+}
+
+Cycle lone_latency_bound(const FabricParams& params) {
+  const Topology& topology = params.routing->topology();
+  const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
+  return lone_latency(params.router, legs * topology.longest_leg() + 1,
+                      legs * longest_delays(topology, topology.longest_leg() + 2),
+                      static_cast<Delay>(longest_delays(topology, 1)));
 }
 
 }  // namespace flitwave

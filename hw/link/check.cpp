@@ -22,6 +22,7 @@ constexpr auto kTexts = std::to_array<CheckText>({
     {"flit_once", "a flit arrived twice, or was never sent"},
     {"flit_order", "a flit arrived before an earlier flit of its packet"},
     {"flit_destination", "a flit arrived at the wrong terminal"},
+    {"payload", "a node received data that was not what it was sent"},
 });
 
 }  // namespace

@@ -20,6 +20,7 @@ enum class Check : std::uint8_t {
   flit_once,
   flit_order,
   flit_destination,
+  payload,
 };
 
 std::string_view check_name(Check check);

@@ -29,6 +29,8 @@ std::shared_ptr<SharedPinState> claim_terminal(Fabric& fabric, TerminalId termin
     throw ParameterError("terminal",
                          fmt::format("expected a terminal from 0 to {}, found {}", terminals - 1, terminal));
   }
+  if (fabric.bufferless())
+    throw ParameterError("switching", "pins carry whole packets in order, which deflection switches do not");
   auto shared = SharedPinState::of(fabric);
   if (!shared->claim(terminal))
     throw ParameterError("terminal", fmt::format("terminal {} already has a pin adapter", terminal));

@@ -1,13 +1,12 @@
 // Traces chosen routers of a fabric into the user's own sc_trace_file. A signal that carries nothing is x.
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include <systemc>
 
 #include "flitwave/hw/fabric/fabric.hpp"
-#include "flitwave/hw/probe/switch_probe.hpp"
+#include "flitwave/hw/probe/probe.hpp"
 
 namespace flitwave {
 
@@ -24,7 +23,7 @@ class FabricTrace : public sc_core::sc_module {
 
   sc_core::sc_in<bool> clk_i_{"clk_i"};
   sc_core::sc_event switches_ran_;
-  std::deque<SwitchProbe> probes_;
+  std::vector<std::unique_ptr<Probe>> probes_;
 };
 
 }  // namespace flitwave

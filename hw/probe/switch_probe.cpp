@@ -1,7 +1,6 @@
 #include "flitwave/hw/probe/switch_probe.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -11,18 +10,9 @@
 namespace flitwave {
 namespace {
 
-constexpr unsigned kPacketBits = 63;  // all ones in 64 would be kNoValue
 constexpr unsigned kWeightBits = 48;
 
-unsigned bits_for(std::uint64_t largest) {
-  return std::max(1U, static_cast<unsigned>(std::bit_width(largest)));
-}
-
 }  // namespace
-
-std::string scope_of(RouterId router) { return fmt::format("router_{}", router); }
-std::string scope_of(Address port) { return fmt::format("{}.port_{}", scope_of(port.router), port.port); }
-std::string scope_of(Address port, Vc vc) { return fmt::format("{}.vc_{}", scope_of(port), vc); }
 
 SwitchProbe::SwitchProbe(Switch& router)
     : router_(router), ports_(router.ports()), coming_(router.ports()), vcs_(router.inputs().size()) {
@@ -49,12 +39,7 @@ void SwitchProbe::add_port_signals(Port port, std::vector<Signal>& signals) cons
     signals.push_back({fmt::format("{}.{}_{}", scope, side, name), width, &value});
   };
   const auto add_link = [&](std::string_view side, const LinkSignals& link, const SignalValue& credit) {
-    add(side, "valid", 1, link.valid);
-    add(side, "kind", 2, link.kind);
-    add(side, "vc", bits_for(vcs - 1), link.vc);
-    add(side, "packet", kPacketBits, link.packet);
-    add(side, "destination", bits_for(router_.context().routing->topology().terminals() - 1),
-        link.destination);
+    link.list(router_.context(), fmt::format("{}.{}_", scope, side), signals);
     add(side, "credit", vcs, credit);
   };
   const PortSignals& values = ports_[port];
@@ -115,13 +100,8 @@ void SwitchProbe::play_departures() {
   }
 }
 
-SwitchProbe::LinkSignals SwitchProbe::signals_of(Flit flit) const {
-  const Message& message = router_.context().packets[flit.packet].message;
-  return {1, static_cast<SignalValue>(flit.kind), flit.vc, message.id, message.destination};
-}
-
 void SwitchProbe::flit_arrived(const Switch& /*router*/, Port port, Flit flit) {
-  coming_[port].in = signals_of(flit);
+  coming_[port].in = LinkSignals::of(router_.context(), flit);
 }
 
 void SwitchProbe::credit_arrived(const Switch& /*router*/, Port port, Vc vc) {
@@ -147,7 +127,7 @@ void SwitchProbe::allocated(const Switch& router, std::span<const Request> grant
     const InputVc& vc = router.inputs()[grant.label];
     Flit flit = router.inputs().front(vc);
     flit.vc = vc.output_vc;
-    to_crossbar_.push({router.now(), vc.port, vc.output, signals_of(flit)});
+    to_crossbar_.push({router.now(), vc.port, vc.output, LinkSignals::of(router_.context(), flit)});
   }
 }
 

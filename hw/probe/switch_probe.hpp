@@ -1,56 +1,25 @@
-// A switch's state as named signals, cycle by cycle, for a waveform. docs/waveforms.md lists them.
+// The probe of a virtual-channel switch.
 //
 // The switch hands a flit to its link in the cycle of the grant; the probe plays it through the crossbar and
 // onto the wire in the cycles in which the pipeline would have it there.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <vector>
 
-#include "flitwave/hw/router/switch.hpp"
+#include "flitwave/hw/probe/probe.hpp"
 #include "flitwave/models/core/fifo.hpp"
 
 namespace flitwave {
 
-using SignalValue = sc_dt::uint64;
-
-/// The value of a signal that carries nothing in this cycle.
-inline constexpr SignalValue kNoValue = ~SignalValue{0};
-
-struct Signal {
-  std::string name;    // dotted, such as "router_3.port_1.vc_0.state"
-  unsigned width = 1;  // in bits
-  const SignalValue* value = nullptr;
-};
-
-std::string scope_of(RouterId router);
-std::string scope_of(Address port);
-std::string scope_of(Address port, Vc vc);
-
-class SwitchProbe final : private SwitchObserver {
+class SwitchProbe final : public Probe, private SwitchObserver {
  public:
-  /// To be attached while the switch is empty.
   explicit SwitchProbe(Switch& router);
-  SwitchProbe(const SwitchProbe&) = delete;
-  SwitchProbe& operator=(const SwitchProbe&) = delete;
   ~SwitchProbe() override;
 
-  /// Those of one scope are adjacent.
-  std::vector<Signal> signals() const;
-
-  /// Brings the signals up to date. Call it once in every cycle, after the switch has run.
-  void sample();
+  std::vector<Signal> signals() const override;
+  void sample() override;
 
  private:
-  struct LinkSignals {
-    SignalValue valid = 0;
-    SignalValue kind = kNoValue;
-    SignalValue vc = kNoValue;
-    SignalValue packet = kNoValue;
-    SignalValue destination = kNoValue;
-  };
-
   /// Masks have a bit per VC.
   struct PortSignals {
     LinkSignals in;
@@ -96,7 +65,6 @@ class SwitchProbe final : private SwitchObserver {
   void allocated(const Switch& router, std::span<const Request> grants) override;
   void was_reset(const Switch& router) override;
 
-  LinkSignals signals_of(Flit flit) const;
   void read_vcs(std::span<const Request> grants);
   void read_vc(VcIndex index, std::span<const Request> grants);
   void play_departures();

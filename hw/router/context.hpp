@@ -21,7 +21,7 @@ struct FabricContext {
         params(router),
         seed(routing_seed),
         wires(fabric_wires),
-        vc_map(params.vcs, params.vc_sets, routing->traits().vc_classes),
+        vc_map(params.vcs, params.vc_sets, params.vc_classes(*routing)),
         selector(*routing) {}
 
   /// Runs `work`, and reports a check that fails in it as a fault of this router.

@@ -1,5 +1,7 @@
 #include "flitwave/hw/router/router_params.hpp"
 
+#include <vector>
+
 #include <fmt/core.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
@@ -27,9 +29,29 @@ void validate_vcs(const RouterParams& params, const Routing& routing) {
   throw ParameterError("vcs", cause);
 }
 
+void validate_deflection(const Routing& routing) {
+  const Topology& topology = routing.topology();
+  std::vector<int> spare_links(topology.routers());
+  topology.for_each_link([&](Address from, const Wire& wire) {
+    ++spare_links[from.router];
+    --spare_links[wire.to.router];
+  });
+  if (const auto worst = std::ranges::min_element(spare_links); *worst < 0) {
+    throw ParameterError(
+        "switching",
+        fmt::format("deflection needs a way out for every flit that can arrive, but router {} of the {} "
+                    "has more links in than out",
+                    worst - spare_links.begin(), topology.description()));
+  }
+  if (routing.traits().adaptive() || routing.traits().intermediates != Intermediates::never)
+    throw ParameterError("switching",
+                         "a deflection switch makes its own detours, so it needs minimal routing");
+}
+
 }  // namespace
 
 void RouterParams::validate(const Routing& routing) const {
+  if (bufferless()) validate_deflection(routing);
   require_range("vc_sets", vc_sets, 1, kMaxVcs);
   validate_vcs(*this, routing);
   require_range("vcs", vcs, 1, kMaxVcs);

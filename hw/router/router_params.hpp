@@ -11,11 +11,12 @@
 
 namespace flitwave {
 
-enum class Switching : std::uint8_t { wormhole, virtual_cut_through, store_and_forward };
-inline constexpr std::array<Named<Switching>, 3> kSwitchings{
+enum class Switching : std::uint8_t { wormhole, virtual_cut_through, store_and_forward, deflection };
+inline constexpr std::array<Named<Switching>, 4> kSwitchings{
     {{"wormhole", Switching::wormhole},
      {"virtual_cut_through", Switching::virtual_cut_through},
-     {"store_and_forward", Switching::store_and_forward}}};
+     {"store_and_forward", Switching::store_and_forward},
+     {"deflection", Switching::deflection}}};
 
 /// Cycles per stage. Every stage is pipelined: it accepts new work in each cycle.
 struct Pipeline {
@@ -45,18 +46,25 @@ struct RouterParams {
   bool hold_switch = false;
   bool allow_deadlock = false;  // accept fewer VCs than the routing needs
 
-  bool moves_whole_packets() const { return switching != Switching::wormhole; }
+  bool moves_whole_packets() const { return switching != Switching::wormhole && !bufferless(); }
+
+  /// Its only VCs and buffers are those that terminals send into, and it has no allocators.
+  bool bufferless() const { return switching == Switching::deflection; }
 
   /// Cycles from winning a VC to bidding for the switch. Speculation overlaps the two allocations.
   Delay vc_to_switch_delay() const {
     return pipeline.vc_alloc - (speculative ? std::min(pipeline.vc_alloc, pipeline.switch_alloc) : 0);
   }
 
-  /// Cycles from winning the switch to entering the wire.
-  Delay output_delay() const { return pipeline.switch_alloc + pipeline.crossbar; }
+  /// Cycles from winning the switch to entering the wire. A bufferless switch decides as a flit arrives.
+  Delay output_delay() const {
+    return bufferless() ? head_delay() : pipeline.switch_alloc + pipeline.crossbar;
+  }
 
   /// Cycles that an unhindered head spends in a router.
-  Delay head_delay() const { return pipeline.route + vc_to_switch_delay() + output_delay(); }
+  Delay head_delay() const {
+    return pipeline.route + vc_to_switch_delay() + pipeline.switch_alloc + pipeline.crossbar;
+  }
 
   /// The timing of a link that leaves a router.
   LinkTiming output_timing(Delay wire) const { return {output_delay() + wire, 1 + wire + pipeline.credit}; }
@@ -72,8 +80,10 @@ struct RouterParams {
         {kShallowest, output_timing(wire).credit_loop(), moves_whole_packets() ? longest_packet : 1});
   }
 
+  unsigned vc_classes(const Routing& routing) const { return bufferless() ? 1 : routing.traits().vc_classes; }
+
   /// The fewest VCs with which this routing cannot deadlock.
-  unsigned vcs_needed(const Routing& routing) const { return routing.traits().vc_classes * vc_sets; }
+  unsigned vcs_needed(const Routing& routing) const { return vc_classes(routing) * vc_sets; }
 
   /// Throws ParameterError unless a router with these parameters can serve the routing.
   void validate(const Routing& routing) const;

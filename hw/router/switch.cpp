@@ -23,7 +23,7 @@ Switch::Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPor
   }
   FLITWAVE_HAS_PROCESS(Switch);
   SC_METHOD(cycle);
-  process_ = sc_core::sc_get_current_process_handle();
+  gate_.take_latest_process();
   sensitive << clk_i.pos();
   dont_initialize();
 }
@@ -39,7 +39,7 @@ void Switch::cycle() {
     notify(&SwitchObserver::allocated, grants);
     for (const Request& grant : grants) forward_flit(grant.label, path.now);
   });
-  if (inputs_.empty()) sleep();
+  if (inputs_.empty()) gate_.close();
 }
 
 /// The kernel tends to run the switches in the same order as last time, so their state can load meanwhile.
@@ -85,7 +85,7 @@ inline void Switch::forward_flit(VcIndex index, Cycle now) {
 void Switch::receive_flit(Port port, Flit flit) {
   if (!context_.packets.has_slot(flit.packet)) return report(Check::flit_once, port);
   if (!inputs_.push(port, flit, now())) return report(Check::buffer_overflow, port);
-  if (asleep_ || observed_ || meter_) note_arrival(port, flit);
+  if (gate_.closed() || observed_ || meter_) note_arrival(port, flit);
 }
 
 // Out of line, so that the usual arrival needs no stack frame.
@@ -110,17 +110,6 @@ FlitCount Switch::flits(Port output) {
   return meter_->flits(output, credits_, now());
 }
 
-void Switch::wake() {
-  if (!asleep_) return;
-  asleep_ = false;
-  process_.enable();
-}
-
-void Switch::sleep() {
-  asleep_ = true;
-  process_.disable();
-}
-
 void Switch::reset() {
   inputs_.reset();
   routing_unit_.reset();
@@ -131,7 +120,7 @@ void Switch::reset() {
   if (meter_) meter_->reset();
   stalls_ = {};
   notify(&SwitchObserver::was_reset);
-  sleep();
+  gate_.close();
 }
 
 void Switch::add_observer(SwitchObserver& observer) {

@@ -12,6 +12,7 @@
 
 #include <systemc>
 
+#include "flitwave/hw/link/clock_gate.hpp"
 #include "flitwave/hw/link/link.hpp"
 #include "flitwave/hw/router/congestion_meter.hpp"
 #include "flitwave/hw/router/context.hpp"
@@ -38,7 +39,7 @@ class Switch final : public sc_core::sc_module,
   Switch(const sc_core::sc_module_name& name, RouterId id, const SwitchPorts& ports, FabricContext& context);
 
   /// Lets the next rising edge through.
-  void wake();
+  void wake() { gate_.open(); }
 
   /// Does what a rising edge in reset does.
   void reset();
@@ -52,7 +53,7 @@ class Switch final : public sc_core::sc_module,
   const FabricContext& context() const { return context_; }
   const InputBuffers& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
-  const Crossbar& crossbar() const { return crossbar_; }
+  std::uint64_t flits_sent(Port output) const { return crossbar_.flits(output); }  // since reset
   const Stalls& stalls() const { return stalls_; }
 
   /// The packet at the front of a VC that is not empty.
@@ -67,7 +68,7 @@ class Switch final : public sc_core::sc_module,
   void route_heads();
   void route_head(VcIndex index);
   void forward_flit(VcIndex index, Cycle now);
-  void sleep();
+
   void note_arrival(Port port, Flit flit);
   void report(Check check, Port port) const;
 
@@ -100,13 +101,14 @@ class Switch final : public sc_core::sc_module,
   const Wires& wires_;
   std::unique_ptr<CongestionMeter> meter_;
   RouterId id_;
-  bool asleep_ = false;
+
   bool observed_ = false;
+  ClockGate gate_;
   Switch* ran_next_ = this;  // the last time that this one ran
 
   CreditCounters credits_;
   InputBuffers inputs_;
-  sc_core::sc_process_handle process_;
+
   FixedArray<Taps> taps_;  // per port
   Crossbar crossbar_;
   Stalls stalls_;

@@ -8,7 +8,9 @@
 
 namespace flitwave {
 
+class DeflectionSwitch;
 class Switch;
+struct Passage;
 
 /// Watches a switch without affecting it. A switch that holds no flit sleeps, and reports only arrivals.
 class SwitchObserver {
@@ -27,6 +29,9 @@ class SwitchObserver {
   virtual void allocated(const Switch& /*router*/, std::span<const Request> /*grants*/) {}
 
   virtual void was_reset(const Switch& /*router*/) {}
+
+  /// All that a deflection switch reports.
+  virtual void passed(const DeflectionSwitch& /*router*/, const Passage& /*passage*/) {}
 };
 
 }  // namespace flitwave

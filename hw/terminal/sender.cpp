@@ -41,6 +41,8 @@ bool Sender::load(Lane& lane, VcSet set, TerminalClient& client) {
   if (!message) return false;
   const Address destination = context_.routing->topology().ejection(message->destination);
   lane = {.busy = true, .vc = lane.vc, .sent = 0, .packet = context_.packets.add(*message, destination)};
+  if (context_.routing->traits().intermediates == Intermediates::always)
+    context_.packets[lane.packet].header.intermediate = client.intermediate_of(*message);
   return true;
 }
 

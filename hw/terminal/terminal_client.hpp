@@ -21,6 +21,13 @@ class TerminalClient {
   /// Asked when a woken terminal is free to start a packet. With no message, it sleeps until woken again.
   virtual std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) = 0;
 
+  /// Under Valiant routing, the router that a message is to go by way of; kNoRouter leaves the draw to the
+  /// switch.
+  virtual RouterId intermediate_of(const Message& /*message*/) { return kNoRouter; }
+
+  /// The packet has gone down a dead link, and is gone after this call.
+  virtual void packet_lost(const Packet& /*packet*/, Cycle /*now*/) {}
+
   /// A flit has left its source.
   virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
 };

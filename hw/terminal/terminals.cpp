@@ -12,6 +12,11 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
     Receiver& receiver = receivers_.emplace_back(*this, terminal, fabric.ejection(terminal));
     receiver.link.attach_receiver(receiver, 0);
   }
+  for (const Address dead : fabric.dead_links()) {
+    Receiver& receiver = receivers_.emplace_back(*this, kDiscard, fabric.link(dead));
+    receiver.link.attach_receiver(receiver, 0);
+  }
+  if (fabric.bufferless()) reassembly_.emplace(fabric.topology().terminals());
   FLITWAVE_HAS_PROCESS(Terminals);
   SC_METHOD(cycle);
   sensitive << clk_i.pos();
@@ -40,10 +45,22 @@ void Terminals::cycle() {
 }
 
 inline void Terminals::accept(Receiver& receiver, Flit flit) {
-  const Packet& packet = take_arrival(context_, receiver.terminal, receiver.mid_packet, flit);
   receiver.link.return_credit(flit.vc);
-  client_->flit_delivered(packet, flit.tail(), context_.wires.now());
-  if (flit.tail()) context_.packets.remove(flit.packet);
+  if (receiver.terminal == kDiscard) [[unlikely]] {
+    return discard(flit);
+  }
+  const Packet& packet = reassembly_ ? reassembly_->take(context_.packets, receiver.terminal, flit)
+                                     : take_arrival(context_, receiver.terminal, receiver.mid_packet, flit);
+  const bool complete = !packet.in_flight();
+  client_->flit_delivered(packet, complete, context_.wires.now());
+  if (complete) context_.packets.remove(flit.packet);
+}
+
+void Terminals::discard(Flit flit) {
+  Packet& packet = context_.packets[flit.packet];
+  if (++packet.received < packet.message.flits) return;
+  client_->packet_lost(packet, context_.wires.now());
+  context_.packets.remove(flit.packet);
 }
 
 void Terminals::send_flits() {
@@ -57,6 +74,7 @@ void Terminals::send_flits() {
 void Terminals::reset() {
   for (Sender& sender : senders_) sender.reset();
   for (Receiver& receiver : receivers_) receiver.mid_packet = 0;
+  if (reassembly_) reassembly_->reset();
   arrivals_.clear();
   awake_.clear();
   is_awake_.assign(is_awake_.size(), false);

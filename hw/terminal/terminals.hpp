@@ -1,7 +1,9 @@
 // The network interfaces of all of a fabric's terminals.
 //
 // A terminal accepts a flit in every cycle and returns its credit at once. It checks that each flit arrives
-// once, in order, and where it was addressed. Only terminals with something to do cost any time.
+// once, in order, and where it was addressed; behind deflection switches it reassembles packets instead.
+// The far end of a dead link is a terminal that discards everything. Only terminals with something to do cost
+// any time.
 #pragma once
 
 #include <deque>
@@ -10,6 +12,7 @@
 #include <systemc>
 
 #include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/hw/terminal/reassembly.hpp"
 #include "flitwave/hw/terminal/sender.hpp"
 
 namespace flitwave {
@@ -29,7 +32,11 @@ class Terminals : public sc_core::sc_module {
 
   bool idle() const { return awake_.empty() && arrivals_.empty(); }
 
+  const std::optional<Reassembly>& reassembly() const { return reassembly_; }
+
  private:
+  static constexpr TerminalId kDiscard = ~TerminalId{0};
+
   struct Receiver final : FlitReceiver {
     Receiver(Terminals& terminals, TerminalId id, LinkReceiveIf& ejection)
         : owner(terminals), link(ejection), terminal(id) {}
@@ -48,6 +55,7 @@ class Terminals : public sc_core::sc_module {
 
   void cycle();
   void accept(Receiver& receiver, Flit flit);
+  void discard(Flit flit);
   void send_flits();
   void reset();
 
@@ -55,6 +63,7 @@ class Terminals : public sc_core::sc_module {
   TerminalClient* client_ = nullptr;
   std::deque<Sender> senders_;  // deques, because the links point at their elements
   std::deque<Receiver> receivers_;
+  std::optional<Reassembly> reassembly_;
   std::vector<Arrival> arrivals_;
   std::vector<TerminalId> awake_;
   std::vector<bool> is_awake_;

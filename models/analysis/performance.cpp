@@ -15,12 +15,12 @@ std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routi
 }
 
 Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Demand& demand,
-                              const PacketTiming& timing) {
+                              const PacketTiming& timing, bool deflect) {
   const Wiring wiring(routing->topology());
   const CarriedDemand carried = carry(*oblivious_paths(routing), wiring, demand, timing);
   Performance performance{carried.zero_load_latency, throughput_of_loads(wiring, demand, carried.link_flits)};
   performance.oblivious_ideal = performance.throughput.ideal;
-  if (chooses_freely(*routing))
+  if (deflect || chooses_freely(*routing))
     performance.throughput =
         throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits);
   return performance;

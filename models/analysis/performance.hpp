@@ -26,8 +26,8 @@ inline bool chooses_freely(const Routing& routing) {
 /// The routing that an empty fabric follows: minimal if this one chooses freely, and otherwise itself.
 std::shared_ptr<const Routing> oblivious_paths(const std::shared_ptr<const Routing>& routing);
 
-/// Needs a demand with some flits.
+/// Needs a demand with some flits. Switches that `deflect` choose freely, whatever the routing.
 Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Demand& demand,
-                              const PacketTiming& timing);
+                              const PacketTiming& timing, bool deflect = false);
 
 }  // namespace flitwave

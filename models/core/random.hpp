@@ -26,7 +26,9 @@ enum class Purpose : std::uint8_t {
   routing = 5,
   wiring = 6,
   link_faults = 7,
-  router_faults = 8
+  router_faults = 8,
+  payload = 9,
+  dispersal = 10
 };
 
 /// A SplitMix64 stream: eight bytes of state, so every router and source can own some.

@@ -47,7 +47,7 @@ Decision RouteSelector::select(Header& header, Address arrival, VcClass vc_class
   const RoutingTraits& traits = routing_.traits();
   const bool at_source = vc_class == kNoClass;
   candidates_.clear();
-  if (at_source && traits.intermediates == Intermediates::always) {
+  if (at_source && traits.intermediates == Intermediates::always && header.intermediate == kNoRouter) {
     header.intermediate = routing_.draw_intermediate(arrival.router, random);
   }
 

@@ -55,6 +55,17 @@ bool Faults::blocks(RouterId from, RouterId to) const {
   return links_.contains(canonical(from, to)) || routers_.contains(from) || routers_.contains(to);
 }
 
+std::vector<Address> Faults::dead_outputs() const {
+  std::vector<Address> outputs;
+  healthy_->for_each_link([&](Address from, const Wire& wire) {
+    if (blocks(from.router, wire.to.router)) outputs.push_back(from);
+  });
+  for (TerminalId id = 0; id < healthy_->terminals(); ++id) {
+    if (routers_.contains(healthy_->ejection(id).router)) outputs.push_back(healthy_->ejection(id));
+  }
+  return outputs;
+}
+
 std::shared_ptr<const Graph> Faults::survivor(DimensionOrder order) const {
   Network network(*healthy_);
   healthy_->for_each_link([&](Address from, const Wire& wire) {

@@ -34,6 +34,9 @@ class Faults {
   /// Whether a link of the healthy topology is dead, or ends at a dead router.
   bool blocks(RouterId from, RouterId to) const;
 
+  /// Those links, and the links from dead routers to their terminals.
+  std::vector<Address> dead_outputs() const;
+
   /// The topology without them, routed around them. Throws ParameterError if it is too large to tabulate.
   std::shared_ptr<const Graph> survivor(DimensionOrder order) const;
 

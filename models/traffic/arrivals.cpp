@@ -1,6 +1,7 @@
 #include "flitwave/models/traffic/arrivals.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace flitwave {
 
@@ -20,6 +21,13 @@ Cycle Arrivals::after(Cycle cycle) {
     if (next < on_until_) return next < horizon_ ? next : kNever;
   }
   return kNever;
+}
+
+Cycle Arrivals::next_release(std::uint64_t left, Cycle longest_delay) {
+  if (longest_delay == 0) return 0;
+  range_left_ *= std::pow(1 - random_.unit(), 1 / static_cast<double>(left));
+  return std::min(static_cast<Cycle>((1 - range_left_) * static_cast<double>(longest_delay + 1)),
+                  longest_delay);
 }
 
 void Arrivals::start_next_burst() {

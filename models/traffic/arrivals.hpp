@@ -14,6 +14,10 @@ class Arrivals {
   /// The cycle of the first packet later than `cycle`, or kNever. Calls must not go back in time.
   Cycle after(Cycle cycle);
 
+  /// For a batch with `left` packets to go: the soonest of their initial delays. They come in rising order
+  /// without being stored.
+  Cycle next_release(std::uint64_t left, Cycle longest_delay);
+
  private:
   void start_next_burst();
 
@@ -23,6 +27,7 @@ class Arrivals {
   Cycle horizon_;
   Cycle on_from_ = 0;
   Cycle on_until_ = kNever;  // the first cycle that is off
+  double range_left_ = 1;    // the share of the delays that lies beyond the latest release
 };
 
 }  // namespace flitwave

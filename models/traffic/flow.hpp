@@ -67,6 +67,7 @@ struct Flow {
   std::optional<std::uint64_t> packets_per_terminal;  // in place of load: a batch, all ready at cycle 0
   std::optional<Burst> burst;
   std::optional<Reply> reply;
+  Cycle initial_delay = 0;  // each packet of a batch is held back for a random time, up to this
 
   /// The chance that a source creates a packet in a cycle in which it is on.
   double packet_chance() const { return load / lengths.mean() / (burst ? burst->duty() : 1); }

@@ -29,17 +29,17 @@ void add_hardware(const Topology& topology, const RouterParams& router, Json& an
   std::vector<std::uint64_t> outputs(topology.routers());
   std::uint64_t links = 0;
   std::uint64_t flits = 0;
-  const auto connect = [&](RouterId from, RouterId to, Delay delay) {
+  const auto connect = [&](RouterId from, RouterId to, Delay delay, bool buffered) {
     ++outputs[from];
     ++inputs[to];
-    flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
+    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
   };
   topology.for_each_link([&](Address from, const Wire& wire) {
-    connect(from.router, wire.to.router, wire.delay);
+    connect(from.router, wire.to.router, wire.delay, !router.bufferless());
     ++links;
   });
   for (TerminalId id = 0; id < topology.terminals(); ++id)
-    connect(topology.ejection(id).router, topology.injection(id).router, topology.terminal_delay(id));
+    connect(topology.ejection(id).router, topology.injection(id).router, topology.terminal_delay(id), true);
 
   std::uint64_t crosspoints = 0;
   for (RouterId id = 0; id < topology.routers(); ++id)
@@ -61,9 +61,12 @@ void add_cut_off(const Topology& topology, Json& analysis) {
 void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Json& analysis) {
   analysis["vcs"] = router.vcs;
   analysis["vcs_needed"] = router.vcs_needed(routing);
-  analysis["deadlock_free"] = nullptr;
+  analysis["deadlock_free"] =
+      router.bufferless() ? Json(true) : Json();  // no flit holds a link while it waits
   analysis["dependency_cycle"] = nullptr;
-  if (!affordable(work_to_find_dependencies(routing), "deadlock_free", analysis)) return;
+  analysis["bufferless"] = router.bufferless();
+  if (router.bufferless() || !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis))
+    return;
 
   const Wiring wiring(routing.topology());
   const ChannelDependencies dependencies(routing, wiring);

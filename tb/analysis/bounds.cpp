@@ -80,7 +80,7 @@ Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput"
 }  // namespace
 
 void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
-  const bool adaptive = chooses_freely(*fabric.routing);
+  const bool adaptive = chooses_freely(*fabric.routing) || fabric.router.bufferless();
   analysis.update(no_headline());
   analysis["throughput_bound"] = adaptive ? "any_routing" : "this_routing";
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
@@ -99,7 +99,7 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   Demand demand(traffic, fabric.routing->topology());
   if (demand.flits() == 0) return;
 
-  const Performance performance = ideal_performance(fabric.routing, demand, timing);
+  const Performance performance = ideal_performance(fabric.routing, demand, timing, adaptive);
   analysis.update(headline(performance));
   analysis["link_load"] = rounded(performance.throughput.link_load);
   analysis["bottlenecks"] = bottlenecks_json(performance.throughput);
@@ -121,7 +121,8 @@ Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
     return no_headline();
   Demand demand(traffic, topology);
   if (demand.flits() == 0) return no_headline();
-  return headline(ideal_performance(fabric.routing, demand, timing_of(fabric.router)));
+  return headline(
+      ideal_performance(fabric.routing, demand, timing_of(fabric.router), fabric.router.bufferless()));
 }
 
 }  // namespace flitwave

@@ -100,6 +100,8 @@ std::string faults_text(const Json& analysis) {
   if (const Json& routers = analysis.at("faults").at("routers"); !routers.empty())
     text +=
         line("Dead routers", first_few(routers, routers.size(), [](const Json& id) { return id.dump(); }));
+  if (analysis.at("faults").at("reroute") == false)
+    return text + line("", "routing does not know of them, and loses the packets that meet them");
   const Json& cut_off = analysis.at("cut_off");
   if (count(cut_off, "pairs") == 0) return text + line("Cut off", "no pair of terminals");
   text += line("Cut off",
@@ -110,6 +112,8 @@ std::string faults_text(const Json& analysis) {
 
 std::string deadlock_text(const Json& analysis) {
   if (analysis.at("deadlock_free").is_null()) return line("Deadlock", "not computed");
+  if (analysis.at("bufferless").get<bool>())
+    return line("Deadlock", "free: no flit waits in a deflection switch");
   if (analysis.at("deadlock_free").get<bool>())
     return line("Deadlock", "free: the channel-dependency graph has no cycle");
   std::string text =

@@ -109,6 +109,7 @@ void keep_only_stuck(WaitGraph& graph) {
 }  // namespace
 
 std::optional<Deadlock> find_deadlock(const Fabric& fabric) {
+  if (fabric.bufferless()) return std::nullopt;  // no flit in it waits
   WaitGraph graph = blocked_vcs(fabric);
   keep_only_stuck(graph);
   if (graph.empty()) return std::nullopt;
@@ -144,7 +145,7 @@ std::optional<Deadlock> ProgressMonitor::poll() {
     quiet_looks_ = 0;
   } else if (++quiet_looks_ > 2 + context.params.head_delay() / kInterval) {
     Deadlock deadlock{.since = last_progress_};
-    for (RouterId id = fabric_.topology().routers(); id-- > 0;) {
+    for (RouterId id = fabric_.topology().routers(); !fabric_.bufferless() && id-- > 0;) {
       if (!fabric_.router(id).inputs().empty()) deadlock.holding_router = id;
     }
     return deadlock;

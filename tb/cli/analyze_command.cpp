@@ -31,7 +31,9 @@ ExitCode analyze_command(const AnalyzeOptions& options) {
 
   Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
   if (scenario.faults)
-    analysis["faults"] = {{"links", scenario.faults->links()}, {"routers", scenario.faults->routers()}};
+    analysis["faults"] = {{"links", scenario.faults->links()},
+                          {"routers", scenario.faults->routers()},
+                          {"reroute", scenario.resolved["faults"]["reroute"]}};
   Json json = result_header(scenario.resolved);
   json.update(analysis);
   handle_signals();

@@ -40,7 +40,7 @@ class Absence final : public Watcher {
   const std::string& cause() const { return cause_; }
 
  private:
-  void packet_dropped(const Message& message) override {
+  void packet_dropped(const Message& message, Cycle /*now*/) override {
     if (message.id != id_) return;
     cause_ = fmt::format("packet {} was unroutable, with no path from terminal {} to {},", id_,
                          message.source, message.destination);

@@ -19,6 +19,9 @@ std::string row(std::string_view label, std::string_view text) {
 std::string fabric_text(const Scenario& scenario) {
   const Topology& topology = scenario.topology();
   const RouterParams& router = scenario.fabric.router;
+  if (router.bufferless())
+    return fmt::format("{}, {}, deflection switches", topology.description(),
+                       counted(topology.terminals(), "terminal"));
   return fmt::format("{}, {}, {}{}, {} routing", topology.description(),
                      counted(topology.terminals(), "terminal"), counted(router.vcs, "VC"),
                      router.buffer_flits ? " of " + counted(*router.buffer_flits, "flit") : "",
@@ -26,6 +29,9 @@ std::string fabric_text(const Scenario& scenario) {
 }
 
 std::string traffic_text(const Json& traffic) {
+  if (traffic.contains("collective"))
+    return word(traffic["collective"]) +
+           (traffic.contains("algorithm") ? ", " + word(traffic["algorithm"]) : "");
   if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(word(traffic["trace"])));
   if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
   if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
@@ -86,11 +92,25 @@ std::string hardware_rows(const Json& results) {
                                  100 * number(results["utilisation"]["mean"]), whole(links["from"][busiest]),
                                  whole(links["to"][busiest]), 100 * number(each[busiest])));
   }
+  if (results.contains("deflection")) {
+    const Json& deflection = results["deflection"];
+    return text + row("Deflected", fmt::format("{:.1f}% of hops; a terminal held up to {} to reassemble",
+                                               100 * number(deflection["fraction"]),
+                                               counted(whole(deflection["reassembly_flits"]), "flit")));
+  }
   const Json& stalls = results["stalls"];
   return text + row("Stalls",
                     fmt::format("{} with no VC, {} with no credit, {} lost the switch",
                                 counted(whole(stalls["no_vc"]), "cycle"), grouped(whole(stalls["no_credit"])),
                                 grouped(whole(stalls["lost_switch"]))));
+}
+
+std::string collective_rows(const Json& results) {
+  if (!results.contains("collective")) return "";
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : results["collective"].items())
+    parts.push_back(fmt::format("{} {}", name, value.is_null() ? "-" : word(value)));
+  return row("Collective", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
 std::string flow_rows(const Json& results) {
@@ -153,6 +173,9 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
   if (const std::uint64_t dropped = whole(results["packets"]["unroutable"]); dropped > 0)
     text +=
         row("Unroutable", counted(dropped, "measured packet") + " had no path, and never left the source");
+  if (const std::uint64_t lost = whole(results["packets"]["lost"]); lost > 0)
+    text += row("Lost", counted(lost, "measured packet") + " met a dead link");
+  text += collective_rows(results);
   text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),

@@ -67,6 +67,8 @@ Json explanation_json(const Journey& journey, const Scenario& scenario) {
                    {"injected", journey.stays.front().departures.front()},
                    {"delivered", journey.delivered ? Json(journey.until) : Json()},
                    {"latency", journey.delivered ? Json(journey.until - message.created) : Json()}});
+  if (journey.lost) json["lost"] = journey.until;
+  if (journey.followed) json["followed_flit"] = *journey.followed;
   for (const auto& [name, cause] : kCauses)
     json["breakdown"][std::string(name)] = totals[static_cast<std::size_t>(cause)];
   json["lost_at_source"] = losses_json(charges, 0);

@@ -48,16 +48,22 @@ std::string table_row(std::string_view place, std::string_view in, std::string_v
 }
 
 std::string hops_table(const Json& explanation) {
-  std::string text = fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  {}\n", "The head at", "In", "Out", "Arrives",
-                                 "Leaves", "Cycles lost");
+  const bool followed = explanation.contains("followed_flit");
+  const auto place = [&](const Json& port, const Json& vc) {
+    return followed ? cell(port) : fmt::format("{}.{}", cell(port), cell(vc));
+  };
+  std::string text =
+      fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  {}\n",
+                  followed ? fmt::format("Flit {} at", cell(explanation["followed_flit"])) : "The head at",
+                  "In", "Out", "Arrives", "Leaves", "Cycles lost");
   text += table_row(fmt::format("terminal {}", cell(explanation["from"])), "", "", explanation["at"],
                     explanation["injected"], explanation["lost_at_source"]);
   for (const Json& hop : explanation["hops"]) {
-    text += table_row(fmt::format("router {}", cell(hop["router"])),
-                      fmt::format("{}.{}", cell(hop["port"]), cell(hop["vc"])),
-                      fmt::format("{}.{}", cell(hop["output"]), cell(hop["output_vc"])), hop["arrival"],
-                      hop["departure"], hop["lost"]);
+    text += table_row(fmt::format("router {}", cell(hop["router"])), place(hop["port"], hop["vc"]),
+                      place(hop["output"], hop["output_vc"]), hop["arrival"], hop["departure"], hop["lost"]);
   }
+  if (followed)
+    return text + "Each flit goes its own way; this is the last to arrive. In and Out are ports.\n";
   return text +
          "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch.\n"
          "Cycles lost include the stalls of later flits that delayed the tail.\n";
@@ -103,7 +109,9 @@ std::string explanation_text(const Json& explanation) {
   std::string text = fmt::format("Packet {}: {} from terminal {} to {}, created in cycle {}.\n",
                                  field("packet"), counted(explanation["flits"].get<std::uint64_t>(), "flit"),
                                  field("from"), field("to"), field("at"));
-  text += explanation["delivered"].is_null()
+  text += explanation.contains("lost")
+              ? fmt::format("It was lost on a dead link in cycle {}.\n", field("lost"))
+          : explanation["delivered"].is_null()
               ? "It was still on its way when the run ended.\n"
               : fmt::format("Its tail arrived in cycle {}: a latency of {} cycles.\n", field("delivered"),
                             field("latency"));

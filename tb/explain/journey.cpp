@@ -49,9 +49,36 @@ class Ledger {
   std::map<std::tuple<std::size_t, Cause, std::optional<PacketId>>, std::size_t> position_;
 };
 
+std::vector<Charge> account_for_flit(const Journey& journey, const Topology& topology,
+                                     const Pipeline& pipeline) {
+  Ledger ledger(journey);
+  ledger.charge_waits(0, journey.message.created, journey.stays.front().departures[*journey.followed]);
+  ledger.charge(0, Cause::serialisation, *journey.followed + 1);
+  ledger.charge(0, Cause::link, topology.terminal_delay(journey.message.source));
+  std::vector<std::size_t> owed;  // for each added hop that is still to come, the stay that added it
+  for (std::size_t index = 1; index < journey.stays.size(); ++index) {
+    const Stay& stay = journey.stays[index];
+    const Wire wire = topology.output({stay.input.router, *stay.output});
+    ledger.charge_waits(index, stay.arrivals.front(), stay.departures.front());
+    owed.insert(owed.end(), stay.hops_added, index);
+    const bool added = !owed.empty() && wire.to_router();
+    for (const auto& [cause, cycles] : {std::pair(Cause::route, pipeline.route),
+                                        {Cause::vc_alloc, pipeline.vc_alloc},
+                                        {Cause::switch_alloc, pipeline.switch_alloc},
+                                        {Cause::crossbar, pipeline.crossbar},
+                                        {Cause::link, wire.delay}}) {
+      added ? ledger.charge(owed.back(), Cause::deflection, cycles, journey.stays[owed.back()].deflected_by)
+            : ledger.charge(index, cause, cycles);
+    }
+    if (added) owed.pop_back();
+  }
+  return ledger.charges;
+}
+
 }  // namespace
 
 std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline) {
+  if (journey.followed) return account_for_flit(journey, topology, pipeline);
   Ledger ledger(journey);
   for (std::size_t index = 0; index < journey.stays.size(); ++index) {
     const Stay& stay = journey.stays[index];

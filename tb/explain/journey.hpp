@@ -24,6 +24,8 @@ enum class Cause : std::uint8_t {
   no_credit,
   lost_switch,
   store_and_forward,
+  initial_delay,
+  deflection,
 };
 
 inline constexpr auto kCauses = std::to_array<Named<Cause>>({
@@ -39,6 +41,8 @@ inline constexpr auto kCauses = std::to_array<Named<Cause>>({
     {"no_credit", Cause::no_credit},
     {"lost_switch", Cause::lost_switch},
     {"store_and_forward", Cause::store_and_forward},
+    {"initial_delay", Cause::initial_delay},
+    {"deflection", Cause::deflection},
 });
 
 constexpr bool is_loss(Cause cause) { return cause >= Cause::source_queue; }
@@ -64,13 +68,17 @@ struct Stay {
   std::vector<Wait> waits;        // in order of time
   std::vector<Candidate> candidates;
   std::optional<RouterId> intermediate;  // as the header had it on leaving
+  std::optional<PacketId> deflected_by;
+  unsigned hops_added = 0;  // by that
 };
 
 struct Journey {
   Message message;
   std::vector<Stay> stays;  // the source's first
   bool delivered = false;
-  Cycle until = 0;  // the cycle of delivery, or else the end of the run
+  bool lost = false;                  // on a dead link
+  Cycle until = 0;                    // the cycle of delivery or loss, or else the end of the run
+  std::optional<FlitCount> followed;  // under deflection, the one flit that the stays in routers are of
 };
 
 /// Cycles of a packet's latency, charged to one cause in one of its stays.
@@ -83,7 +91,7 @@ struct Charge {
 
 /// The charges sum to the latency. They are every cycle of the head's trip, then a cycle for each flit, then
 /// the waits of later flits that left the tail further behind than that. For a packet that was not delivered
-/// they are the head's so far.
+/// they are the head's so far. A followed flit is charged for each hop that a deflection added.
 std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline);
 
 }  // namespace flitwave

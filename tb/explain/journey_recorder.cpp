@@ -4,72 +4,24 @@
 #include <unordered_map>
 
 #include "flitwave/hw/probe/activity.hpp"
+#include "flitwave/tb/explain/flit_follower.hpp"
 
 namespace flitwave {
 namespace {
 
 using Blocker = std::optional<PacketId>;
 
-void add_wait(Stay& stay, const Wait& wait) {
-  if (wait.cycles <= 0) return;
-  Wait* const last = stay.waits.empty() ? nullptr : &stay.waits.back();
-  if (last != nullptr && last->end() == wait.from && last->cause == wait.cause &&
-      last->blocker == wait.blocker) {
-    last->cycles += wait.cycles;
-  } else {
-    stay.waits.push_back(wait);
-  }
-}
-
-class JourneyRecorder final : public Watcher, private SwitchObserver {
+class JourneyRecorder final : public Recorder {
  public:
-  JourneyRecorder(Fabric& fabric, PacketId id)
-      : fabric_(fabric), id_(id), latest_sent_(fabric.topology().terminals()) {
-    fabric_.add_observer(*this);
-  }
-  JourneyRecorder(const JourneyRecorder&) = delete;
-  JourneyRecorder& operator=(const JourneyRecorder&) = delete;
-  ~JourneyRecorder() override { fabric_.remove_observer(*this); }
-
-  std::optional<Journey> journey;
+  using Recorder::Recorder;
 
  private:
-  struct SentFlit {
-    PacketId packet = 0;
-    Cycle cycle = -1;
-  };
-
-  /// At the source, the packet waits for those ahead of it until their last flit has gone, then for credits.
-  void flit_injected(const Packet& packet, Flit flit, Cycle now) override {
-    const Message& message = packet.message;
-    const SentFlit before = std::exchange(latest_sent_[message.source], {message.id, now});
-    if (message.id != id_) return;
-    if (flit.head()) {
-      journey.emplace(Journey{message})
-          .stays.push_back({.arrivals = std::vector(message.flits, message.created)});
-    }
-    Stay& source = journey->stays.front();
-    const Cycle ready = flit.head() ? message.created : source.departures.back() + 1;
-    const Cycle link_free = std::max(ready, before.cycle + 1);
-    add_wait(source, {ready, link_free - ready, Cause::source_queue, before.packet});
-    add_wait(source, {link_free, now - link_free, Cause::no_credit});
-    source.departures.push_back(now);
-  }
-
-  void packet_delivered(const Packet& packet, bool /*measured*/, Cycle now) override {
-    if (packet.message.id != id_) return;
-    journey->delivered = true;
-    journey->until = now;
-  }
-
-  bool wants_to_stop(Cycle /*next*/) override { return journey && journey->delivered; }
-
   void flit_arrived(const Switch& router, Port port, Flit flit) override {
     if (router.context().packets[flit.packet].message.id != id_) return;
     const Address input{router.id(), port};
     if (flit.head()) {
-      stays_at_.emplace(router.id(), journey->stays.size());
-      journey->stays.push_back({.input = input, .vc = flit.vc});
+      stays_at_.emplace(router.id(), journey_->stays.size());
+      journey_->stays.push_back({.input = input, .vc = flit.vc});
     }
     for_each_stay_at(router, [&](Stay& stay) {
       const bool is_next = stay.input == input && stay.vc == flit.vc && stay.arrivals.size() == flit.index;
@@ -82,7 +34,7 @@ class JourneyRecorder final : public Watcher, private SwitchObserver {
     const Packet& packet = router.packet_at(vc);
     routed_packets_[key_of(router, input)] = packet.message.id;
     if (packet.message.id != id_) return;
-    Stay& stay = journey->stays.back();
+    Stay& stay = journey_->stays.back();
     stay.output = vc.output;
     stay.candidates.assign(candidates.begin(), candidates.end());
     if (packet.header.intermediate != kNoRouter) stay.intermediate = packet.header.intermediate;
@@ -156,16 +108,13 @@ class JourneyRecorder final : public Watcher, private SwitchObserver {
   template <class Visit>
   void for_each_stay_at(const Switch& router, Visit visit) {
     for (auto [each, end] = stays_at_.equal_range(router.id()); each != end; ++each)
-      visit(journey->stays[each->second]);
+      visit(journey_->stays[each->second]);
   }
 
   static std::uint64_t key_of(const Switch& router, VcIndex index) {
     return std::uint64_t{router.id()} << 16U | index;
   }
 
-  Fabric& fabric_;
-  PacketId id_;
-  std::vector<SentFlit> latest_sent_;                           // per terminal
   std::unordered_multimap<RouterId, std::size_t> stays_at_;     // a detour may pass a router twice
   std::unordered_map<std::uint64_t, PacketId> routed_packets_;  // the latest of each input VC
 };
@@ -173,11 +122,13 @@ class JourneyRecorder final : public Watcher, private SwitchObserver {
 }  // namespace
 
 RecordedRun record_journey(Simulation& simulation, PacketId packet, std::vector<Watcher*> watchers) {
-  JourneyRecorder recorder(simulation.fabric(), packet);
-  watchers.push_back(&recorder);
+  Fabric& fabric = simulation.fabric();
+  const std::unique_ptr<Recorder> recorder = fabric.bufferless()
+                                                 ? make_flit_follower(fabric, packet)
+                                                 : std::make_unique<JourneyRecorder>(fabric, packet);
+  watchers.push_back(recorder.get());
   Results results = simulation.run(watchers);
-  if (recorder.journey && !recorder.journey->delivered) recorder.journey->until = results.cycles;
-  return {std::move(recorder.journey), std::move(results)};
+  return {recorder->finish(results.cycles), std::move(results)};
 }
 
 }  // namespace flitwave

@@ -49,7 +49,7 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
 void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scenario& scenario) {
   FabricParams& fabric = scenario.fabric;
   Section section = root.section("routing", keys_of("routing"));
-  MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
+  MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, algorithm_of(root));
   RoutingParams params;
   params.order = section.choice("order", kDimensionOrders, params.order);
   params.weight = section.choice("weight", kWeights, params.weight);
@@ -60,15 +60,14 @@ void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scena
   params.congestion = section.choice("congestion", kCongestionSignals, params.congestion);
   fabric.router.allow_deadlock = section.flag("allow_deadlock", false);
   const bool two_legs = takes_intermediates(root);
-  if (two_legs || make == make_minimal_routing)
+  if ((two_legs || make == make_minimal_routing) && !is_bufferless(root))
     topology = fit_to_vcs(root, topology, two_legs ? 2 : 1, scenario);
   fabric.routing = section.blaming_keys([&] { return make(topology, params); });
   root.record("routing", section.resolved());
 }
 
-Pipeline read_pipeline(Section& router) {
+Pipeline read_pipeline(Section& router, Pipeline pipeline) {
   Section section = router.section("pipeline", keys_of("router.pipeline"));
-  Pipeline pipeline;
   pipeline.route = section.integer("route", pipeline.route, 0, kMaxStageCycles);
   pipeline.vc_alloc = section.integer("vc_alloc", pipeline.vc_alloc, 0, kMaxStageCycles);
   pipeline.switch_alloc = section.integer("switch_alloc", pipeline.switch_alloc, 1, kMaxStageCycles);
@@ -78,15 +77,21 @@ Pipeline read_pipeline(Section& router) {
   return pipeline;
 }
 
-void read_router(Section& root, const Routing& routing, RouterParams& params) {
-  Section section = root.section("router", keys_of("router"));
-  params.switching = section.choice("switching", kSwitchings, params.switching);
+void read_deflection_router(Section& section, RouterParams& params) {
+  params.vcs = params.vc_sets;
+  params.flit_bytes = read_flit_bytes(section);
+  params.pipeline = read_pipeline(section, {.vc_alloc = 0});
+  section.refuse_unread(keys_of("router"), "switching",
+                        "a deflection switch, which has no VCs, buffers or allocators");
+}
+
+void read_buffered_router(Section& section, const Routing& routing, RouterParams& params) {
   const unsigned enough_vcs = std::max(kUsualVcs, params.vcs_needed(routing));
   params.vcs = section.record("vcs", read_count_or_auto(section, "vcs", kMaxVcs).value_or(enough_vcs));
   params.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
   section.record("buffer_flits", params.buffer_flits ? Json(*params.buffer_flits) : Json("auto"));
   params.flit_bytes = read_flit_bytes(section);
-  params.pipeline = read_pipeline(section);
+  params.pipeline = read_pipeline(section, {});
   params.vc_allocator = section.choice("vc_allocator", kAllocators, params.vc_allocator);
   params.switch_allocator = section.choice("switch_allocator", kAllocators, params.switch_allocator);
   params.arbiter = section.choice("arbiter", kArbiters, params.arbiter);
@@ -97,15 +102,32 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
   params.allocator_iterations =
       section.integer("allocator_iterations", params.allocator_iterations, 1, kMaxPorts);
   params.shared_flits = section.integer("shared_flits", params.shared_flits, 0, kMaxFlits);
+}
+
+void read_router(Section& root, const Routing& routing, RouterParams& params) {
+  Section section = root.section("router", keys_of("router"));
+  params.switching = section.choice("switching", kSwitchings, params.switching);
+  params.bufferless() ? read_deflection_router(section, params)
+                      : read_buffered_router(section, routing, params);
   section.blaming_keys([&] { params.validate(routing); });
   root.record("router", section.resolved());
 }
 
 }  // namespace
 
+MakeRouting* algorithm_of(Section& root) {
+  MakeRouting* const usual =
+      collective_of(root) == CollectiveKind::dispersal ? make_valiant_routing : make_minimal_routing;
+  return root.section("routing", keys_of("routing")).choice("algorithm", kRoutingAlgorithms, usual);
+}
+
+bool is_bufferless(Section& root) {
+  return root.section("router", keys_of("router")).choice("switching", kSwitchings, Switching::wormhole) ==
+         Switching::deflection;
+}
+
 bool takes_intermediates(Section& root) {
-  MakeRouting* const make = root.section("routing", keys_of("routing"))
-                                .choice("algorithm", kRoutingAlgorithms, &make_minimal_routing);
+  MakeRouting* const make = algorithm_of(root);
   return make == make_valiant_routing || make == make_ugal_routing;
 }
 

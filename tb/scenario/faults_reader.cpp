@@ -66,10 +66,16 @@ std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr
   auto faults = std::make_shared<Faults>(healthy);
   read_listed_faults(section, healthy->routers(), *faults);
   read_random_faults(section, healthy->routers(), scenario.fabric.seed, *faults);
+  const bool reroute = section.flag("reroute", collective_of(root) != CollectiveKind::dispersal);
   root.record("faults", section.resolved());
   if (faults->none()) return healthy;
 
   scenario.faults = faults;
+  if (!reroute) {
+    if (is_bufferless(root)) section.fail("reroute", "deflection switches must know of the faults");
+    scenario.fabric.dead_links = faults->dead_outputs();
+    return healthy;
+  }
   std::shared_ptr<const Topology> survivor;
   try {
     survivor = faults->survivor(dimension_order(root));

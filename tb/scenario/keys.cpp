@@ -12,7 +12,7 @@ namespace {
 Keys flow_keys_and(const Keys& more) {
   Keys keys{"pattern",  "load",          "packet_flits", "packet_shares", "packets_per_terminal",
             "hotspots", "hotspot_share", "map",          "dimension",     "sources",
-            "burst",    "reply"};
+            "burst",    "reply",         "initial_delay"};
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
 }
@@ -55,12 +55,14 @@ const std::vector<Named<Keys>>& sections() {
       {"routing",
        {"algorithm", "order", "weight", "bias", "candidates", "candidate_count", "detour_budget",
         "congestion", "allow_deadlock"}},
-      {"traffic", flow_keys_and({"flows", "packets", "trace", "trace_hash"})},
+      {"traffic", flow_keys_and({"flows", "packets", "trace", "trace_hash", "collective", "algorithm",
+                                 "message_flits", "segments", "repeats", "acknowledge", "all_port",
+                                 "message_bytes", "pieces", "header_flits"})},
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
       {"schedule", {"factors", "words", "factorize", "search_steps"}},
-      {"faults", {"links", "routers", "random_links", "random_routers", "seed"}},
+      {"faults", {"links", "routers", "random_links", "random_routers", "seed", "reroute"}},
   };
   return kSections;
 }

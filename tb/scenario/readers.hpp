@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/scenario/section.hpp"
 
@@ -18,13 +19,25 @@ std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario)
 std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr<const Topology>& healthy,
                                             Scenario& scenario);
 
-/// These two look ahead into `routing`.
+/// These look ahead into `routing` and `router`.
+MakeRouting* algorithm_of(Section& root);
+bool is_bufferless(Section& root);
 bool takes_intermediates(Section& root);
 DimensionOrder dimension_order(Section& root);
 unsigned read_flit_bytes(Section& router);
 
 /// Reads `scenario.traffic`, and any trace that it names. The seed must be read already.
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario);
+
+std::shared_ptr<const Pattern> read_pattern(Section& traffic, const Topology& topology, std::uint64_t seed);
+
+enum class CollectiveKind : std::uint8_t { broadcast, all_to_all, dispersal };
+
+/// These two look ahead into `traffic`.
+std::optional<CollectiveKind> collective_of(Section& root);
+bool needs_terminal_per_link(Section& root);
+
+void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
 
 /// Reads `routing` and `router` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);

@@ -77,7 +77,7 @@ void refuse_oversized(const Section& root, const Scenario& scenario) {
 
 void warn_of_shallow_buffers(Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
-  if (!router.buffer_flits) return;
+  if (!router.buffer_flits || router.bufferless()) return;
   const Delay loop = router.output_timing(longest_delays(scenario.topology(), 1)).credit_loop();
   const FlitCount depth = *router.buffer_flits + router.shared_flits;
   if (depth >= loop) return;
@@ -95,6 +95,7 @@ void read_expect(Section& root, Scenario& scenario) {
   Results blank = blank_results(scenario.traffic);
   blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
   blank.fault = Fault{};
+  if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
   scenario.expectations = read_expectations(*expect, results_json(blank, root.resolved()));
   Json resolved = Json::object();
   for (const Expectation& expectation : scenario.expectations) resolved[expectation.key] = expectation.wanted;

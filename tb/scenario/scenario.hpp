@@ -10,6 +10,7 @@
 
 #include "flitwave/hw/fabric/fabric_params.hpp"
 #include "flitwave/models/traffic/flow.hpp"
+#include "flitwave/tb/collective/collective.hpp"
 #include "flitwave/tb/scenario/expectation.hpp"
 
 namespace flitwave {
@@ -40,6 +41,7 @@ struct Scenario {
   std::shared_ptr<const Faults> faults;  // if there are any
   Traffic traffic;
   std::shared_ptr<const Trace> trace;  // if the traffic is one
+  StartCollective collective;          // likewise
   RunParams run;
   WaveParams waves;
   std::vector<Expectation> expectations;

@@ -43,7 +43,7 @@ Delay TopologySection::delay(std::string_view key) const {
 }
 
 TerminalParams TopologySection::terminals() const {
-  return {keys.integer("terminals_per_router", 1U, 1, kMaxPorts), delay("terminal_delay")};
+  return {keys.integer("terminals_per_router", usual_terminals, 1, kMaxPorts), delay("terminal_delay")};
 }
 
 unsigned TopologySection::required(std::string_view key, unsigned example, unsigned least,
@@ -84,6 +84,10 @@ std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario)
   section.refuse_unread(mix_ups, "kind", fmt::format("{}, which takes '{}'", what, kind.size_key));
 
   std::shared_ptr<const Topology> topology = kind.read({root, section, scenario});
+  if (!section.peek("terminals_per_router") && needs_terminal_per_link(root)) {
+    Scenario again{.clock_picoseconds = scenario.clock_picoseconds};  // its warnings are given already
+    topology = kind.read({root, section, again, std::max(most_links_out(*topology), 1U)});
+  }
   section.refuse_unread(keys, "kind", what);
   root.record("topology", section.resolved());
   return topology;

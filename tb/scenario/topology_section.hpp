@@ -19,6 +19,7 @@ struct TopologySection {
   Section& root;
   Section& keys;
   Scenario& scenario;
+  unsigned usual_terminals = 1;  // per router
 
   Delay delay_of(const Value& value) const { return read_delay(value, scenario.clock_picoseconds); }
   Delay delay(std::string_view key) const;

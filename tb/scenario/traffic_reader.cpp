@@ -30,21 +30,6 @@ std::vector<TerminalId> read_terminals(Section& section, std::string_view key, c
   return section.record(key, terminals);
 }
 
-std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed) {
-  MakePattern* const make = section.choice("pattern", kPatterns, &make_uniform);
-  PatternParams params{.seed = seed};
-  if (make == make_hotspot) {
-    params.hotspots = read_terminals(section, "hotspots", topology);
-    params.hotspot_share = section.number("hotspot_share", params.hotspot_share, 0, 1);
-  }
-  if (make == make_map) params.map = read_terminals(section, "map", topology);
-  if (make == make_dimension_complement)
-    params.dimension = section.integer("dimension", params.dimension, 0, kMaxRouters);
-  section.refuse_unread({"hotspots", "hotspot_share", "map", "dimension"}, "pattern",
-                        fmt::format("the {} pattern", name_of(kPatterns, make)));
-  return section.blaming_keys([&] { return make(topology, params); });
-}
-
 PacketLengths read_lengths(Section& section) {
   const std::optional<Value> lengths = section.peek("packet_flits");
   if (!lengths || !lengths->is_list()) {
@@ -124,8 +109,12 @@ Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed) {
   if (section.ruling_key({"packets_per_terminal", "load"}) == "load") {
     flow.load = section.number("load", flow.load, 0, 1);
     read_burst(section, flow);
+    section.refuse_unread({"initial_delay"}, "load",
+                          "steady traffic, only to a batch (packets_per_terminal)");
   } else {
     flow.packets_per_terminal = section.integer<std::uint64_t>("packets_per_terminal", 1, 1, 1'000'000'000);
+    if (section.peek("initial_delay"))
+      flow.initial_delay = section.integer<Cycle>("initial_delay", 0, 0, kMaxCount);
     section.refuse_unread({"load", "burst"}, "packets_per_terminal", "a batch (packets_per_terminal)");
   }
   read_sources(section, topology, flow);
@@ -205,6 +194,21 @@ void read_trace(Section& traffic, const TraceLimits& limits, Scenario& scenario)
 
 }  // namespace
 
+std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed) {
+  MakePattern* const make = section.choice("pattern", kPatterns, &make_uniform);
+  PatternParams params{.seed = seed};
+  if (make == make_hotspot) {
+    params.hotspots = read_terminals(section, "hotspots", topology);
+    params.hotspot_share = section.number("hotspot_share", params.hotspot_share, 0, 1);
+  }
+  if (make == make_map) params.map = read_terminals(section, "map", topology);
+  if (make == make_dimension_complement)
+    params.dimension = section.integer("dimension", params.dimension, 0, kMaxRouters);
+  section.refuse_unread({"hotspots", "hotspot_share", "map", "dimension"}, "pattern",
+                        fmt::format("the {} pattern", name_of(kPatterns, make)));
+  return section.blaming_keys([&] { return make(topology, params); });
+}
+
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const Keys& keys = keys_of("traffic");
   Section section = root.section("traffic", keys);
@@ -212,7 +216,10 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const std::uint64_t seed = scenario.fabric.seed;
   const std::string_view kind =
       section.ruling_key({"trace", "packets", "flows", "packets_per_terminal", "load"});
-  if (kind == "trace") {
+  section.take("collective");  // `none` turns off an inherited one
+  if (collective_of(root)) {
+    read_collective(root, section, topology, scenario);
+  } else if (kind == "trace") {
     Section router = root.section("router", keys_of("router"));
     read_trace(section, {topology.terminals(), read_flit_bytes(router), kMaxCount}, scenario);
     section.refuse_unread(keys, kind, "a trace");
@@ -227,6 +234,10 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
       section.fail(kind, "with a list of flows, this key belongs in each, such as traffic.flows.0");
     traffic.flows.push_back(read_flow(section, topology, seed));
     section.refuse_unread({"trace_hash"}, kind, "traffic that is not a trace");
+    section.refuse_unread({"algorithm", "message_flits", "segments", "repeats", "acknowledge", "all_port",
+                           "message_bytes", "pieces", "header_flits"},
+                          section.peek("collective") ? "collective" : kind,
+                          "traffic that is not a collective");
   }
   root.record("traffic", section.resolved());
 }

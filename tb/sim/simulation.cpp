@@ -25,7 +25,7 @@ class Simulation::Run {
                       ? window_.until
                       : window_.until + scenario_.run.measure + lone_latency_bound(scenario_.fabric)),
         workload_(make_workload()),
-        measurement_(scenario_.traffic, *scenario_.fabric.routing, window_),
+        measurement_(scenario_.traffic, scenario_.fabric, window_),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
                    measurement_, watchers),
         monitor_(fabric_) {
@@ -49,6 +49,7 @@ class Simulation::Run {
 
   std::unique_ptr<Workload> make_workload() const {
     const TerminalId terminals = fabric_.topology().terminals();
+    if (scenario_.collective) return scenario_.collective(scenario_.fabric);
     if (scenario_.trace) return make_trace_workload(*scenario_.trace);
     if (scenario_.traffic.flows.empty()) return make_directed_workload(scenario_.traffic, terminals);
     return make_flow_workload(scenario_.traffic, terminals, scenario_.fabric.seed, deadline_);
@@ -110,6 +111,9 @@ class Simulation::Run {
     results.cycles = fabric_.now();
     results.flit_hops = fabric_.flit_hops();
     results.hardware = std::move(*hardware_);
+    if (const auto& reassembly = bench_.terminals_.reassembly())
+      results.hardware.reassembly_flits = reassembly->peak_flits();
+    results.collective = workload_->figures();
     results.deadlock = deadlock_;
     results.fault = bench_.fault_;
     if (status != Status::ok) results.makespan.reset();

@@ -37,23 +37,25 @@ Results blank_results(const Traffic& traffic) {
   return results;
 }
 
-Measurement::Measurement(const Traffic& traffic, const Routing& routing, Window window)
+Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Window window)
     : traffic_(traffic),
-      routing_(routing),
+      routing_(*fabric.routing),
+      may_detour_(routing_.traits().adaptive_hops ||
+                  routing_.traits().intermediates != Intermediates::never || fabric.router.bufferless()),
       window_(window),
       results_(blank_results(traffic)),
       created_by_flow_(std::max<std::size_t>(traffic.flows.size(), 1)),
       accepted_by_flow_(created_by_flow_.size()),
-      accepted_by_source_(routing.topology().terminals()) {}
+      accepted_by_source_(routing_.topology().terminals()) {}
 
 void Measurement::packet_drawn(const Message& message) {
   if (!closed_ && window_.contains(message.created)) created_by_flow_[flow_of(message)].add(message.flits);
 }
 
-void Measurement::packet_dropped(const Message& message) {
+void Measurement::packet_dropped(const Message& message, Tally TrafficStats::*count) {
   if (!window_.contains(message.created)) return;
-  results_.all.unroutable.add(message.flits);
-  if (!results_.flows.empty()) results_.flows[flow_of(message)].unroutable.add(message.flits);
+  (results_.all.*count).add(message.flits);
+  if (!results_.flows.empty()) (results_.flows[flow_of(message)].*count).add(message.flits);
 }
 
 bool Measurement::packet_delivered(const Packet& packet, Cycle now) {
@@ -67,9 +69,7 @@ bool Measurement::packet_delivered(const Packet& packet, Cycle now) {
     results_.slowest = message.id;
   if (window_.until == kNever) results_.makespan = now;
 
-  const RoutingTraits& traits = routing_.traits();
-  const bool may_detour = traits.adaptive_hops || traits.intermediates != Intermediates::never;
-  const PathCost shortest = may_detour
+  const PathCost shortest = may_detour_
                                 ? routing_.shortest(routing_.topology().injection(message.source).router,
                                                     packet.header.destination.router)
                                 : packet.travelled;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "flitwave/models/routing/routing.hpp"
+#include "flitwave/hw/fabric/fabric_params.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {
@@ -11,10 +11,10 @@ namespace flitwave {
 class Measurement {
  public:
   /// A finite workload's window has no end.
-  Measurement(const Traffic& traffic, const Routing& routing, Window window);
+  Measurement(const Traffic& traffic, const FabricParams& fabric, Window window);
 
   void packet_drawn(const Message& message);
-  void packet_dropped(const Message& message);
+  void packet_dropped(const Message& message, Tally TrafficStats::*count);
   void flit_injected(Cycle now) { injected_flits_ += window_.contains(now) ? 1 : 0; }
 
   void flit_delivered(const Message& message, Cycle now) {
@@ -31,7 +31,8 @@ class Measurement {
 
   /// These need a closed window.
   bool all_delivered() const {
-    return results_.all.latency.count() + results_.all.unroutable.packets == results_.all.created.packets;
+    return results_.all.latency.count() + results_.all.unroutable.packets + results_.all.lost.packets ==
+           results_.all.created.packets;
   }
   bool sources_fell_behind() const;
   Results results() const;
@@ -41,6 +42,7 @@ class Measurement {
 
   const Traffic& traffic_;
   const Routing& routing_;
+  bool may_detour_;
   Window window_;
   bool closed_ = false;
   Results results_;

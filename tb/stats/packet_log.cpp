@@ -15,6 +15,11 @@ void PacketLog::routed(const Switch& router, VcIndex input, std::span<const Cand
   paths_[router.packet_at(router.inputs()[input]).message.id].push_back(router.id());
 }
 
+void PacketLog::passed(const DeflectionSwitch& router, const Passage& passage) {
+  if (passage.flit.head())
+    paths_[router.context().packets[passage.flit.packet].message.id].push_back(router.id());
+}
+
 void PacketLog::packet_delivered(const Packet& packet, bool measured, Cycle now) {
   const Message& message = packet.message;
   if (measured) {

@@ -21,6 +21,8 @@ class PacketLog final : public Watcher, private SwitchObserver {
  private:
   void routed(const Switch& router, VcIndex input, std::span<const Candidate> candidates) override;
   void packet_delivered(const Packet& packet, bool measured, Cycle now) override;
+  void passed(const DeflectionSwitch& router, const Passage& passage) override;
+  void packet_dropped(const Message& message, Cycle /*now*/) override { paths_.erase(message.id); }
   void cycle_ended(Cycle now) override;
 
   Fabric& fabric_;

@@ -25,8 +25,9 @@ inline constexpr std::array<Named<Status>, 5> kStatuses{{{"ok", Status::ok},
 /// The statistics of one flow, or of all traffic.
 struct TrafficStats {
   std::string name;
-  Tally created;                     // the measured packets
-  Tally unroutable;                  // of those
+  Tally created;     // the measured packets
+  Tally unroutable;  // of those
+  Tally lost;
   std::uint64_t accepted_flits = 0;  // delivered in the window, whenever created
   std::uint64_t sources = 0;
   std::uint64_t hops = 0;
@@ -47,6 +48,8 @@ struct LinkStats {
 struct HardwareStats {
   std::vector<LinkStats> links;
   std::vector<Stalls> stalls;  // per router
+  std::uint64_t deflections = 0;
+  std::uint64_t reassembly_flits = 0;
 };
 
 /// An input VC whose front packet cannot move.
@@ -77,6 +80,7 @@ struct Results {
   TrafficStats all;
   std::vector<TrafficStats> flows;  // only where the scenario lists flows
   HardwareStats hardware;
+  Figures collective;
 
   std::optional<Deadlock> deadlock;
   std::optional<Fault> fault;

@@ -41,7 +41,8 @@ Json traffic_json(const TrafficStats& stats, Cycle window) {
   Json json{{"packets",
              {{"created", stats.created.packets},
               {"delivered", delivered},
-              {"unroutable", stats.unroutable.packets}}},
+              {"unroutable", stats.unroutable.packets},
+              {"lost", stats.lost.packets}}},
             {"throughput",
              {{"offered", ratio(stats.created.flits, source_cycles, 0.0)},
               {"accepted", ratio(stats.accepted_flits, source_cycles, 0.0)}}},
@@ -89,6 +90,14 @@ void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
   table["peak_occupancy"] = column(links, [](const LinkStats& link) { return link.buffers.peak; });
 }
 
+Json deflection_json(const HardwareStats& hardware) {
+  std::uint64_t hops = 0;
+  for (const LinkStats& link : hardware.links) hops += link.flits;
+  return {{"count", hardware.deflections},
+          {"fraction", ratio(hardware.deflections, hops, 0.0)},
+          {"reassembly_flits", hardware.reassembly_flits}};
+}
+
 Json deadlock_json(const Deadlock& deadlock) {
   const Json cycle = column(deadlock.cycle, [](const Waiter& waiter) {
     return Json{{"router", waiter.input.router},
@@ -132,6 +141,8 @@ Json results_json(const Results& results, const Json& scenario) {
                     {"ideal_throughput", nullptr}};  // the analysis fills these
   for (const TrafficStats& flow : results.flows)
     json["flows"][flow.name] = traffic_json(flow, results.window_cycles);
+  for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
+  if (scenario["router"]["switching"] == "deflection") json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
   if (results.fault) json["check"] = fault_json(*results.fault);
 

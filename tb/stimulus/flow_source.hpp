@@ -20,7 +20,9 @@ class FlowSource {
         arrivals_(flow, Random(seed, Purpose::arrivals, component), horizon),
         destinations_(seed, Purpose::destinations, component),
         lengths_(seed, Purpose::lengths, component),
-        wanted_at_(flow.packets_per_terminal ? 0 : arrivals_.after(-1)) {}
+        wanted_at_(flow.packets_per_terminal
+                       ? arrivals_.next_release(*flow.packets_per_terminal, flow.initial_delay)
+                       : arrivals_.after(-1)) {}
 
   const Flow& flow() const { return *flow_; }
   std::uint64_t drawn() const { return drawn_; }
@@ -33,14 +35,19 @@ class FlowSource {
 
   /// Leaves the id and the tag to the caller.
   Message take() {
-    const Message message{.created = due(),
-                          .source = terminal_,
-                          .destination = flow_->pattern->destination(terminal_, destinations_),
-                          .flits = flow_->lengths.draw(lengths_)};
+    const Cycle freed = at_limit() ? replied_at_.front() : 0;
+    const Message message{
+        .created = flow_->packets_per_terminal ? freed : due(),  // an initial delay counts as latency
+        .source = terminal_,
+        .destination = flow_->pattern->destination(terminal_, destinations_),
+        .flits = flow_->lengths.draw(lengths_)};
     if (at_limit()) replied_at_.pop();
     ++drawn_;
-    if (!flow_->packets_per_terminal) wanted_at_ = arrivals_.after(message.created);
-    if (drawn_ == flow_->packets_per_terminal) wanted_at_ = kNever;
+    if (const std::optional<std::uint64_t>& batch = flow_->packets_per_terminal) {
+      wanted_at_ = drawn_ == *batch ? kNever : arrivals_.next_release(*batch - drawn_, flow_->initial_delay);
+    } else {
+      wanted_at_ = arrivals_.after(message.created);
+    }
     return message;
   }
 

@@ -37,16 +37,17 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
     }
     const Message message = workload_.take(terminal, set);
     measurement_.packet_drawn(message);
+    for (Watcher* watcher : watchers_) watcher->packet_drawn(message, now);
     if (connected_(terminal, message.destination)) return message;
-    drop(message, now);
+    drop(message, &TrafficStats::unroutable, now);
   }
 }
 
 /// Terminals cannot be woken while they are sending, so those that waited for the message wake in the next
 /// cycle.
-void Injectors::drop(const Message& message, Cycle now) {
-  measurement_.packet_dropped(message);
-  for (Watcher* watcher : watchers_) watcher->packet_dropped(message);
+void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
+  measurement_.packet_dropped(message, count);
+  for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);
   for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.emplace(now + 1, terminal);
 }
 

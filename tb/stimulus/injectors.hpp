@@ -28,7 +28,11 @@ class Injectors final : public TerminalClient {
   void begin_sending(Cycle now) override;
   std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) override;
   void flit_injected(const Packet& packet, Flit flit, Cycle now) override;
-  void drop(const Message& message, Cycle now);
+  RouterId intermediate_of(const Message& message) override { return workload_.intermediate_of(message); }
+  void packet_lost(const Packet& packet, Cycle now) override {
+    drop(packet.message, &TrafficStats::lost, now);
+  }
+  void drop(const Message& message, Tally TrafficStats::*count, Cycle now);
   void set_alarm(TerminalId terminal, VcSet set, Cycle due);
 
   using Alarm = std::pair<Cycle, TerminalId>;

@@ -43,11 +43,13 @@ struct Tally {
   }
 };
 
+using Figures = std::vector<Named<std::optional<std::int64_t>>>;
+
 class Workload {
  public:
   virtual ~Workload() = default;
 
-  /// The creation cycle of a terminal's next message, or kNever.
+  /// The cycle from which a terminal may send its next message, or kNever.
   virtual Cycle due(TerminalId terminal, VcSet set) const = 0;
 
   /// Draws that message.
@@ -57,10 +59,16 @@ class Workload {
   /// until the next call.
   virtual std::span<const TerminalId> delivered(const Message& /*message*/, Cycle /*now*/) { return {}; }
 
-  /// The same for a message that has no path, and is dropped at its source. What waits for it goes ahead.
+  /// The same for a message that has no path, or is lost on a dead link. What waits for it goes ahead.
   virtual std::span<const TerminalId> dropped(const Message& message, Cycle now) {
     return delivered(message, now);
   }
+
+  /// As TerminalClient's.
+  virtual RouterId intermediate_of(const Message& /*message*/) { return kNoRouter; }
+
+  /// What a collective has to report.
+  virtual Figures figures() const { return {}; }
 
   /// Adds to each flow's tally the messages that are created in the window but not yet drawn.
   virtual void count_undrawn(Window window, std::span<Tally> flows) const = 0;

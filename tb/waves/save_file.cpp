@@ -125,12 +125,13 @@ void add_step(Traces& traces, const Layout& layout, const PathStep& step) {
 
 void add_path(Traces& traces, const std::vector<PathStep>& path) {
   const Layout layout = parse_layout(kPathLayout);
-  traces.group("overview", true, [&] {
-    for (const PathStep& step : path) {
-      traces.add_part(layout, "overview", scope_of(step.input, step.vc),
-                      fmt::format("router {} port {} VC {}", step.input.router, step.input.port, step.vc));
-    }
-  });
+  if (traces.has_scope(scope_of(path.front().input, 0)))
+    traces.group("overview", true, [&] {
+      for (const PathStep& step : path) {
+        traces.add_part(layout, "overview", scope_of(step.input, step.vc),
+                        fmt::format("router {} port {} VC {}", step.input.router, step.input.port, step.vc));
+      }
+    });
   for (const PathStep& step : path) traces.group(step.title, true, [&] { add_step(traces, layout, step); });
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "flitwave/hw/probe/switch_probe.hpp"
+#include "flitwave/hw/probe/probe.hpp"
 
 namespace flitwave {
 

@@ -45,7 +45,8 @@ void WaveDump::attach(Fabric& fabric, WavePlan plan) {
       std::min<Cycle>(plan_.to, kNever / static_cast<Cycle>(period_) - 1);  // viewers keep time in 63 bits
   signals_ = {{"clk", 1, &clk_}, {"rst", 1, &rst_}, {"cycle", 48, &cycle_}};
   for (const RouterId id : plan_.routers) {
-    std::ranges::move(probes_.emplace_back(fabric.router(id)).signals(), std::back_inserter(signals_));
+    std::ranges::move(probes_.emplace_back(attach_probe(fabric, id))->signals(),
+                      std::back_inserter(signals_));
   }
   for (Signal& signal : signals_) signal.name.insert(0, "fabric.");
   writer_.emplace(
@@ -55,7 +56,7 @@ void WaveDump::attach(Fabric& fabric, WavePlan plan) {
 void WaveDump::cycle_ended(Cycle now) {
   latest_ = now;
   if (now > plan_.to) return probes_.clear();
-  for (SwitchProbe& probe : probes_) probe.sample();
+  for (const std::unique_ptr<Probe>& probe : probes_) probe->sample();
   if (now >= plan_.from) write_cycle(now);
 }
 

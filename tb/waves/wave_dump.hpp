@@ -4,7 +4,6 @@
 // The edge at time 0 is the last one in reset.
 #pragma once
 
-#include <deque>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -45,7 +44,7 @@ class WaveDump final : public Watcher {
 
   const Topology* topology_ = nullptr;
   WavePlan plan_;
-  std::deque<SwitchProbe> probes_;
+  std::vector<std::unique_ptr<Probe>> probes_;
   std::vector<Signal> signals_;
   std::optional<VcdWriter> writer_;
   SignalValue clk_ = 0;

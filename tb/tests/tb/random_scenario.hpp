@@ -92,7 +92,7 @@ class RandomScenario {
 
   /// Its buffers are sized automatically.
   Json router() {
-    return {{"switching", name_from(kSwitchings)},
+    return {{"switching", name_from(std::span(kSwitchings).first(3))},  // not deflection
             {"flit_bytes", between(1, 64)},
             {"pipeline", pipeline()},
             {"vc_allocator", name_from(kAllocators)},

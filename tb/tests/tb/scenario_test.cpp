@@ -308,7 +308,7 @@ TEST(Expectations, HoldOrFailInEveryForm) {
 
 std::string scenario_manual() {
   std::string text;
-  for (const char* page : {"docs/scenarios.md", "docs/topologies.md"})
+  for (const char* page : {"docs/scenarios.md", "docs/topologies.md", "docs/collectives.md"})
     text += read_scenario_text(source_path(page));
   return text;
 }

@@ -1,0 +1,32 @@
+// Gates the clock of one process, so that a module with nothing to do costs nothing.
+#pragma once
+
+#include <systemc>
+
+namespace flitwave {
+
+class ClockGate {
+ public:
+  /// To be called just after SC_METHOD.
+  void take_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
+
+  bool closed() const { return closed_; }
+
+  /// Lets the next rising edge through.
+  void open() {
+    if (!closed_) return;
+    closed_ = false;
+    process_.enable();
+  }
+
+  void close() {
+    closed_ = true;
+    process_.disable();
+  }
+
+ private:
+  sc_core::sc_process_handle process_;
+  bool closed_ = false;
+};
+
+}  // namespace flitwave

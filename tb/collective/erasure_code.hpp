@@ -1,0 +1,29 @@
+// A Reed-Solomon code, from ISA-L: any `needed` of a message's pieces rebuild it.
+#pragma once
+
+#include <map>
+
+#include "flitwave/tb/collective/collective.hpp"
+
+namespace flitwave {
+
+class ErasureCode {
+ public:
+  /// At most 255 pieces.
+  ErasureCode(unsigned pieces, unsigned needed);
+
+  std::size_t piece_size(std::size_t message_size) const { return (message_size + needed_ - 1) / needed_; }
+
+  std::vector<Bytes> encode(const Bytes& message) const;
+
+  /// From exactly `needed` pieces, by their numbers.
+  Bytes decode(std::map<unsigned, Bytes> pieces, std::size_t message_size) const;
+
+ private:
+  std::vector<Bytes> multiply(Bytes matrix, std::vector<Bytes> blocks) const;
+
+  unsigned needed_;
+  Bytes matrix_;  // a row for each piece
+};
+
+}  // namespace flitwave

@@ -1,0 +1,44 @@
+// Follows one packet at its two terminals. A subclass follows it through the switches.
+#pragma once
+
+#include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/tb/explain/journey.hpp"
+#include "flitwave/tb/sim/watcher.hpp"
+
+namespace flitwave {
+
+class Recorder : public Watcher, protected SwitchObserver {
+ public:
+  Recorder(Fabric& fabric, PacketId id);
+  Recorder(const Recorder&) = delete;
+  Recorder& operator=(const Recorder&) = delete;
+  ~Recorder() override { fabric_.remove_observer(*this); }
+
+  /// After a run of so many cycles. None if the packet never left its source.
+  std::optional<Journey> finish(Cycle cycles);
+
+ protected:
+  virtual void complete(Journey& /*journey*/) {}
+  static void add_wait(Stay& stay, const Wait& wait);
+
+  Fabric& fabric_;
+  PacketId id_;
+  std::optional<Journey> journey_;
+
+ private:
+  struct SentFlit {
+    PacketId packet = 0;
+    Cycle cycle = -1;
+  };
+
+  void packet_drawn(const Message& message, Cycle now) final;
+  void flit_injected(const Packet& packet, Flit flit, Cycle now) final;
+  void packet_delivered(const Packet& packet, bool measured, Cycle now) final;
+  void packet_dropped(const Message& message, Cycle now) final;
+  bool wants_to_stop(Cycle /*next*/) final { return journey_ && (journey_->delivered || journey_->lost); }
+
+  std::vector<SentFlit> latest_sent_;  // per terminal
+  Cycle drawn_at_ = 0;
+};
+
+}  // namespace flitwave
