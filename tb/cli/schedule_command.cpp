@@ -77,11 +77,11 @@ std::string factors_and_words_text(const SchedulePlan& plan) {
 }
 
 std::string schedule_text(const Topology& topology, const AllToAll& schedule, const Symmetry& symmetry) {
-  std::string text = fmt::format("All-to-all on {}: {} of degree {}\n", topology.description(),
-                                 counted(topology.routers(), "router"), schedule.degree());
+  std::string text = fmt::format("All-to-all schedule: {}\n", topology.description());
   const auto row = [&](std::string_view name, std::string_view value) {
     text += fmt::format("  {:<26}{}\n", name, value);
   };
+  row("Routers", fmt::format("{}, of degree {}", grouped(topology.routers()), schedule.degree()));
   row("Makespan", counted(schedule.makespan(), "step") + ", verified free of conflicts");
   row("Lower bound", counted(schedule.lower_bound(), "step"));
   row("Spanning factorization", schedule.plan().source);
