@@ -9,8 +9,8 @@ namespace {
 class Balancer {
  public:
   /// A link's letter is its id modulo the size of the alphabet.
-  Balancer(const Digraph& graph, unsigned alphabet, Budget& budget)
-      : graph_(graph), budget_(budget), uses_(alphabet), ways_(graph.routers()) {}
+  Balancer(const Digraph& graph, unsigned alphabet, Random& random, Budget& budget)
+      : graph_(graph), random_(random), budget_(budget), uses_(alphabet), ways_(graph.routers()) {}
 
   /// From the first so many routers to all. The first pass is made whatever the budget.
   Words paths_from(RouterId origins) {
@@ -90,23 +90,24 @@ class Balancer {
   }
 
   const Digraph& graph_;
+  Random& random_;
   Budget& budget_;
   std::vector<unsigned> uses_;
   std::vector<Way> ways_;
   std::uint64_t search_ = 0;
-  Random random_ = search_random();
 };
 
 }  // namespace
 
 Words balanced_words(const Digraph& graph, Budget& budget) {
-  Words words = Balancer(graph, graph.degree(), budget).paths_from(1);
+  Random random = search_random();
+  Words words = Balancer(graph, graph.degree(), random, budget).paths_from(1);
   words.erase(words.begin());
   return words;
 }
 
-Words balanced_paths(const Digraph& graph, Budget& budget) {
-  return Balancer(graph, graph.links(), budget).paths_from(graph.routers());
+Words balanced_paths(const Digraph& graph, Random& random, Budget& budget) {
+  return Balancer(graph, graph.links(), random, budget).paths_from(graph.routers());
 }
 
 }  // namespace flitwave

@@ -10,6 +10,6 @@ namespace flitwave {
 Words balanced_words(const Digraph& graph, Budget& budget);
 
 /// A path of links for each pair of routers, at origin * routers + destination.
-Words balanced_paths(const Digraph& graph, Budget& budget);
+Words balanced_paths(const Digraph& graph, Random& random, Budget& budget);
 
 }  // namespace flitwave

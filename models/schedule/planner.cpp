@@ -117,11 +117,18 @@ Words timed_paths(const Digraph& graph, std::string_view source, std::uint64_t s
                                                  "distances is {}, and it has {}",
                                                  source, kMaxTransfersWithoutFactors, graph.distance_sum()));
   }
+  constexpr unsigned kMostDraws = 32;
+  Random random = search_random();
   Budget balancing(steps);
-  Words paths = balanced_paths(graph, balancing);
   Budget timing(steps);
-  time_in_order(paths, timing);
-  return paths;
+  Words best;
+  for (unsigned draw = 0; draw < kMostDraws; ++draw) {
+    Words paths = balanced_paths(graph, random, balancing);
+    time_in_order(paths, timing);
+    if (best.empty() || makespan_of(paths) < makespan_of(best)) best = std::move(paths);
+    if (makespan_of(best) == graph.lower_bound() || balancing.exhausted() || timing.exhausted()) break;
+  }
+  return best;
 }
 
 }  // namespace
