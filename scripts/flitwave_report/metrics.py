@@ -22,6 +22,9 @@ IDEAL = "bounds.ideal_throughput"
 IDEAL_LOAD = "bounds.ideal_load"  # not stored: the traffic.load that offers the ideal throughput
 BOUND_NAMES = {ZERO_LOAD: "zero-load latency", IDEAL: "ideal throughput", IDEAL_LOAD: "ideal throughput"}
 
+STEPS = Metric("steps", "steps", "Routing time", "steps")
+LINK_LOAD = Metric("link-load", "max_link_load", "Busiest link", "packets")
+QUEUE = Metric("queue", "max_queue", "Longest queue", "packets")
 MAKESPAN = Metric("makespan", "makespan", "Makespan", "cycles")
 LATENCY = Metric("latency", "latency.mean", "Mean latency", "cycles", ZERO_LOAD, diverges=True)
 THROUGHPUT = Metric("throughput", "throughput.accepted", "Accepted load", RATE, IDEAL)

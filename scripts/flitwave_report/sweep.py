@@ -8,6 +8,9 @@ from .stored import Record, as_text, is_number
 
 LOAD = "traffic.load"
 SEED = "run.seed"
+SIZES = ("topology.dimensions", "topology.levels")
+SHAPE = "topology.shape"
+TERMINALS = "terminals"  # a result of the step model
 
 
 def has_result(point: Record) -> bool:
@@ -81,9 +84,17 @@ class Sweep:
         self.whole = Group({}, results["points"])
         self.keys = [key for key in results["varied"] if key not in (LOAD, SEED)]
         self.configurations = self.whole.split(self.keys)
-        self.axis = self.choose_axis()
+        self.axis = self.size_axis() or self.choose_axis()
         for configuration in self.configurations:
             add_ideal_load(configuration)
+
+    def size_axis(self) -> str | None:
+        """Steps are drawn against the fabric's size. Shapes of different sizes stand as their terminals."""
+        sized = Group({}, [point for point in self.whole.points if point.get(TERMINALS)])
+        counts = [len(sized.split(keys)) for keys in ([SHAPE], [TERMINALS], [SHAPE, TERMINALS])]
+        if SHAPE in self.keys and min(counts) == max(counts) > 1:
+            return TERMINALS
+        return next((key for key in SIZES if key in self.keys and len(sized.along(key)) > 1), None)
 
     def choose_axis(self) -> str | None:
         """The key to draw curves along: the load, or else the numeric key with most values, if three."""
@@ -95,7 +106,7 @@ class Sweep:
 
     def panels(self, most: int, axis: str) -> list[tuple[str, list[Group]]]:
         """Titled sets of up to `most` series. The first keys choose the panel, and the rest the series."""
-        keys = [key for key in self.keys if key != axis]
+        keys = [key for key in self.keys if key != (SHAPE if axis == TERMINALS else axis)]
         fixed = 0
         while fixed < len(keys) - 1 and len(self.whole.split(keys[fixed:])) > most:
             fixed += 1

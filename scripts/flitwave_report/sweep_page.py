@@ -3,13 +3,17 @@ from collections import Counter
 
 from .configuration_plots import bar_plot, storage_plots
 from .curve_plots import Curves
-from .metrics import (DETOURS, IDEAL, LATENCY, MAKESPAN, RATE, SATURATION, TAIL, THROUGHPUT, ZERO_LOAD,
-                      Metric)
+from .metrics import (DETOURS, IDEAL, LATENCY, LINK_LOAD, MAKESPAN, QUEUE, RATE, SATURATION, STEPS, TAIL,
+                      THROUGHPUT, ZERO_LOAD, Metric)
 from .page import Page
 from .stored import Record, rounded
 from .sweep import LOAD, Group, Sweep, has_result
 
 CAPTIONS = {
+    STEPS: "The step of the last delivery in the unit-step model. Marks are means over the seeds, and bands "
+           "and whiskers span them.",
+    LINK_LOAD: "The most packets that crossed one link. No schedule of these paths takes fewer steps.",
+    QUEUE: "The most packets in one queue at the start of a step.",
     MAKESPAN: "The cycle of the workload's last delivery.",
     LATENCY: "From a packet's creation to its tail's arrival. Bands and whiskers give the 95% confidence "
              "interval; with several seeds, they span every seed's interval around the seeds' mean. "
@@ -19,7 +23,7 @@ CAPTIONS = {
     TAIL: "One packet in a hundred took longer than this.",
     DETOURS: "The packets that took more hops than the minimum.",
 }
-MEASURED = [MAKESPAN, LATENCY, TAIL, THROUGHPUT, DETOURS]
+MEASURED = [STEPS, LINK_LOAD, QUEUE, MAKESPAN, LATENCY, TAIL, THROUGHPUT, DETOURS]
 
 
 def add_metric(page: Page, sweep: Sweep, metric: Metric) -> None:

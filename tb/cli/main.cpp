@@ -12,6 +12,7 @@
 #include "flitwave/tb/cli/regress_command.hpp"
 #include "flitwave/tb/cli/run_command.hpp"
 #include "flitwave/tb/cli/schedule_command.hpp"
+#include "flitwave/tb/cli/steps_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
@@ -85,6 +86,13 @@ void add_explain(CLI::App& app, ExitCode& code) {
   command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
 }
 
+void add_steps(CLI::App& app, ExitCode& code) {
+  add_command(app, code, "steps", "Route a permutation in the unit-step packet model", steps_command)
+      .first.footer(std::string("Example:\n  flitwave steps scenarios/theory/cube_transpose.yaml --set "
+                                "topology.dimensions=16 --set expect=none\n\n") +
+                    kExitCodes);
+}
+
 void add_jobs(CLI::App& command, unsigned& workers, const std::string& what) {
   command.add_option("-j,--jobs", workers, what + " to run at once; by default, one per core")
       ->type_name("N")
@@ -115,6 +123,8 @@ void add_sweep(CLI::App& app, ExitCode& code) {
       ->type_name("KEY=a,b,c|KEY=from:to:step")
       ->allow_extra_args(false);
   command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load");
+  command.add_flag("--steps", options.steps, "Use the unit-step model, as a step scenario does by itself")
+      ->excludes("--saturation");
   add_jobs(command, options.workers, "Points");
   CLI::Option* const slurm = command.add_flag("--slurm", options.slurm, "Run as Slurm job arrays");
   command.add_option("--sbatch", options.sbatch, "Pass an option on, as in --sbatch=--time=10; repeatable")
@@ -156,6 +166,7 @@ ExitCode execute(int argc, char** argv) {
   add_run(app, code);
   add_analyze(app, code);
   add_explain(app, code);
+  add_steps(app, code);
   add_regress(app, code);
   add_sweep(app, code);
   add_import(app, code);

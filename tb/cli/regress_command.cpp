@@ -60,9 +60,11 @@ class Regression {
   /// Reports in the suite's order, whichever ends first.
   void add(std::size_t index, const JobResult& result) {
     const std::filesystem::path& file = suite_.files()[index];
+    const Verdict verdict = verdict_of(result);
     early_[index] = {file,
-                     fmt::format("{} run {}", shell_word(program_invocation_name), shell_word(file.string())),
-                     verdict_of(result), result.seconds};
+                     fmt::format("{} {} {}", shell_word(program_invocation_name), verdict.command,
+                                 shell_word(file.string())),
+                     verdict, result.seconds};
     while (const auto next = early_.extract(reported_.size())) {
       const Case& each = reported_.emplace_back(std::move(next.mapped()));
       print(case_text(each));

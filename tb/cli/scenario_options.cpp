@@ -21,8 +21,8 @@ fs::path resolved(const fs::path& path) {
 
 }  // namespace
 
-Scenario ScenarioOptions::load() const {
-  Scenario scenario = load_scenario(path, settings);
+Scenario ScenarioOptions::load(Model model) const {
+  Scenario scenario = load_scenario(path, settings, model);
   for (const std::string& warning : scenario.warnings) std::cerr << "flitwave: warning: " << warning << '\n';
   return scenario;
 }

@@ -16,7 +16,7 @@ struct ScenarioOptions {
   std::optional<std::string> json;
 
   /// Prints its warnings.
-  Scenario load() const;
+  Scenario load(Model model = Model::hardware) const;
 };
 
 /// A command's outputs. They are opened before the work, so that a bad path costs no time.

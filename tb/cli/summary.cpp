@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/steps/step_run.hpp"
 
 namespace flitwave {
 namespace {
@@ -141,11 +142,29 @@ std::string deadlock_text(const Json& deadlock) {
   return text;
 }
 
+std::string expected_row(const Json& verdicts) {
+  const auto held = std::count_if(verdicts.begin(), verdicts.end(),
+                                  [](const Json& verdict) { return verdict["held"] == true; });
+  return verdicts.empty() ? "" : row("Expected", fmt::format("{} of {} held", held, verdicts.size()));
+}
+
+std::string step_model_text(const StepParams& params) {
+  if (params.hot_potato) return "hot potato, nearest first";
+  std::string text = fmt::format("{}-port, {} queues", params.single_port ? "single" : "multi",
+                                 name_of(kStepPriorities, params.priority));
+  if (params.queue_limit != kUnbounded) text += " of " + counted(params.queue_limit, "packet");
+  if (params.router_limit != kUnbounded)
+    text += ", " + counted(params.router_limit, "packet") + " to a router";
+  return text;
+}
+
 }  // namespace
 
 std::string failure_text(const Json& results) {
   std::string text;
   if (results.contains("deadlock")) text += deadlock_text(results["deadlock"]);
+  if (results.contains("steps") && results["status"] == "deadlock")
+    text += fmt::format("Deadlock: {}.\n", step_deadlock_text(results));
   if (results.contains("check")) {
     const Json& check = results["check"];
     text += fmt::format("Check {} failed at router {} port {} in cycle {}: {}.\n", word(check["name"]),
@@ -158,6 +177,35 @@ std::string failure_text(const Json& results) {
                         word(verdict["actual"]), word(verdict["expected"]));
   }
   return text;
+}
+
+std::string steps_summary(const Scenario& scenario, const Json& results) {
+  const Topology& topology = scenario.topology();
+  const auto count = [&](const char* key, std::string_view noun) {
+    return counted(whole(results[key]), noun);
+  };
+  const Json& packets = results["packets"];
+  std::string text =
+      row("Fabric", fmt::format("{}, {}, {} routing", topology.description(), count("terminals", "terminal"),
+                                word(scenario.resolved["routing"]["algorithm"])));
+  text += row("Model", step_model_text(scenario.steps)) + "\n" + row("Status", status_text(results));
+  const Json& barrier = results["barrier_step"];
+  text +=
+      row("Steps", grouped(whole(results["steps"])) +
+                       (barrier.is_null() ? "" : "; the barrier opened after " + grouped(whole(barrier))));
+  text += row("Links", "the busiest carried " + count("max_link_load", "packet"));
+  text += scenario.steps.hot_potato
+              ? row("Deflected", count("deflected_hops", "hop"))
+              : row("Queues", fmt::format("the longest held {}, and the fullest router {}",
+                                          count("max_queue", "packet"), grouped(whole(results["max_held"]))));
+  if (const Json& mean = results["hops"]["mean"]; !mean.is_null())
+    text += row("Hops", fmt::format("mean {:.2f}, max {}", number(mean), whole(results["max_hops"])));
+  if (packets["unroutable"] != 0)
+    text += row("Unroutable", counted(whole(packets["unroutable"]), "packet") + " had no path");
+  text += row("Run", fmt::format("{} of {} delivered; fingerprint {}", grouped(whole(packets["delivered"])),
+                                 counted(whole(packets["created"]), "packet"), word(results["fingerprint"])));
+  const std::string failures = failure_text(results);
+  return text + expected_row(results["expectations"]) + (failures.empty() ? "" : "\n") + failures;
 }
 
 std::string run_summary(const Scenario& scenario, const Json& results) {
@@ -180,12 +228,7 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),
                                  counted(whole(results["cycles"]), "cycle"), word(results["fingerprint"])));
-  const Json& verdicts = results["expectations"];
-  if (!verdicts.empty()) {
-    const auto held = std::count_if(verdicts.begin(), verdicts.end(),
-                                    [](const Json& verdict) { return verdict["held"] == true; });
-    text += row("Expected", fmt::format("{} of {} held", held, verdicts.size()));
-  }
+  text += expected_row(results["expectations"]);
   const std::string failures = failure_text(results);
   return text + flow_rows(results) + (failures.empty() ? "" : "\n") + failures;
 }

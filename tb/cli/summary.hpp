@@ -8,6 +8,7 @@
 namespace flitwave {
 
 std::string run_summary(const Scenario& scenario, const Json& results);
+std::string steps_summary(const Scenario& scenario, const Json& results);
 
 /// What went wrong, a line for each thing: a deadlock, a failed check, unmet expectations.
 std::string failure_text(const Json& results);

@@ -25,6 +25,7 @@ std::string reproducing_command(const SweepOptions& options) {
       fmt::format("flitwave sweep {} --out {}", shell_word(options.path), shell_word(options.out));
   for (const std::string& setting : options.settings) command.append(" --set ").append(shell_word(setting));
   for (const std::string& axis : options.varied) command.append(" --vary ").append(shell_word(axis));
+  if (options.steps) command += " --steps";
   return options.saturation ? command + " --saturation" : command;
 }
 
@@ -57,7 +58,7 @@ class Sweep {
   explicit Sweep(const SweepOptions& options)
       : options_(options),
         folder_(options.out),
-        plan_(options.path, options.settings, parse_axes(options.varied), options.saturation),
+        plan_(options.path, options.settings, parse_axes(options.varied), options.saturation, options.steps),
         store_(folder_) {
     if (options.out.empty() || options.out.starts_with('-'))
       throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));

@@ -10,6 +10,7 @@ struct SweepOptions : ScenarioOptions {
   std::string out;
   std::vector<std::string> varied;
   bool saturation = false;
+  bool steps = false;
   unsigned workers = usable_cores();
   bool slurm = false;
   std::vector<std::string> sbatch;

@@ -11,6 +11,7 @@
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
+#include "flitwave/tb/steps/step_run.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {
@@ -37,10 +38,7 @@ fs::path waves_path(const RegressJob& job) {
   return path += ".vcd";
 }
 
-Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
-  Simulation& simulation = Simulation::elaborate(scenario);
-  const Results raw = simulation.run();
-  const Json results = judged_results(scenario, raw);
+Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
   const std::string failures(trim(failure_text(results)));
   switch (exit_code_of(results)) {
     case kExitOk:
@@ -48,28 +46,36 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
     case kExitInterrupted:
       return {Outcome::stopped};
     case kExitHardwareFailed:
-      return {Outcome::hardware,
-              fmt::format("{}\n{}", failures,
-                          trim(write_failure_waves(waves_path(job), scenario, simulation, raw)))};
+      return {Outcome::hardware, failures};
     default:
       return {Outcome::unmet, failures};
   }
 }
 
+Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
+  if (scenario.model == Model::steps) return verdict_on(job, text, judged_steps(scenario));
+  Simulation& simulation = Simulation::elaborate(scenario);
+  const Results raw = simulation.run();
+  Verdict verdict = verdict_on(job, text, judged_results(scenario, raw));
+  if (verdict.outcome == Outcome::hardware)
+    verdict.message.append("\n").append(
+        trim(write_failure_waves(waves_path(job), scenario, simulation, raw)));
+  return verdict;
+}
+
 bool runs_alone(const std::string& text, const fs::path& file) {
   try {
-    parse_scenario(text, file);
+    parse_scenario(text, file, {}, kOwnModel);
     return true;
   } catch (const InputError&) {
     return false;
   }
 }
 
-Verdict judge_file(const RegressJob& job) {
-  const std::string text = read_scenario_text(job.file);
+Verdict judge_text(const RegressJob& job, const std::string& text) {
   if (job.is_base && !runs_alone(text, job.file))
     return {Outcome::base, "incomplete alone; checked through the scenarios that extend it"};
-  Scenario scenario = parse_scenario(text, job.file);
+  Scenario scenario = parse_scenario(text, job.file, {}, kOwnModel);
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
   Verdict verdict = simulate(job, text, scenario);
@@ -81,12 +87,16 @@ Verdict judge_file(const RegressJob& job) {
 
 std::string RegressJob::run() const {
   Verdict verdict;
+  Model model = Model::hardware;
   try {
-    verdict = judge_file(*this);
+    const std::string text = read_scenario_text(file);
+    model = own_model(text, file, {});
+    verdict = judge_text(*this, text);
   } catch (const InputError& error) {
     verdict = {Outcome::invalid, error.what()};
   }
-  return json_line(Json::array({verdict.outcome, verdict.message, verdict.warnings}));
+  return json_line(
+      Json::array({verdict.outcome, verdict.message, verdict.warnings, name_of(kModelCommands, model)}));
 }
 
 Verdict verdict_of(const JobResult& result) {
@@ -94,7 +104,7 @@ Verdict verdict_of(const JobResult& result) {
   Verdict verdict;
   if (result.end == JobResult::End::returned) {
     const Json fields = Json::parse(result.text);
-    verdict = {fields[0].get<Outcome>(), fields[1], fields[2]};
+    verdict = {fields[0].get<Outcome>(), fields[1], fields[2], fields[3]};
   }
   if (verdict.outcome != Outcome::stopped) return verdict;
   return stop_requested() ? Verdict{Outcome::stopped, "interrupted"}

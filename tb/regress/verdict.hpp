@@ -37,6 +37,7 @@ struct Verdict {
   Outcome outcome = Outcome::stopped;
   std::string message;  // may be several lines
   std::vector<std::string> warnings;
+  std::string command = "run";  // of the program, that runs it again
 
   const OutcomeTraits& traits() const { return kOutcomes[static_cast<std::size_t>(outcome)]; }
   bool failed() const { return traits().group == Group::failure || traits().group == Group::error; }

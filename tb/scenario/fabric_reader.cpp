@@ -28,8 +28,8 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
   const RouterParams& params = scenario.fabric.router;
   Section router = root.section("router", keys_of("router"));
   const unsigned per_lane = legs * params.vc_sets;
-  const unsigned vcs =
-      params.allow_deadlock ? kMaxVcs : read_count_or_auto(router, "vcs", kMaxVcs).value_or(kMaxVcs);
+  const bool any_will_do = params.allow_deadlock || scenario.model == Model::steps;
+  const unsigned vcs = any_will_do ? kMaxVcs : read_count_or_auto(router, "vcs", kMaxVcs).value_or(kMaxVcs);
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
   if (!graph || graph->lanes() * per_lane <= vcs) return topology;
 
@@ -109,7 +109,6 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
   params.switching = section.choice("switching", kSwitchings, params.switching);
   params.bufferless() ? read_deflection_router(section, params)
                       : read_buffered_router(section, routing, params);
-  section.blaming_keys([&] { params.validate(routing); });
   root.record("router", section.resolved());
 }
 
@@ -145,6 +144,8 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
   read_routing(root, topology, scenario);
   fabric.router.longest_packet = scenario.traffic.longest_packet();
   read_router(root, *fabric.routing, fabric.router);
+  if (scenario.model == Model::steps) return;  // it has no VCs or buffers to run short of
+  root.section("router", keys_of("router")).blaming_keys([&] { fabric.router.validate(*fabric.routing); });
 }
 
 }  // namespace flitwave

@@ -21,7 +21,7 @@ const std::vector<Named<Keys>>& sections() {
   static const std::vector<Named<Keys>> kSections{
       {"",
        {"format", "extends", "clock", "topology", "faults", "router", "routing", "traffic", "run", "waves",
-        "schedule", "expect"}},
+        "schedule", "steps", "expect"}},
       {"topology",
        {"kind",
         "dimensions",
@@ -54,7 +54,7 @@ const std::vector<Named<Keys>>& sections() {
       {"router.pipeline", {"route", "vc_alloc", "switch_alloc", "crossbar", "credit"}},
       {"routing",
        {"algorithm", "order", "weight", "bias", "candidates", "candidate_count", "detour_budget",
-        "congestion", "allow_deadlock"}},
+        "congestion", "allow_deadlock", "barrier", "random_bits"}},
       {"traffic", flow_keys_and({"flows", "packets", "trace", "trace_hash", "collective", "algorithm",
                                  "message_flits", "segments", "repeats", "acknowledge", "all_port",
                                  "message_bytes", "pieces", "header_flits"})},
@@ -62,6 +62,7 @@ const std::vector<Named<Keys>>& sections() {
       {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
       {"schedule", {"factors", "words", "factorize", "search_steps"}},
+      {"steps", {"switching", "ports", "priority", "queue_limit", "router_limit"}},
       {"faults", {"links", "routers", "random_links", "random_routers", "seed", "reroute"}},
   };
   return kSections;

@@ -42,4 +42,14 @@ void read_collective(Section& root, Section& traffic, const Topology& topology, 
 /// Reads `routing` and `router` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);
 
+/// Reads `steps` and the routing keys of that model, and fits the traffic to it. The fabric must be read
+/// already.
+void read_steps(Section& root, Scenario& scenario);
+void refuse_oversized_steps(const Section& root, const Scenario& scenario, double usable_bytes);
+
+Model own_model(const Section& root);
+
+/// Expectations about another model than `scenario.model` are checked, and then dropped with a warning.
+void read_expect(Section& root, std::optional<Model> asked, Scenario& scenario);
+
 }  // namespace flitwave

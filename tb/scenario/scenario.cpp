@@ -12,7 +12,6 @@
 #include "flitwave/tb/scenario/durations.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/scenario/schedule_reader.hpp"
-#include "flitwave/tb/stats/results_json.hpp"
 
 namespace flitwave {
 namespace {
@@ -89,26 +88,14 @@ void warn_of_shallow_buffers(Scenario& scenario) {
                   counted(depth, "flit"), loop, depth / static_cast<double>(loop), std::min(per_link, 1.0)));
 }
 
-void read_expect(Section& root, Scenario& scenario) {
-  const std::optional<Value> expect = root.take("expect");
-  if (!expect || expect->is_word("none")) return;
-  Results blank = blank_results(scenario.traffic);
-  blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
-  blank.fault = Fault{};
-  if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
-  scenario.expectations = read_expectations(*expect, results_json(blank, root.resolved()));
-  Json resolved = Json::object();
-  for (const Expectation& expectation : scenario.expectations) resolved[expectation.key] = expectation.wanted;
-  root.record("expect", resolved);
-}
-
 }  // namespace
 
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
-                        std::span<const std::string> settings) {
+                        std::span<const std::string> settings, std::optional<Model> model) {
   Document document = assemble_document(text, path, settings);
   Section root({document.root, ""}, keys_of(""));
   Scenario scenario;
+  scenario.model = model.value_or(own_model(root));
   scenario.files = std::move(document.files);
   read_format(root);
   root.record("format", kScenarioFormat);
@@ -127,15 +114,21 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
     Section sections({top, ""}, keys_of(""));
     return plan_all_to_all(sections, routing->topology());
   };
-  refuse_oversized(root, scenario);
-  warn_of_shallow_buffers(scenario);
-  read_expect(root, scenario);
+  read_steps(root, scenario);
+  if (scenario.model == Model::steps) {
+    refuse_oversized_steps(root, scenario, usable_memory());
+  } else {
+    refuse_oversized(root, scenario);
+    warn_of_shallow_buffers(scenario);
+  }
+  read_expect(root, model, scenario);
   scenario.resolved = root.resolved();
   return scenario;
 }
 
-Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings) {
-  return parse_scenario(read_scenario_text(path), path, settings);
+Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings,
+                       std::optional<Model> model) {
+  return parse_scenario(read_scenario_text(path), path, settings, model);
 }
 
 }  // namespace flitwave

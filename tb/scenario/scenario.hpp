@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "flitwave/hw/fabric/fabric_params.hpp"
+#include "flitwave/models/steps/steps.hpp"
 #include "flitwave/models/traffic/flow.hpp"
 #include "flitwave/tb/collective/collective.hpp"
 #include "flitwave/tb/scenario/expectation.hpp"
@@ -20,6 +21,14 @@ class Faults;
 struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
+
+/// What runs a scenario, and the command for it.
+enum class Model : std::uint8_t { hardware, steps };
+inline constexpr std::array<Named<Model>, 2> kModelCommands{
+    {{"run", Model::hardware}, {"steps", Model::steps}}};
+
+/// Asks for whichever model the scenario is written for.
+inline constexpr std::optional<Model> kOwnModel;
 
 /// A finite workload ignores all but the seed, which is in FabricParams.
 struct RunParams {
@@ -36,6 +45,7 @@ struct WaveParams {
 };
 
 struct Scenario {
+  Model model = Model::hardware;  // that it was read and checked for
   double clock_picoseconds = 1000;
   FabricParams fabric;
   std::shared_ptr<const Faults> faults;  // if there are any
@@ -44,6 +54,7 @@ struct Scenario {
   StartCollective collective;          // likewise
   RunParams run;
   WaveParams waves;
+  StepParams steps;
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // its own, then those that it extends, then those that it names
@@ -56,10 +67,16 @@ struct Scenario {
 };
 
 /// Each setting is KEY=VALUE. Throws InputError, naming the place and the cause.
-Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings = {});
+Scenario load_scenario(const std::filesystem::path& path, std::span<const std::string> settings = {},
+                       std::optional<Model> model = Model::hardware);
 
 /// The same for text that stands for the file at `path`.
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
-                        std::span<const std::string> settings = {});
+                        std::span<const std::string> settings = {},
+                        std::optional<Model> model = Model::hardware);
+
+/// The step model if the scenario has a `steps:` section, or expects a result that only that model gives.
+Model own_model(const std::string& text, const std::filesystem::path& path,
+                std::span<const std::string> settings);
 
 }  // namespace flitwave

@@ -19,6 +19,9 @@ Json label_of(const std::string& value) {
   return value;
 }
 
+/// `steps` is both a section and a result.
+std::string column_of(const Axis& axis) { return axis.key == "steps" ? "scenario.steps" : axis.key; }
+
 /// The scenario's reader knows every setting as a `--set`.
 std::string blaming_vary(std::string error, std::span<const Axis> axes) {
   constexpr std::string_view kSet = "--set";
@@ -53,12 +56,14 @@ Json with_common_keys(Json rows) {
 }  // namespace
 
 SweepPlan::SweepPlan(const std::filesystem::path& path, std::vector<std::string> settings,
-                     std::vector<Axis> axes, bool saturation)
+                     std::vector<Axis> axes, bool saturation, bool steps)
     : path_(path),
       text_(read_scenario_text(path)),
       settings_(std::move(settings)),
       axes_(std::move(axes)),
       saturation_(saturation) {
+  // Points have no expectations, which may be all that marks a step scenario.
+  if (steps || own_model(text_, path_, settings_) == Model::steps) model_ = Model::steps;
   try {
     base_ = load({});
   } catch (const InputError&) {
@@ -73,20 +78,22 @@ Scenario SweepPlan::load(std::span<const std::string> more_settings) const {
   std::vector<std::string> settings = settings_;
   settings.insert(settings.end(), more_settings.begin(), more_settings.end());
   settings.emplace_back("expect=none");
-  return parse_scenario(text_, path_, settings);
+  return parse_scenario(text_, path_, settings, model_);
 }
 
 SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values) {
   Choice choice{.labels = Json::object()};
   std::vector<std::string> settings;
   for (std::size_t at = 0; at < axes_.size(); ++at) {
-    choice.labels[axes_[at].key] = label_of(values[at]);
+    choice.labels[column_of(axes_[at])] = label_of(values[at]);
     settings.push_back(fmt::format("{}={}", axes_[at].key, values[at]));
   }
   choice.labels.emplace(kLoadKey, nullptr);
   try {
     const Scenario scenario = load(settings);
     const Json offered = scenario.resolved.at("traffic").value("load", Json());
+    if (saturation_ && scenario.model == Model::steps)
+      throw InputError("--saturation varies traffic.load, which the step model does not have");
     if (saturation_ && offered.is_null())
       throw InputError("--saturation varies traffic.load, so it needs steady traffic with no list of flows");
     choice.labels[kLoadKey] = offered;
@@ -101,7 +108,7 @@ SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values) {
 
 std::vector<std::string> SweepPlan::varied_keys() const {
   std::vector<std::string> keys(axes_.size());
-  std::ranges::transform(axes_, keys.begin(), &Axis::key);
+  std::ranges::transform(axes_, keys.begin(), column_of);
   return keys;
 }
 

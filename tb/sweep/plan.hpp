@@ -13,7 +13,7 @@ class SweepPlan {
  public:
   /// Reads the scenario for every choice of values. Throws InputError if none is valid.
   SweepPlan(const std::filesystem::path& path, std::vector<std::string> settings, std::vector<Axis> axes,
-            bool saturation);
+            bool saturation, bool steps);
 
   /// The scenario before anything is varied or, if that is incomplete, the first valid point.
   const Scenario& base() const { return *base_; }
@@ -51,6 +51,7 @@ class SweepPlan {
   std::vector<std::string> settings_;
   std::vector<Axis> axes_;
   bool saturation_;
+  std::optional<Model> model_;  // none: each point's own
   std::optional<Scenario> base_;
   std::set<std::string> warnings_;
   std::vector<Choice> choices_;

@@ -11,6 +11,7 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
+#include "flitwave/tb/steps/step_run.hpp"
 
 namespace flitwave {
 namespace {
@@ -77,18 +78,26 @@ void mark_abandoned(double limit, Json& row) {
   }
 }
 
+Json row_of_results(Json judged, const Json& reason) {
+  if (stop_requested()) return failed_row("crashed", "stopped by a signal sent to it alone");
+  for (const char* key : {"format", "version", "scenario", "deadlock", "check"}) judged.erase(key);
+  Json row{{"status", nullptr}, {"reason", reason}};
+  add_scalars(judged, "", row);
+  return row;
+}
+
 Json simulate_here(const Point& point) {
-  const Scenario scenario = parse_scenario(point.scenario, "point");
+  const Scenario scenario = parse_scenario(point.scenario, "point", {}, kOwnModel);
+  if (scenario.model == Model::steps) {
+    const Json judged = judged_steps(scenario);
+    return row_of_results(judged, judged["status"] == "deadlock" ? Json(step_deadlock_text(judged)) : Json());
+  }
   std::optional<LatencyBudget> budget;
   std::vector<Watcher*> watchers;
   if (point.latency_limit) watchers.push_back(&budget.emplace(scenario, *point.latency_limit));
   const Results results = Simulation::elaborate(scenario).run(watchers);
-  if (stop_requested()) return failed_row("crashed", "stopped by a signal sent to it alone");
-
-  Json judged = judged_results(scenario, results);
-  for (const char* key : {"format", "version", "scenario", "deadlock", "check"}) judged.erase(key);
-  Json row{{"status", nullptr}, {"reason", reason_for(results)}};
-  add_scalars(judged, "", row);
+  Json row = row_of_results(judged_results(scenario, results), reason_for(results));
+  if (stop_requested()) return row;
   row["buffer_bits"] = hardware_cost(scenario.fabric)["buffer_bits"];
   if (budget && budget->spent()) mark_abandoned(*point.latency_limit, row);
   return row;

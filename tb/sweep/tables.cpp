@@ -57,6 +57,10 @@ Cells summary_columns(const Json& sweep) {
     columns.emplace_back("saturation");
     return columns;
   }
+  if (sweep["points"].front().contains("steps")) {
+    columns.insert(columns.end(), {"status", "steps", "max_link_load", "max_queue"});
+    return columns;
+  }
   columns.insert(columns.end(), {"status", "throughput.accepted", "latency.mean", "latency.p99"});
   if (sweep["points"].front().value("makespan", Json()).is_number()) columns.emplace_back("makespan");
   return columns;

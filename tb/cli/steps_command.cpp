@@ -1,0 +1,20 @@
+#include "flitwave/tb/cli/steps_command.hpp"
+
+#include "flitwave/tb/cli/summary.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/sim/outcome.hpp"
+#include "flitwave/tb/steps/step_run.hpp"
+
+namespace flitwave {
+
+ExitCode steps_command(const ScenarioOptions& options) {
+  const Scenario scenario = options.load(Model::steps);
+  handle_signals();
+  Outputs outputs(options, scenario);
+  StatusLine progress;
+  const Json judged = judged_steps(scenario, &progress);
+  outputs.finish(judged, steps_summary(scenario, judged));
+  return exit_code_of(judged);
+}
+
+}  // namespace flitwave
