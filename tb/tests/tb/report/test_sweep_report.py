@@ -37,6 +37,15 @@ class SweepReport(ReportTest):
     def script(self, *arguments):
         return subprocess.run([ROOT / "scripts/report", *arguments], capture_output=True, text=True)
 
+    def test_steps_are_averaged_over_seeds_and_drawn_against_size(self):
+        for key, label, position in (("topology.dimensions", int, int),
+                                     ("topology.shape", "[{0}, {0}]".format, lambda size: size * size)):
+            self.draw([key, "run.seed"], [
+                {key: label(size), "run.seed": seed, "status": "ok", "steps": 2 * size + seed,
+                 "terminals": size * size} for size in (4, 6) for seed in (1, 2)])
+            self.assert_close(self.plot("steps").markers("series-0"),
+                              [(position(size), 2 * size + 1.5) for size in (4, 6)])
+
     def test_curves_hold_the_points_and_bounds(self):
         loads = [0.3, 0.1, 0.2]
         page = self.draw([ROUTING, LOAD], [

@@ -1,0 +1,5 @@
+# With no queues at all, do k packets leave an n-cube within 2k + n steps, even if all want one router?
+topology: {kind: hypercube, dimensions: 6}
+traffic: {pattern: hotspot, hotspots: [0], hotspot_share: 1, packets_per_terminal: 1}
+steps: {switching: hot_potato}
+expect: {status: ok, steps: {max: 134}, max_queue: 0, deflected_hops: {min: 1}}
