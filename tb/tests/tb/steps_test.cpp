@@ -159,7 +159,7 @@ TEST(Steps, AgreeWithANaiveTwin) {
                             fmt::format("steps.priority={}", kStepPriorities.at(trial % 3).name)};
     const Scenario scenario = step_scenario(topologies[trial % topologies.size()], settings);
     const Json results = judged_steps(scenario);
-    const Cycle enough = std::max<Cycle>(results["steps"], packets.back()["at"]) + 3;
+    const Cycle enough = std::max(results["steps"], packets.back()["at"]).get<Cycle>() + 3;
     EXPECT_EQ(Json({results["steps"], results["packets"]["delivered"], results["max_link_load"],
                     results["max_queue"]}),
               NaiveSteps(scenario).run(enough))
@@ -309,7 +309,7 @@ TEST(Steps, HotPotatoesLeaveACubeWithinHajeksBound) {
 TEST(Steps, EveryRoutingDeliversWhatIsRoutable) {
   const std::string hyperx = "{kind: hyperx, shape: [4, 4], links_per_pair: 2}";
   const Settings ways{"routing={algorithm: valiant, barrier: true}", "routing.algorithm=ugal",
-                      "steps.switching=hot_potato"};
+                      "steps={switching: hot_potato}"};
   std::vector<std::pair<std::string, std::string>> cases{{hyperx, "routing.algorithm=dimwar"},
                                                          {hyperx, "routing.algorithm=omniwar"},
                                                          {sized("multibutterfly", 4), ways[0]},
@@ -374,7 +374,7 @@ TEST_F(StepsProgram, JudgesWarnsAndRefuses) {
   expect_run(steps + "traffic.load=0.5", 0, "each terminal sends one packet");
   expect_run(steps + "'traffic={flows: [{load: 0.1}, {}]}'", 0, "128 of 128");
   expect_run(steps + "router.vcs=1 --set routing.algorithm=valiant", 0, "64 of 64");
-  expect_run(steps + "steps.router_limit=1", 3, "Deadlock");
+  expect_run(steps + "steps.router_limit=1 --set traffic.pattern=bit_complement", 3, "Deadlock");
   expect_run(steps + "steps.queue_limit=0", 2, "steps.queue_limit");
   expect_run(steps + "'traffic.reply={}'", 2, "does not apply to the step model");
   expect_run(steps + "traffic.packets_per_terminal=1e9", 2, "GB");
