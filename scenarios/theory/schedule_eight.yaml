@@ -6,5 +6,8 @@ topology:
   directed: true
   edges: [[0, 1], [1, 2], [2, 3], [3, 4], [4, 5], [5, 6], [6, 7], [7, 0],
           [1, 3], [3, 5], [5, 7], [7, 1], [0, 4], [2, 6], [4, 0], [6, 2]]
+traffic: {collective: all_to_all, algorithm: scheduled}
 expect:
   status: ok
+  collective: {received: 56, slots: {max: 8}, late: 0}
+  stalls: {no_vc: 0, no_credit: 0, lost_switch: 0}

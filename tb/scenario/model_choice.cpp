@@ -21,19 +21,20 @@ bool expects_any_of(const Section& root, const Json& results) {
 bool expects_steps(const Section& root) { return expects_any_of(root, step_figures({}, 0)); }
 
 /// Results with every key that the model can give.
-Json blank_results_of(Model model, const Section& root, const Traffic& traffic) {
+Json blank_results_of(Model model, const Section& root, const Scenario& scenario) {
   if (model == Model::steps) return step_results_json({}, 0, root.resolved());
-  Results blank = blank_results(traffic);
+  Results blank = blank_results(scenario.traffic);
   blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
   blank.fault = Fault{};
+  if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
   return results_json(blank, root.resolved());
 }
 
 /// A command that asks for the step model applies the expectations unless they are plainly the hardware's.
-Model model_expected(const Section& root, const Traffic& traffic, std::optional<Model> asked) {
+Model model_expected(const Section& root, const Scenario& scenario, std::optional<Model> asked) {
   if (asked != Model::steps || expects_steps(root)) return own_model(root);
-  Json hardware_only = blank_results_of(Model::hardware, root, traffic);
-  const Json steps = blank_results_of(Model::steps, root, traffic);
+  Json hardware_only = blank_results_of(Model::hardware, root, scenario);
+  const Json steps = blank_results_of(Model::steps, root, scenario);
   for (const auto& item : steps.items()) {
     if (item.key() != "fingerprint" || own_model(root) == Model::steps) hardware_only.erase(item.key());
   }
@@ -55,9 +56,8 @@ Model own_model(const std::string& text, const std::filesystem::path& path,
 void read_expect(Section& root, std::optional<Model> asked, Scenario& scenario) {
   const std::optional<Value> expect = root.take("expect");
   if (!expect || expect->is_word("none")) return;
-  const Model model = model_expected(root, scenario.traffic, asked);
-  std::vector<Expectation> expectations =
-      read_expectations(*expect, blank_results_of(model, root, scenario.traffic));
+  const Model model = model_expected(root, scenario, asked);
+  std::vector<Expectation> expectations = read_expectations(*expect, blank_results_of(model, root, scenario));
   if (model != scenario.model) {
     scenario.warnings.push_back(
         fmt::format("expect: is about the results of 'flitwave {}', so it is not applied",

@@ -98,6 +98,7 @@ void read_steps(Section& root, Scenario& scenario) {
       turned_off
           ? Section({std::make_shared<Node>(Node{.place = given->node().place}), "steps"}, keys_of("steps"))
           : root.section("steps", keys_of("steps"));
+  scenario.steps.hot_potato = scenario.fabric.router.bufferless();
   read_step_switching(section, scenario.steps);
   read_valiant_keys(root, scenario);
   if (scenario.model == Model::hardware) {
@@ -106,6 +107,8 @@ void read_steps(Section& root, Scenario& scenario) {
     return;
   }
   if (scenario.steps.hot_potato) section.blaming_keys([&] { require_hot_potato(*scenario.fabric.routing); });
+  if (!scenario.fabric.dead_links.empty())
+    root.section("faults", keys_of("faults")).fail("reroute", "the step model always routes round faults");
   fit_traffic_to_steps(root, scenario);
   root.record("steps", section.resolved());
 }
