@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "flitwave/hw/alloc/arbiters.hpp"
+#include "flitwave/hw/alloc/round_robin_pointers.hpp"
 
 namespace flitwave {
 
@@ -66,14 +66,8 @@ class Allocator {
   /// The grants do not depend on the order of the requests.
   virtual std::size_t allocate(std::span<Request> requests) = 0;
 
-  // Most allocations have no contention. These two give just what `allocate` would, in far less time.
-
-  /// For one or more requests of which no two share an input or an output: all are granted.
-  virtual void grant_all(std::span<const Request> requests) = 0;
-
-  /// For one input alone that asks equally for output `first` + i, for each bit i of a mask. Returns the i
-  /// granted.
-  virtual unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) = 0;
+  /// None unless it is separable, and its arbiters are round-robin.
+  virtual RoundRobinPointers pointers() { return {}; }
 
   virtual void reset() = 0;
 };

@@ -19,14 +19,6 @@ inline constexpr std::array<Named<ArbiterKind>, 3> kArbiters{
 
 using Rank = std::uint16_t;
 
-/// The set bit with the lowest rank_of(index).
-template <class RankOf>
-unsigned lowest_ranked_bit(std::uint64_t mask, RankOf rank_of) {
-  unsigned best = lowest_bit(mask);
-  for_each_bit(mask, [&](unsigned index) { best = rank_of(index) < rank_of(best) ? index : best; });
-  return best;
-}
-
 /// The requester after the latest winner comes first.
 class RoundRobinArbiters {
  public:
@@ -36,15 +28,10 @@ class RoundRobinArbiters {
   Rank rank(unsigned arbiter, unsigned requester) const {
     return static_cast<Rank>(requester - first_[arbiter]);
   }
-  /// The winning i among requesters `base` + i, for each bit i of a mask.
-  unsigned pick(unsigned arbiter, unsigned base, std::uint64_t requesters) const {
-    const unsigned pointer = first_[arbiter] - base;
-    const std::uint64_t from_pointer = pointer < 64 ? requesters >> pointer << pointer : 0;
-    return lowest_bit(from_pointer != 0 ? from_pointer : requesters);
-  }
 
   void grant(unsigned arbiter, unsigned requester) { first_[arbiter] = static_cast<Rank>(requester + 1); }
   void reset() { std::ranges::fill(first_, 0); }
+  Rank* pointers() { return first_.data(); }
 
  private:
   std::vector<Rank> first_;
@@ -61,9 +48,7 @@ class MatrixArbiters {
 
   Rank rank(unsigned arbiter, unsigned requester) const { return ranks_[arbiter * requesters_ + requester]; }
 
-  unsigned pick(unsigned arbiter, unsigned base, std::uint64_t requesters) const {
-    return lowest_ranked_bit(requesters, [&](unsigned index) { return rank(arbiter, base + index); });
-  }
+  static Rank* pointers() { return nullptr; }
 
   void grant(unsigned arbiter, unsigned requester) {
     Rank* const ranks = &ranks_[arbiter * requesters_];

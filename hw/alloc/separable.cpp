@@ -23,19 +23,11 @@ class Separable final : public Allocator {
 
   std::size_t allocate(std::span<Request> requests) override {
     const std::size_t granted = match(requests);
-    grant_all(requests.first(granted));
+    for (const Request& request : requests.first(granted)) grant(request.input, request.output);
     return iterations_ == 1 ? granted : match_again(requests, granted);
   }
 
-  void grant_all(std::span<const Request> requests) override {
-    for (const Request& request : requests) grant(request.input, request.output);
-  }
-
-  unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) override {
-    const unsigned picked = input_arbiters_.pick(input, first, outputs);
-    grant(input, first + picked);
-    return picked;
-  }
+  RoundRobinPointers pointers() override { return {input_arbiters_.pointers(), output_arbiters_.pointers()}; }
 
   void reset() override {
     input_arbiters_.reset();

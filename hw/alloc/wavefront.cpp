@@ -32,19 +32,6 @@ class Wavefront final : public Allocator {
     return granted;
   }
 
-  void grant_all(std::span<const Request> requests) override {
-    Rank first = turn_of(requests.front().input, requests.front().output);
-    for (const Request& request : requests) first = std::min(first, turn_of(request.input, request.output));
-    start_after(first);
-  }
-
-  unsigned grant_one_of(unsigned input, unsigned first, std::uint64_t outputs) override {
-    const unsigned picked =
-        lowest_ranked_bit(outputs, [&](unsigned index) { return turn_of(input, first + index); });
-    start_after(turn_of(input, first + picked));
-    return picked;
-  }
-
   void reset() override { first_diagonal_ = 0; }
 
  private:

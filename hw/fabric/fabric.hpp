@@ -46,8 +46,8 @@ class Fabric : public sc_core::sc_module {
 
   /// The link that leaves an output port.
   Link& link(Address from) { return output_links_[first_port_[from.router] + from.port]; }
-  LinkSendIf& injection(TerminalId terminal) { return injection_links_[terminal]; }
-  LinkReceiveIf& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
+  Link& injection(TerminalId terminal) { return injection_links_[terminal]; }
+  Link& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
 
   /// Left open at their far ends, like the links to terminals.
   std::span<const Address> dead_links() const { return dead_links_; }

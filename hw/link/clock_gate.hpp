@@ -3,12 +3,20 @@
 
 #include <systemc>
 
+#include "flitwave/models/core/fixed_array.hpp"
+
 namespace flitwave {
 
 class ClockGate {
  public:
   /// To be called just after SC_METHOD.
-  void take_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
+  void take_latest_process() {
+    process_ = sc_core::sc_get_current_process_handle();
+    record_ = process_.get_process_object();
+  }
+
+  /// Starts loading the part of the kernel's record that it reads to run the process.
+  void expect() const { prefetch<4 * kCacheLine>(static_cast<const char*>(record_) + 2 * kCacheLine); }
 
   bool closed() const { return closed_; }
 
@@ -26,6 +34,7 @@ class ClockGate {
 
  private:
   sc_core::sc_process_handle process_;
+  const void* record_ = nullptr;
   bool closed_ = false;
 };
 

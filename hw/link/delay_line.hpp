@@ -3,127 +3,89 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <type_traits>
+#include <span>
 #include <vector>
 
-#include "flitwave/hw/link/flit.hpp"
 #include "flitwave/models/core/fifo.hpp"
-#include "flitwave/models/core/fixed_array.hpp"
+#include "flitwave/models/core/types.hpp"
 
 namespace flitwave {
 
-class FlitReceiver {
- public:
-  virtual ~FlitReceiver() = default;
-  /// Receivers only take note: they must not send before the next rising edge.
-  virtual void receive_flit(Port port, Flit flit) = 0;
+/// So many entries past the end of a batch may be read, to prefetch what they point at. They may be stale.
+inline constexpr std::ptrdiff_t kLookAhead = 12;
 
-  /// Called shortly before, so that the memory that the flit will need can start to load.
-  virtual void expect_flit(Port /*port*/, Flit /*flit*/) const {}
-};
-
-class CreditReceiver {
- public:
-  virtual ~CreditReceiver() = default;
-  virtual void receive_credit(Port port, Vc vc) = 0;
-};
-
-/// Entries lie in one flat list, oldest first, so that posting and delivering are each a few instructions.
-template <class Receiver, class Payload>
+/// Entries lie in one ring, in batches that never wrap, so that posting and delivering are each a few
+/// instructions.
+template <class Entry>
 class DelayLine {
  public:
   DelayLine(const Cycle& now, Delay delay) : now_(now), delay_(delay) {}
 
-  Cycle now() const { return now_; }
-  bool empty() const { return oldest_ == end_; }
+  bool empty() const { return batches_.empty() && end_ == unbatched_; }
 
   void clear() {
-    oldest_ = batched_ = end_;
+    unbatched_ = end_;
     batches_.clear();
   }
 
-  void post(Receiver* receiver, Port port, Payload payload) {
+  /// To be filled in at once.
+  Entry& post() {
     if (end_ == limit_) [[unlikely]] {
       make_room();
     }
-    Entry& entry = *end_++;
-    entry.receiver = receiver;
-    entry.payload = payload;
-    entry.port = port;
+    return *end_++;
   }
 
-  /// To be called once the cycle count has moved on. Calls deliver(receiver, port, payload) for everything
+  /// To be called once the cycle count has moved on. Calls deliver(std::span<const Entry>) for all that is
   /// due.
   template <class Deliver>
   void advance(Deliver deliver) {
-    if (end_ != batched_) batches_.push({now_ - 1 + delay_, end_ - batched_});
-    batched_ = end_;
-    if (batches_.empty() || batches_.front().due != now_) return;
-    const Entry* entry = oldest_;
-    oldest_ += batches_.pop().size;
-    for (const Entry* const last = oldest_; entry != last; ++entry) {
-      prefetch<kReceiverBytes>(entry[kLookAhead].receiver);
-      if constexpr (std::is_same_v<Payload, Flit>) {
-        const Entry* const soon = entry + kLookAhead / 2;
-        if (soon < last) soon->receiver->expect_flit(soon->port, soon->payload);
-      }
-      deliver(*entry->receiver, entry->port, entry->payload);
-    }
+    close_batch(now_ - 1);
+    while (!batches_.empty() && batches_.front().due == now_) deliver(batches_.pop().entries);
   }
 
  private:
-  static constexpr std::ptrdiff_t kLookAhead = 8;
-  static constexpr std::size_t kReceiverBytes = std::is_same_v<Payload, Flit> ? 192 : 64;
-
-  struct Entry {
-    Receiver* receiver;
-    Payload payload;
-    Port port;
-  };
-
-  /// What was posted in one cycle.
   struct Batch {
     Cycle due;
-    std::ptrdiff_t size;
+    std::span<Entry> entries;
   };
 
-  /// Moves the entries to the start of a list at least four times their number.
+  void close_batch(Cycle posted) {
+    if (end_ != unbatched_) batches_.push({posted + delay_, {unbatched_, end_}});
+    unbatched_ = end_;
+  }
+
   [[gnu::noinline]] void make_room() {
-    const std::ptrdiff_t size = end_ - oldest_;
-    const std::ptrdiff_t unbatched = end_ - batched_;
-    std::vector<Entry> larger;
-    if (4 * size + 2 * kLookAhead > std::ssize(entries_)) larger.resize(6 * size + 4 * kLookAhead);
-    std::copy(oldest_, end_, larger.empty() ? entries_.data() : larger.data());
-    if (!larger.empty()) entries_.swap(larger);
-    oldest_ = entries_.data();
-    end_ = oldest_ + size;
-    batched_ = end_ - unbatched;
-    limit_ = oldest_ + std::ssize(entries_) - kLookAhead;
+    close_batch(now_);
+    Entry* const last = entries_.data() + capacity_;
+    Entry* const oldest = batches_.empty() ? last : batches_.front().entries.data();
+    if (end_ == last) end_ = unbatched_ = entries_.data();
+    limit_ = oldest < end_ ? last : oldest;
+    if (end_ == limit_) grow();
+  }
+
+  void grow() {
+    capacity_ += capacity_ / 2 + 16;
+    std::vector<Entry> larger(capacity_ + kLookAhead);
+    end_ = larger.data();
+    for (std::size_t left = batches_.size(); left > 0; --left) {
+      const Batch batch = batches_.pop();
+      batches_.push({batch.due, {end_, batch.entries.size()}});
+      end_ = std::ranges::copy(batch.entries, end_).out;
+    }
+    unbatched_ = end_;
+    limit_ = larger.data() + capacity_;
+    entries_.swap(larger);
   }
 
   Entry* end_ = nullptr;
   Entry* limit_ = nullptr;
-  Entry* oldest_ = nullptr;
-  Entry* batched_ = nullptr;
+  Entry* unbatched_ = nullptr;
   std::vector<Entry> entries_;
+  std::size_t capacity_ = 0;
   Fifo<Batch> batches_;
   const Cycle& now_;
   Delay delay_;
 };
-
-/// One direction of one link, as a value that a sender can keep beside its own state.
-template <class Receiver, class Payload>
-struct Tap {
-  DelayLine<Receiver, Payload>* line = nullptr;
-  Receiver* receiver = nullptr;
-  Port port = 0;
-
-  void post(Payload payload) const { line->post(receiver, port, payload); }
-};
-
-using FlitLine = DelayLine<FlitReceiver, Flit>;
-using CreditLine = DelayLine<CreditReceiver, Vc>;
-using FlitTap = Tap<FlitReceiver, Flit>;
-using CreditTap = Tap<CreditReceiver, Vc>;
 
 }  // namespace flitwave

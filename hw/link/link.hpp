@@ -28,31 +28,40 @@ class LinkReceiveIf : public virtual sc_core::sc_interface {
   virtual void attach_receiver(FlitReceiver& receiver, Port port) = 0;
   virtual void return_credit(Vc vc) = 0;
 
-  /// Returns credits without a virtual call. Valid after elaboration.
+  /// Returns credits without a virtual call, for VCs that exist. Valid after elaboration.
   virtual CreditTap credit_tap() const = 0;
 };
 
 class Link final : public LinkSendIf, public LinkReceiveIf {
  public:
   void connect(Wires& wires, LinkTiming timing) {
-    flits_.line = &wires.flit_line(timing.flit_latency);
+    wires_ = &wires;
+    flit_latency_ = timing.flit_latency;
     credits_.line = &wires.credit_line(timing.credit_latency);
   }
 
   void attach_sender(CreditReceiver& sender, Port port) override {
-    credits_ = {credits_.line, &sender, port};
+    if (wires_ == nullptr) return;
+    const std::span<CreditCount> counts = sender.credit_counts(port);
+    credits_ = {credits_.line, counts.empty() ? wires_->no_counts() : counts.data(), &sender, port};
+    counted_vcs_ = static_cast<Vc>(counts.empty() ? kMaxVcs : counts.size());
   }
+
   void attach_receiver(FlitReceiver& receiver, Port port) override {
-    flits_ = {flits_.line, &receiver, port};
+    if (wires_ != nullptr)
+      flits_ = {&wires_->flit_line(flit_latency_, receiver.deliverer()), &receiver, port};
   }
 
   void send(Flit flit) override {
-    require(last_sent_ != flits_.line->now(), Check::one_flit_per_cycle, credits_.port);
-    last_sent_ = flits_.line->now();
-    flits_.post(flit);
+    require(last_sent_ != wires_->now(), Check::one_flit_per_cycle, credits_.port);
+    last_sent_ = wires_->now();
+    flits_.post(flit, flit.vc);
   }
 
-  void return_credit(Vc vc) override { credits_.post(vc); }
+  /// The sender hears at once of a credit for a VC that it lacks.
+  void return_credit(Vc vc) override {
+    vc < counted_vcs_ ? credits_.post(vc) : credits_.receiver->receive_credit(credits_.port, vc);
+  }
   FlitTap flit_tap() const override { return flits_; }
   CreditTap credit_tap() const override { return credits_; }
 
@@ -61,7 +70,10 @@ class Link final : public LinkSendIf, public LinkReceiveIf {
  private:
   FlitTap flits_;
   CreditTap credits_;
+  Wires* wires_ = nullptr;  // none if it is unconnected
   Cycle last_sent_ = -1;
+  Delay flit_latency_ = 0;
+  Vc counted_vcs_ = 0;
 };
 
 }  // namespace flitwave

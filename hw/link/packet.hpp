@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "flitwave/hw/link/flit.hpp"
+#include "flitwave/models/core/fixed_array.hpp"
 #include "flitwave/models/routing/route_selector.hpp"
 
 namespace flitwave {
@@ -20,15 +21,16 @@ struct Message {
   std::uint64_t context = 0;  // likewise
 };
 
-struct Packet {
+/// All that a switch needs is in its first cache line.
+struct alignas(kCacheLine) Packet {
   Header header;
-  FlitCount received = 0;  // flits that have reached the destination
-  ClassMask classes = 0;   // those allowed on the latest hop; none before the first
+  FlitCount awaited = 0;  // flits that have yet to reach the destination
+  ClassMask classes = 0;  // those allowed on the latest hop; none before the first
   PathCost travelled;
   Message message;
   Cycle injected = 0;
 
-  bool in_flight() const { return received < message.flits; }
+  bool in_flight() const { return awaited > 0; }
 };
 
 class PacketPool {
@@ -41,7 +43,7 @@ class PacketPool {
     }
     const PacketSlot slot = free_.back();
     free_.pop_back();
-    packets_[slot] = {.header = {.destination = destination}, .message = message};
+    packets_[slot] = {.header = {.destination = destination}, .awaited = message.flits, .message = message};
     return slot;
   }
 
@@ -49,8 +51,11 @@ class PacketPool {
 
   Packet& operator[](PacketSlot slot) { return packets_[slot]; }
   const Packet& operator[](PacketSlot slot) const { return packets_[slot]; }
-  bool has_slot(PacketSlot slot) const { return slot < slots_; }
-  bool holds(PacketSlot slot) const { return has_slot(slot) && packets_[slot].in_flight(); }
+  PacketSlot slots() const { return slots_; }
+  bool holds(PacketSlot slot) const { return slot < slots_ && packets_[slot].in_flight(); }
+  /// Starts loading a packet. The slot may be one past the last.
+  void expect(PacketSlot slot) const { prefetch(packets_.data() + slot); }
+
   std::size_t in_flight() const { return slots_ - free_.size(); }
 
   void reset() {

@@ -3,14 +3,35 @@
 #include <algorithm>
 
 #include "flitwave/hw/link/process.hpp"
+#include "flitwave/models/core/fixed_array.hpp"
 
 namespace flitwave {
+
+namespace {
+
+void deliver_credits(std::span<const CreditArrival> arrivals) {
+  for (const CreditArrival& arrival : arrivals) {
+    prefetch((&arrival)[kLookAhead].count);
+    if (!arrival.count->count_if_plain()) [[unlikely]] {
+      const CreditTap& tap = *arrival.tap;
+      tap.receiver->receive_credit(tap.port, static_cast<Vc>(arrival.count - tap.counts));
+    }
+  }
+}
+
+}  // namespace
 
 Wires::Wires(const sc_core::sc_module_name& name) : sc_module(name) {
   FLITWAVE_HAS_PROCESS(Wires);
   SC_METHOD(on_clock_edge);
   sensitive << clk_i;
   dont_initialize();
+}
+
+FlitLine& Wires::flit_line(Delay delay, DeliverFlits* deliver) {
+  const auto place = static_cast<std::size_t>(std::ranges::find(deliverers_, deliver) - deliverers_.begin());
+  if (place == deliverers_.size()) deliverers_.push_back(deliver);
+  return flit_lines_.try_emplace({delay, place}, now_, delay).first->second;
 }
 
 bool Wires::quiet() const {
@@ -29,17 +50,13 @@ void Wires::on_clock_edge() {
 
 void Wires::advance() {
   ++now_;
-  for (auto& [delay, line] : credit_lines_) {
-    line.advance([](CreditReceiver& receiver, Port port, Vc vc) { receiver.receive_credit(port, vc); });
-  }
-  for (auto& [delay, line] : flit_lines_) {
-    line.advance([](FlitReceiver& receiver, Port port, Flit flit) { receiver.receive_flit(port, flit); });
-  }
+  for (auto& [delay, line] : credit_lines_) line.advance(deliver_credits);
+  for (auto& [key, line] : flit_lines_) line.advance(deliverers_[key.second]);
 }
 
 void Wires::reset() {
   now_ = 0;
-  for (auto& [delay, line] : flit_lines_) line.clear();
+  for (auto& [key, line] : flit_lines_) line.clear();
   for (auto& [delay, line] : credit_lines_) line.clear();
 }
 

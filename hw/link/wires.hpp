@@ -8,11 +8,12 @@
 // flight rather than the length of the links, and a credit reaches a sleeping switch without waking it.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include <systemc>
 
-#include "flitwave/hw/link/delay_line.hpp"
+#include "flitwave/hw/link/taps.hpp"
 
 namespace flitwave {
 
@@ -32,8 +33,11 @@ class Wires : public sc_core::sc_module {
   /// Jumps the count forward. Only for a fabric with nothing in it.
   void skip(Cycle cycles) { now_ += cycles; }
 
-  FlitLine& flit_line(Delay delay) { return flit_lines_.try_emplace(delay, now_, delay).first->second; }
+  FlitLine& flit_line(Delay delay, DeliverFlits* deliver);
   CreditLine& credit_line(Delay delay) { return credit_lines_.try_emplace(delay, now_, delay).first->second; }
+
+  /// For a receiver that keeps its own counts: no credit is plain to these.
+  CreditCount* no_counts() { return no_counts_.data(); }
 
  private:
   void on_clock_edge();
@@ -42,8 +46,10 @@ class Wires : public sc_core::sc_module {
 
   Cycle now_ = 0;
   bool cycle_ran_ = false;  // the latest rising edge was not in reset
-  std::map<Delay, FlitLine> flit_lines_;
+  std::vector<DeliverFlits*> deliverers_;
+  std::map<std::pair<Delay, std::size_t>, FlitLine> flit_lines_;  // by delay and deliverer
   std::map<Delay, CreditLine> credit_lines_;
+  std::array<CreditCount, kMaxVcs> no_counts_{};
 };
 
 }  // namespace flitwave

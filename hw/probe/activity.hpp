@@ -22,12 +22,12 @@ enum class Activity : std::uint8_t {
 };
 
 /// Valid during SwitchObserver::allocated, and for an empty switch.
-inline Activity activity_of(const Switch& router, VcIndex index, std::span<const Request> grants) {
+inline Activity activity_of(const Switch& router, VcIndex index, std::span<const Crossing> grants) {
   const InputVc& vc = router.inputs()[index];
   const bool in_pipeline = router.now() < vc.ready_at;
   if (vc.state == VcState::idle) return vc.count == 0 ? Activity::idle : Activity::no_flit;
   if (vc.state == VcState::routed) return in_pipeline ? Activity::route : Activity::no_vc;
-  if (std::ranges::find(grants, index, &Request::label) != grants.end()) return Activity::moving;
+  if (std::ranges::find(grants, index, &Crossing::index) != grants.end()) return Activity::moving;
   if (in_pipeline && router.context().params.vc_to_switch_delay() > 0) return Activity::vc_alloc;
   if (vc.count == 0) return Activity::no_flit;
   return router.credits().can_send(vc.output, vc.output_vc) ? Activity::lost_switch : Activity::no_credit;

@@ -120,29 +120,29 @@ void SwitchProbe::routed(const Switch& router, VcIndex input, std::span<const Ca
   }
 }
 
-void SwitchProbe::allocated(const Switch& router, std::span<const Request> grants) {
+void SwitchProbe::allocated(const Switch& router, std::span<const Crossing> grants) {
   ran_ = true;
   read_vcs(grants);
-  for (const Request& grant : grants) {
-    const InputVc& vc = router.inputs()[grant.label];
+  for (const Crossing& grant : grants) {
+    const InputVc& vc = router.inputs()[grant.index];
     Flit flit = router.inputs().front(vc);
     flit.vc = vc.output_vc;
-    to_crossbar_.push({router.now(), vc.port, vc.output, LinkSignals::of(router_.context(), flit)});
+    to_crossbar_.push({router.now(), vc.input, vc.output, LinkSignals::of(router_.context(), flit)});
   }
 }
 
-void SwitchProbe::read_vcs(std::span<const Request> grants) {
+void SwitchProbe::read_vcs(std::span<const Crossing> grants) {
   for (std::size_t index = 0; index < vcs_.size(); ++index) read_vc(static_cast<VcIndex>(index), grants);
 }
 
-void SwitchProbe::read_vc(VcIndex index, std::span<const Request> grants) {
+void SwitchProbe::read_vc(VcIndex index, std::span<const Crossing> grants) {
   const InputVc& vc = router_.inputs()[index];
   const Activity activity = activity_of(router_, index, grants);
   VcSignals& values = vcs_[index];
   values.state = static_cast<SignalValue>(activity);
   values.occupancy = vc.count;
-  values.credits = router_.credits().room(vc.port, vc.vc);
-  values.output_busy = (~router_.credits().free_vcs(vc.port) >> vc.vc) & 1U;
+  values.credits = router_.credits().room(vc.input, vc.vc);
+  values.output_busy = (~router_.credits().free_vcs(vc.input) >> vc.vc) & 1U;
   if (vc.state == VcState::idle) {
     values.held = {};
     return;
@@ -151,7 +151,7 @@ void SwitchProbe::read_vc(VcIndex index, std::span<const Request> grants) {
   const bool won_vc = vc.state == VcState::active && values.held.output_vc == kNoValue;
   if (won_vc) values.held.output_vc = vc.output_vc;
   const auto mark_if = [&](bool condition, SignalValue& mask) { mask |= SignalValue{condition} << vc.vc; };
-  PortSignals& port = coming_[vc.port];
+  PortSignals& port = coming_[vc.input];
   mark_if(won_vc || activity == Activity::no_vc, port.vc_request);
   mark_if(won_vc, port.vc_grant);
   mark_if(activity == Activity::moving || activity == Activity::lost_switch, port.switch_request);

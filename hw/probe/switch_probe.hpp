@@ -62,11 +62,11 @@ class SwitchProbe final : public Probe, private SwitchObserver {
   void flit_arrived(const Switch& router, Port port, Flit flit) override;
   void credit_arrived(const Switch& router, Port port, Vc vc) override;
   void routed(const Switch& router, VcIndex input, std::span<const Candidate> candidates) override;
-  void allocated(const Switch& router, std::span<const Request> grants) override;
+  void allocated(const Switch& router, std::span<const Crossing> grants) override;
   void was_reset(const Switch& router) override;
 
-  void read_vcs(std::span<const Request> grants);
-  void read_vc(VcIndex index, std::span<const Request> grants);
+  void read_vcs(std::span<const Crossing> grants);
+  void read_vc(VcIndex index, std::span<const Crossing> grants);
   void play_departures();
   void add_port_signals(Port port, std::vector<Signal>& signals) const;
   void add_vc_signals(Port port, Vc vc, std::vector<Signal>& signals) const;

@@ -33,11 +33,13 @@ struct AllocationScratch {
   /// then dropped, hence one more.
   void fit(std::size_t input_vcs, std::size_t most_requests) {
     if (vc_bids.size() <= input_vcs) vc_bids.resize(input_vcs + 1);
+    if (crossings.size() <= input_vcs) crossings.resize(input_vcs + 1);
     if (requests.size() <= most_requests) requests.resize(most_requests + 1);
   }
 
   AllocatorScratch allocator;
   std::vector<VcBid> vc_bids;
+  std::vector<Crossing> crossings;
   std::vector<Request> requests;
   std::vector<VcIndex> speculators;  // heads that bid for the switch while they bid for a VC
 };

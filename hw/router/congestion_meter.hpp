@@ -29,22 +29,22 @@ class CongestionMeter {
     return output.waiting + credits.unreturned(port) - in_loop;
   }
 
-  void packet_routed(VcIndex index, const InputVc& vc, PacketSlot packet, FlitCount packet_flits) {
-    routed_packet_[index] = packet;
+  void packet_routed(const InputVc& vc, PacketSlot packet, FlitCount packet_flits) {
+    routed_packet_[vc.index] = packet;
     outputs_[vc.output].waiting += std::min(vc.count, packet_flits);
   }
 
-  void flit_arrived(VcIndex index, const InputVc& vc, Flit flit) {
-    if (vc.state != VcState::idle && routed_packet_[index] == flit.packet && !flit.head()) {
-      ++outputs_[vc.output].waiting;
-    }
+  void flit_arrived(const InputVc& vc, const Flit& flit) {
+    const bool is_routed =
+        (vc.state != VcState::idle) & (routed_packet_[vc.index] == flit.packet) & !flit.head();
+    outputs_[vc.output].waiting += is_routed ? 1 : 0;
   }
 
   void flit_sent(Port port, Cycle now) {
     Output& output = outputs_[port];
     --output.waiting;
     if (signal_ == CongestionSignal::credits) return;
-    forget_old_sends(output, now);
+    if (output.recent_sends.full()) forget_old_sends(output, now);
     output.recent_sends.push(now);
   }
 
@@ -56,7 +56,7 @@ class CongestionMeter {
   }
 
  private:
-  struct Output {
+  struct alignas(kCacheLine) Output {
     FlitCount waiting = 0;
     Delay credit_loop = 0;
     Fifo<Cycle> recent_sends;

@@ -1,6 +1,7 @@
 // What the switches and terminals of one fabric share.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 
@@ -42,8 +43,8 @@ struct FabricContext {
   RouteSelector selector;
   PacketPool packets;
   bool outgrows_cache =
-      routing->topology().routers() > 256;  // below that, prefetching costs more than it saves
-  Switch* ran_last = nullptr;
+      routing->topology().routers() > 128;  // below that, prefetching costs more than it saves
+  std::array<Switch*, 3> ran_lately{};      // the latest first
 
   AllocationScratch scratch;
   std::function<void(const Fault&)> on_fault;

@@ -1,4 +1,4 @@
-// The sender's view of the buffers downstream: for each output VC, its credits and who holds it.
+// The sender's view of the buffers downstream: for each output VC, its credits and whether it is free.
 //
 // A VC spends its own credits first and then borrows from its port's shared pool, so its own buffer is a
 // reserve that no other VC can take. It is free again once a tail has left, or, when waiting for the tail
@@ -10,17 +10,14 @@
 #include <span>
 
 #include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/link/taps.hpp"
 #include "flitwave/hw/router/router_params.hpp"
-#include "flitwave/hw/router/work_set.hpp"
 #include "flitwave/models/core/fixed_array.hpp"
 
 namespace flitwave {
 
 class CreditCounters {
  public:
-  /// The holder of a VC whose packet has left, but whose credits are still out.
-  static constexpr VcIndex kDraining = 0xffff;
-
   /// `depths` gives each port's own flits per VC downstream, 0 if it is unconnected.
   CreditCounters(std::span<const FlitCount> depths, const RouterParams& params);
 
@@ -28,24 +25,29 @@ class CreditCounters {
   bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
   VcMask free_vcs(Port port) const { return ports_[port].free; }
 
-  /// The input VC that holds an output VC which is not free, or kDraining.
-  VcIndex holder(Port port, Vc vc) const { return at(port, vc).holder; }
+  /// Credits are negative while a VC borrows.
+  CreditCount& count(Port port, Vc vc) const { return counts_[index_of(port, vc)]; }
+  std::span<CreditCount> counts(Port port) const { return {&count(port, 0), vcs_per_port_}; }
+
+  /// Has the links tell the receiver of every credit, or only of those that take more than counting.
+  void hear_of_all(bool all);
+
+  /// Whether a VC can send just when it has a credit of its own, and is free just when its tail has left.
+  bool plain() const { return promised_ == nullptr; }
 
   /// Flits that could be promised to this VC now.
   FlitCount room(Port port, Vc vc) const {
-    return static_cast<FlitCount>(std::max(at(port, vc).credits, 0)) + ports_[port].shared_free;
+    return static_cast<FlitCount>(std::max(count(port, vc).credits, 0)) + ports_[port].shared_free;
   }
 
   bool can_send(Port port, Vc vc) const {
-    const OutputVc& output = at(port, vc);
-    if (output.credits > 0) [[likely]] {
-      return true;
-    }
-    return output.promised > 0 || ports_[port].shared_free > 0;
+    return count(port, vc).credits > 0 || ports_[port].shared_free + promised(port, vc) > 0;
   }
 
   /// Flits sent whose credits are not yet back.
-  FlitCount unreturned(Port port, Vc vc) const { return at(port, vc).unreturned; }
+  FlitCount unreturned(Port port, Vc vc) const {
+    return ports_[port].depth - static_cast<FlitCount>(count(port, vc).credits) - promised(port, vc);
+  }
 
   FlitCount unreturned(Port port) const {
     FlitCount flits = 0;
@@ -54,82 +56,51 @@ class CreditCounters {
   }
 
   /// Whether the VC holds any of the shared pool.
-  bool borrows(Port port, Vc vc) const { return at(port, vc).credits < 0; }
+  bool borrows(Port port, Vc vc) const { return count(port, vc).credits < 0; }
 
-  void acquire(Port port, Vc vc, VcIndex holder) {
-    ports_[port].free &= ~bit(vc);
-    at(port, vc).holder = holder;
-  }
+  void acquire(Port port, Vc vc) { ports_[port].free &= ~bit(vc); }
 
   /// Sets room aside for a whole packet.
-  void promise(Port port, Vc vc, FlitCount flits) {
-    for (FlitCount flit = 0; flit < flits; ++flit) spend(port, at(port, vc));
-    at(port, vc).promised = static_cast<std::uint16_t>(flits);
+  void promise(Port port, Vc vc, FlitCount flits);
+
+  /// `own` is the VC's count, which the caller has to hand.
+  void send(Port port, Vc vc, CreditCount& own, bool tail) {
+    if (!plain()) [[unlikely]] {
+      return send_by_other_rules(port, vc, tail);
+    }
+    require(own.credits > 0, Check::credit_underflow, port);
+    --own.credits;
+    ports_[port].free |= VcMask{tail} << vc;
   }
 
-  void send(Port port, Vc vc, bool tail) {
-    OutputVc& output = at(port, vc);
-    if (output.promised > 0) [[unlikely]] {
-      --output.promised;
-    } else {
-      spend(port, output);
-    }
-    ++output.unreturned;
-    if (wait_for_tail_credit_) [[unlikely]] {
-      if (tail) output.holder = kDraining;
-    } else {
-      ports_[port].free |= VcMask{tail} << vc;
-    }
-  }
+  void send(Port port, Vc vc, bool tail) { send(port, vc, count(port, vc), tail); }
 
   /// False if no such credit is out.
-  [[nodiscard]] bool receive(Port port, Vc vc) {
-    if (vc >= vcs_per_port_ || unreturned(port, vc) == 0) return false;
-    OutputVc& output = at(port, vc);
-    --output.unreturned;
-    if (output.credits++ < 0) [[unlikely]] {
-      ++ports_[port].shared_free;
-    }
-    if (output.holder == kDraining && output.unreturned == 0) [[unlikely]] {
-      output.holder = 0;
-      ports_[port].free |= bit(vc);
-    }
-    return true;
-  }
+  [[nodiscard]] bool receive(Port port, Vc vc);
 
+  void expect() const { prefetch<2 * kCacheLine>(ports_.get()); }
   void reset();
 
  private:
-  struct OutputVc {
-    std::int32_t credits = 0;  // negative while it borrows
-    FlitCount unreturned = 0;
-    std::uint16_t promised = 0;
-    VcIndex holder = 0;
-  };
-
   struct OutputPort {
     VcMask free = 0;
     FlitCount depth = 0;
     FlitCount shared_free = 0;
   };
 
-  OutputVc& at(Port port, Vc vc) { return vcs_[port * vcs_per_port_ + vc]; }
-  const OutputVc& at(Port port, Vc vc) const { return vcs_[port * vcs_per_port_ + vc]; }
+  std::size_t index_of(Port port, Vc vc) const { return std::size_t{port} * vcs_per_port_ + vc; }
+  FlitCount promised(Port port, Vc vc) const { return plain() ? 0 : promised_[index_of(port, vc)]; }
+  void spend(Port port, Vc vc);
+  void send_by_other_rules(Port port, Vc vc, bool tail);
 
-  void spend(Port port, OutputVc& output) {
-    if (output.credits-- > 0) [[likely]] {
-      return;
-    }
-    require(ports_[port].shared_free > 0, Check::credit_underflow, port);
-    --ports_[port].shared_free;
-  }
-
-  FixedArray<OutputVc> vcs_;
+  FixedArray<CreditCount> counts_;
   FixedArray<OutputPort> ports_;
+  FixedArray<FlitCount>
+      promised_;                 // none without a shared pool, whole packets or waiting for the tail credit
+  FixedArray<VcMask> draining_;  // per port, when waiting for it: the VCs whose tail has left
   Port port_count_;
   std::uint16_t vcs_per_port_;
-  std::uint16_t shared_flits_;
-  bool wait_for_tail_credit_;
+  FlitCount shared_flits_;
 };
 
 }  // namespace flitwave

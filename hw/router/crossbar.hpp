@@ -6,7 +6,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "flitwave/hw/link/check.hpp"
 #include "flitwave/hw/router/input_buffers.hpp"
@@ -15,32 +15,39 @@ namespace flitwave {
 
 class Crossbar {
  public:
-  explicit Crossbar(Port outputs) : outputs_(outputs) {}
+  explicit Crossbar(Port outputs) : outputs_(fixed_array<Output>(outputs)), size_(outputs) {}
 
-  /// The flit, relabelled with its output VC.
-  Flit traverse(InputBuffers& inputs, VcIndex index, Cycle now) {
-    const InputVc& vc = inputs[index];
-    Output& output = outputs_[vc.output];
-    require(output.last_used != now, Check::crossbar_conflict, vc.output);
+  /// Where an output's flits go.
+  FlitTap& downstream(Port output) { return outputs_[output].downstream; }
+
+  /// Returns the flit, which stays readable until the next one arrives.
+  template <Width kWidth = Width::any>
+  const Flit& traverse(InputBuffers& inputs, const Crossing& crossing, Cycle now) {
+    Output& output = outputs_[crossing.output];
+    require(output.last_used != now, Check::crossbar_conflict, crossing.output);
     output.last_used = now;
     ++output.flits;
-    Flit flit = inputs.pop(index, now);
-    flit.vc = vc.output_vc;
-    return flit;
+    return inputs.pop<kWidth>(crossing, now);
   }
 
   /// Traversals to one output since reset.
   std::uint64_t flits(Port output) const { return outputs_[output].flits; }
 
-  void reset() { std::ranges::fill(outputs_, Output{}); }
+  void expect(Port output) const { prefetch(&outputs_[output]); }
+
+  void reset() {
+    for (Output& output : std::span(outputs_.get(), size_)) output = {.downstream = output.downstream};
+  }
 
  private:
-  struct Output {
+  struct alignas(kCacheLine) Output {
     Cycle last_used = -1;
     std::uint64_t flits = 0;
+    FlitTap downstream;
   };
 
-  std::vector<Output> outputs_;
+  FixedArray<Output> outputs_;
+  Port size_;
 };
 
 }  // namespace flitwave

@@ -5,22 +5,24 @@
 namespace flitwave {
 
 InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits)
-    : vcs_per_port_(static_cast<std::uint16_t>(vcs)),
-      port_count_(static_cast<Port>(depths.size())),
-      vcs_(fixed_array<InputVc>(size())),
-      ports_(fixed_array<InputPort>(port_count_)),
-      work_{WorkSet(size()), WorkSet(size()), WorkSet(size())} {
+    : work_(depths.size() * vcs),
+      vcs_(fixed_array<InputVc>(depths.size() * vcs)),
+      ports_(fixed_array<InputPort>(depths.size())),
+      vcs_per_port_(static_cast<std::uint16_t>(vcs)),
+      port_count_(static_cast<Port>(depths.size())) {
   std::size_t slots = 0;
   for (std::size_t port = 0; port < depths.size(); ++port) {
     const FlitCount shared = depths[port] == 0 ? 0 : shared_flits;
     ports_[port].capacity = depths[port] * vcs + shared;
     for (Vc vc = 0; vc < vcs_per_port_; ++vc) {
-      vcs_[port * vcs + vc] = {.ring_size = depths[port] + shared, .port = static_cast<Port>(port), .vc = vc};
+      InputVc& each = vcs_[port * vcs + vc];
+      each = {{.input = static_cast<Port>(port), .vc = vc, .index = index_of(static_cast<Port>(port), vc)}};
+      each.ring_size = depths[port] + shared;
       slots += depths[port] + shared;
     }
   }
   rings_ = fixed_array<Flit>(slots);
-  mean_ring_size_ = slots / size();
+  mean_ring_size_ = static_cast<std::uint32_t>(slots / size());
   Flit* next = rings_.get();
   for (InputVc& vc : std::span(vcs_.get(), size())) vc.ring = std::exchange(next, next + vc.ring_size);
 }
@@ -40,12 +42,15 @@ void InputBuffers::clear_counters(Cycle now) {
 }
 
 void InputBuffers::reset() {
-  for (InputVc& vc : std::span(vcs_.get(), size()))
-    vc = {.ring = vc.ring, .ring_size = vc.ring_size, .port = vc.port, .vc = vc.vc};
+  for (InputVc& vc : std::span(vcs_.get(), size())) {
+    vc.state = VcState::idle;
+    vc.front = vc.count = 0;
+    vc.ready_at = 0;
+  }
   for (InputPort& input : std::span(ports_.get(), port_count_)) input.count = 0;
-  flits_ = 0;
+
   clear_counters(0);
-  for (WorkSet& work : work_) work.clear();
+  work_.clear();
 }
 
 }  // namespace flitwave

@@ -5,31 +5,37 @@
 // A flit can be used in the cycle of its arrival.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 
-#include "flitwave/hw/link/flit.hpp"
-#include "flitwave/hw/router/work_set.hpp"
+#include "flitwave/hw/link/taps.hpp"
+#include "flitwave/hw/router/contention.hpp"
+#include "flitwave/hw/router/work_sets.hpp"
 #include "flitwave/models/core/fixed_array.hpp"
 
 namespace flitwave {
 
-enum class VcState : std::uint8_t { idle, routed, active };
+/// A way through the crossbar: from one input VC to an output port.
+struct alignas(8) Crossing {
+  Port input = 0;
+  Port output = 0;
+  Vc vc = 0;
+  VcIndex index = 0;  // of the input and the VC together
+};
 
-struct InputVc {
+struct alignas(kCacheLine) InputVc : Crossing {
   VcMask allowed = 0;  // the output VCs that the route permits
   Cycle ready_at = 0;  // when the latest stage is through with the head
   Flit* ring = nullptr;
+  CreditCount* credits = nullptr;  // of the output VC, while it is active
+  std::uint64_t port_bits = 0;     // as Contention takes them
   FlitCount ring_size = 0;
   FlitCount front = 0;
   FlitCount count = 0;
-  Port port = 0;
-  Port output = 0;
-  Vc vc = 0;
   Vc output_vc = 0;
   VcState state = VcState::idle;
 };
+static_assert(sizeof(InputVc) == kCacheLine);
 
 /// One port's buffer use since its counters were last cleared.
 struct BufferUse {
@@ -44,81 +50,95 @@ class InputBuffers {
   InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits);
 
   unsigned size() const { return port_count_ * vcs_per_port_; }
-  bool empty() const { return flits_ == 0; }
   VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
-  const InputVc& operator[](VcIndex index) const { return vcs_[index]; }
-  Flit front(const InputVc& vc) const { return vc.ring[vc.front]; }
+  const InputVc& operator[](std::size_t index) const { return vcs_[index]; }
+  const Flit& front(const InputVc& vc) const { return vc.ring[vc.front]; }
+  const WorkSets& work() const { return work_; }
 
-  /// The flit at a place in a VC's queue, counted from the front.
-  Flit peek(const InputVc& vc, FlitCount place) const { return vc.ring[wrap(vc, vc.front + place)]; }
-
-  const WorkSet& awaiting_route() const { return work_[0]; }
-  const WorkSet& awaiting_vc() const { return work_[1]; }
-  const WorkSet& awaiting_switch() const { return work_[2]; }
+  /// Where a port's credits go.
+  CreditTap& upstream(Port port) { return ports_[port].upstream; }
 
   /// False if there is no room, which a sender that keeps to its credits never finds.
-  [[nodiscard]] bool push(Port port, Flit flit, Cycle now) {
+  template <Width kWidth = Width::any>
+  [[nodiscard]] bool push(Port port, const Flit& flit, Cycle now) {
     if (flit.vc >= vcs_per_port_) return false;
-    const VcIndex index = index_of(port, flit.vc);
+    const std::size_t index = std::size_t{port} * vcs_per_port_ + flit.vc;
     InputVc& vc = vcs_[index];
     InputPort& input = ports_[port];
-    if (vc.count == vc.ring_size || input.count == input.capacity) return false;
-    vc.ring[wrap(vc, vc.front + vc.count)] = flit;
-    ++vc.count;
-    work_of(vc.state).insert(index);
-    input.peak = std::max(input.peak, ++input.count);
+    const FlitCount count = vc.count;
+    const FlitCount held = input.count + 1;
+    if (count == vc.ring_size || held > input.capacity) return false;
+    vc.ring[wrap(vc, vc.front + count)] = flit;
+    vc.count = count + 1;
+    work_.insert<kWidth>(index, vc.state);
+    input.count = held;
+    input.peak = std::max(input.peak, held);
     input.departures_less_arrivals -= static_cast<std::uint64_t>(now);
-    ++flits_;
     return true;
   }
 
-  /// Starts loading what `push` will touch.
-  void expect(Port port, Flit flit) const {
-    prefetch_vc(index_of(port, std::min<Vc>(flit.vc, vcs_per_port_ - 1)));
-    prefetch(&ports_[port]);
-  }
-
-  /// Starts loading some of the VCs that the next cycle will work on: usually all of them.
-  void expect_cycle() const {
-    for (const WorkSet& work : work_) prefetch_vc(work.lowest());
-    prefetch_vc(awaiting_switch().highest());
-  }
-
-  void set_route(VcIndex index, Port output, VcMask allowed, Cycle ready_at) {
+  void set_route(std::size_t index, Port output, VcMask allowed, Cycle now, Delay stage) {
     InputVc& vc = vcs_[index];
     vc.state = VcState::routed;
     vc.output = output;
+    vc.port_bits = Contention::bits_of(vc.input, output);
     vc.allowed = allowed;
-    vc.ready_at = ready_at;
-    work_of(VcState::idle).erase(index);
-    work_of(VcState::routed).insert(index);
+    vc.ready_at = now + stage;
+    work_.move(index, VcState::idle, VcState::routed, stage > 0);
   }
 
-  void set_output_vc(VcIndex index, Vc output_vc, Cycle ready_at) {
+  void set_output_vc(std::size_t index, Vc output_vc, CreditCount& credits, Cycle now, Delay stage) {
     InputVc& vc = vcs_[index];
     vc.state = VcState::active;
     vc.output_vc = output_vc;
-    vc.ready_at = ready_at;
-    work_of(VcState::routed).erase(index);
-    work_of(VcState::active).insert(index);
+    vc.credits = &credits;
+    vc.ready_at = now + stage;
+    work_.move(index, VcState::routed, VcState::active, stage > 0);
   }
 
-  Flit pop(VcIndex index, Cycle now) {
-    InputVc& vc = vcs_[index];
-    InputPort& input = ports_[vc.port];
-    const Flit flit = front(vc);
-    vc.state = flit.tail() ? VcState::idle : VcState::active;
-    work_of(VcState::active).erase(index);
-    if (--vc.count == 0) {
-      vc.front = 0;  // restarting keeps a deep ring in the cache
-    } else {
-      vc.front = wrap(vc, vc.front + 1);
-      work_of(vc.state).insert(index);
-    }
+  /// The flit stays readable until the next push.
+  template <Width kWidth = Width::any>
+  const Flit& pop(const Crossing& from, Cycle now) {
+    InputVc& vc = vcs_[from.index];
+    InputPort& input = ports_[from.input];
+    const Flit& flit = front(vc);
+    const VcState state = flit.tail() ? VcState::idle : VcState::active;
+    const FlitCount left = vc.count - 1;
+    const FlitCount next = vc.front + 1;
+    vc.front = (left == 0) | (next == vc.ring_size) ? 0 : next;  // restarting keeps a deep ring in the cache
+    vc.count = left;
+    vc.state = state;
+    work_.move_or_erase<kWidth>(from.index, VcState::active, state, left != 0);
     --input.count;
     input.departures_less_arrivals += static_cast<std::uint64_t>(now + 1);
-    --flits_;
     return flit;
+  }
+
+  /// Returns whether any flit is left.
+  template <Width kWidth = Width::any>
+  bool end_cycle() {
+    return work_.end_cycle<kWidth>();
+  }
+
+  /// These start loading what `push` or `pop` will touch. The ring's address is a guess, which is right where
+  /// all rings are alike.
+  void expect_vc(std::size_t index) const {
+    prefetch(&vcs_[index]);
+    prefetch(rings_.get() + index * mean_ring_size_);
+  }
+
+  void expect_port(Port port) const { prefetch(&ports_[port]); }
+
+  void expect(Port port, const Flit& flit) const {
+    expect_vc(std::size_t{port} * vcs_per_port_ + std::min<unsigned>(flit.vc, vcs_per_port_ - 1));
+    expect_port(port);
+  }
+
+  /// Visits three VCs, without a branch: those that hold a flit, which are seldom more, and else the first.
+  template <class Visit>
+  void for_a_few_busy(Visit visit) const {
+    std::uint64_t busy = work_.few();
+    for (int count = 0; count < 3; ++count, busy &= busy - 1) visit(lowest_bit(busy) % 64);
   }
 
   /// Covers the cycles before `now`. A flit counts from the cycle it arrives to the cycle it leaves.
@@ -127,31 +147,23 @@ class InputBuffers {
   void reset();
 
  private:
-  struct InputPort {
+  struct alignas(kCacheLine) InputPort {
     std::uint64_t departures_less_arrivals = 0;  // sums of cycles, modulo 2^64
     FlitCount capacity = 0;                      // of all VCs together
     FlitCount count = 0;
     FlitCount peak = 0;
+    CreditTap upstream;
   };
 
-  /// The ring's address is a guess, which is right where all rings are alike.
-  void prefetch_vc(std::size_t index) const {
-    prefetch(&vcs_[index].ready_at);
-    prefetch(&vcs_[index].state);
-    prefetch(rings_.get() + index * mean_ring_size_);
-  }
-
-  WorkSet& work_of(VcState state) { return work_[static_cast<std::size_t>(state)]; }
   static FlitCount wrap(const InputVc& vc, FlitCount place) { return std::min(place, place - vc.ring_size); }
 
-  std::uint16_t vcs_per_port_;
-  Port port_count_;
-  FlitCount flits_ = 0;
+  WorkSets work_;
   FixedArray<InputVc> vcs_;
   FixedArray<InputPort> ports_;
   FixedArray<Flit> rings_;
-  std::size_t mean_ring_size_ = 0;
-  std::array<WorkSet, 3> work_;  // by state: the VCs that are not empty
+  std::uint32_t mean_ring_size_ = 0;
+  std::uint16_t vcs_per_port_;
+  Port port_count_;
 };
 
 }  // namespace flitwave

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <systemc>
@@ -49,7 +50,7 @@ class Switch final : public sc_core::sc_module,
 
   RouterId id() const { return id_; }
   Port ports() const { return credits_.ports(); }
-  Cycle now() const { return wires_.now(); }
+  Cycle now() const { return context_.wires.now(); }
   const FabricContext& context() const { return context_; }
   const InputBuffers& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
@@ -59,21 +60,28 @@ class Switch final : public sc_core::sc_module,
   /// The packet at the front of a VC that is not empty.
   const Packet& packet_at(const InputVc& vc) const { return context_.packets[inputs_.front(vc).packet]; }
 
+  /// The input VC that holds an output VC. None if that is free, or only waits for its credits.
+  std::optional<VcIndex> holder_of(Port output, Vc output_vc) const;
+
   /// Restarts the counts of stalls and of buffer use.
   void clear_counters();
 
  private:
   void cycle();
+  template <Width kWidth>
+  void run_stages();
   void prefetch_next_switches();
+  template <Width kWidth>
   void route_heads();
   void route_head(VcIndex index);
-  void forward_flit(VcIndex index, Cycle now);
+  template <Width kWidth>
+  void forward_flit(Crossing grant, Cycle now);
 
-  void note_arrival(Port port, Flit flit);
   void report(Check check, Port port) const;
 
   template <class... Parameters, class... Arguments>
-  void notify(void (SwitchObserver::*event)(const Switch&, Parameters...), Arguments... arguments) const {
+  void notify(void (SwitchObserver::*event)(const Switch&, Parameters...),
+              const Arguments&... arguments) const {
     if (observed_) [[unlikely]] {
       tell_observers(event, arguments...);
     }
@@ -87,32 +95,28 @@ class Switch final : public sc_core::sc_module,
   void end_of_elaboration() override;
   void start_of_simulation() override;
   void receive_flit(Port port, Flit flit) override;
-  void expect_flit(Port port, Flit flit) const override { inputs_.expect(port, flit); }
+  DeliverFlits* deliverer() const override;
+  template <Width kWidth, bool kPrefetch>
+  static void deliver(std::span<const FlitArrival> arrivals);
+  template <Width kWidth>
+  void take_flit(Port port, const Flit& flit, Cycle now);
+  std::span<CreditCount> credit_counts(Port port) override { return credits_.counts(port); }
   void receive_credit(Port port, Vc vc) override;
   FlitCount flits(Port output) override;
 
-  struct Taps {
-    FlitTap flits;
-    CreditTap credits;
-  };
-
   // In order of how often they are used, so that they share few cache lines; hence the ports come last.
-  FabricContext& context_;
-  const Wires& wires_;
-  std::unique_ptr<CongestionMeter> meter_;
-  RouterId id_;
-
-  bool observed_ = false;
+  alignas(kCacheLine) InputBuffers inputs_;
   ClockGate gate_;
-  Switch* ran_next_ = this;  // the last time that this one ran
-
+  std::unique_ptr<CongestionMeter> meter_;
+  bool observed_ = false;
+  RouterId id_;
+  FabricContext& context_;
+  const bool* reset_ = nullptr;                        // the value of rst_i
+  std::array<Switch*, 3> ran_next_{this, this, this};  // the last time that this one ran
   CreditCounters credits_;
-  InputBuffers inputs_;
-
-  FixedArray<Taps> taps_;  // per port
   Crossbar crossbar_;
-  Stalls stalls_;
   SwitchAllocator switch_allocator_;
+  Stalls stalls_;
   VcAllocator vc_allocator_;
   RoutingUnit routing_unit_;
   std::vector<SwitchObserver*> observers_;

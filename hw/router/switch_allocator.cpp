@@ -13,43 +13,61 @@ constexpr Precedence kAfterEveryone = precedence(bit(kPriorityBits - 1), 0);
 SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, AllocationScratch& scratch)
     : scratch_(scratch),
       outputs_(ports),
+      inputs_pick_first_(params.switch_allocator.make == make_input_first_allocator &&
+                         params.arbiter != ArbiterKind::age),
       speedup_(std::min(params.input_speedup, params.vcs)),
-      has_options_(speedup_ > 1 || params.speculative || params.hold_switch),
+
       params_(params),
       hold_(params.hold_switch ? std::make_unique<SwitchHold>(ports * speedup_, ports) : nullptr) {
   allocator_ = params.switch_allocator.make(
       {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, scratch.allocator);
-  first_vc_.resize(std::size_t{ports} * speedup_ * ports);
-  scratch.fit(0, std::size_t{ports} * params.vcs);
+  if (speedup_ == 1 && !params.speculative && !params.hold_switch && params.allocator_iterations == 1)
+    pointers_ = allocator_->pointers();
+  first_vc_ = fixed_array<Turn>(std::size_t{ports} * speedup_ * ports);
+  scratch.fit(std::size_t{ports} * params.vcs, std::size_t{ports} * params.vcs);
 }
 
-/// `bids` starts the scratch list, and needs only its labels.
-std::span<const Request> SwitchAllocator::settle(const Datapath& path, std::span<Request> bids,
-                                                 Stalls& stalls) {
-  Request* const requests = bids.data();
+/// Returns the grants, in the place of the bids.
+std::span<Crossing> SwitchAllocator::settle(const Datapath& path, std::span<Crossing> bids,
+                                            Contention contention, Stalls& stalls) {
+  if (!pointers_ || !inputs_pick_first_) return arbitrate(path, bids, stalls);
+  std::span<Crossing> grants = bids;
+  if (contention.at_inputs())
+    grants =
+        pointers_.pick_at_inputs(grants, [this](const Crossing& bid) { return turn_of(bid.input, bid); });
+  if (contention.at_outputs()) grants = pointers_.pick_at_outputs(grants);
+  stalls.lost_switch += bids.size() - grants.size();
+  return grants;
+}
+
+/// The same, with any allocator and any options.
+[[gnu::noinline]] std::span<Crossing> SwitchAllocator::arbitrate(const Datapath& path,
+                                                                 std::span<Crossing> bids, Stalls& stalls) {
+  Request* const requests = scratch_.requests.data();
   std::size_t bidders = bids.size();
-  std::size_t count = bids.size();
-  for (Request& bid : bids) bid = request_for(path, bid.label);
+  std::size_t count = 0;
+  for (const Crossing& bid : bids) requests[count++] = request_for(path, bid.index);
   if (params_.speculative) count = add_speculative_bids(path, requests, count);
   if (hold_) count = hold_->drop_blocked({requests, count});
 
-  count = allocator_->allocate({requests, count});
-  pass_turns(path, {requests, count});
+  if (count > 0) count = allocator_->allocate({requests, count});
+  for (const Request& grant : std::span(requests, count))
+    first_vc(grant.input, grant.output) = static_cast<Turn>(path.inputs[grant.label].vc + 1);
 
   if (params_.speculative) count = drop_failed_speculation(path, {requests, count}, bidders);
   if (hold_) count = hold_->add_held_and_renew(path, requests, count);
   stalls.lost_switch += bidders - count;
-  return {requests, count};
+  const std::span<Crossing> grants(scratch_.crossings.data(), count);
+  for (std::size_t at = 0; at < count; ++at) grants[at] = path.inputs[requests[at].label];
+  return grants;
 }
 
 inline Request SwitchAllocator::request_for(const Datapath& path, VcIndex index) const {
   const InputVc& vc = path.inputs[index];
   const auto input =
-      static_cast<std::uint16_t>(speedup_ == 1 ? vc.port : vc.port * speedup_ + vc.vc % speedup_);
-  const auto turn = static_cast<std::uint8_t>(
-      static_cast<unsigned>(vc.vc - first_vc_[input * outputs_ + vc.output]) % kMaxVcs);
+      static_cast<std::uint16_t>(speedup_ == 1 ? vc.input : vc.input * speedup_ + vc.vc % speedup_);
   const std::uint64_t priority = params_.arbiter == ArbiterKind::age ? path.age_priority(vc) : 0;
-  return {precedence(priority, turn), input, vc.output, index};
+  return {precedence(priority, turn_of(input, vc)), input, vc.output, index};
 }
 
 std::size_t SwitchAllocator::add_speculative_bids(const Datapath& path, Request* requests,
@@ -77,7 +95,7 @@ std::size_t SwitchAllocator::drop_failed_speculation(const Datapath& path, std::
 
 void SwitchAllocator::reset() {
   allocator_->reset();
-  std::ranges::fill(first_vc_, 0);
+  std::fill_n(first_vc_.get(), outputs_ * speedup_ * outputs_, Turn{});
   scratch_.speculators.clear();
   if (hold_) hold_->reset();
 }

@@ -17,60 +17,67 @@ class SwitchAllocator {
  public:
   SwitchAllocator(Port ports, const RouterParams& params, AllocationScratch& scratch);
 
-  /// The grants, labelled with their input VCs. They live in the scratch space.
-  std::span<const Request> allocate(const Datapath& path, Stalls& stalls) {
-    Request* const requests = scratch_.requests.data();
-    std::size_t count = 0;
+  /// The grants. They live in the scratch space.
+  template <Width kWidth = Width::any>
+  std::span<const Crossing> allocate(const Datapath& path, Stalls& stalls) {
+    Crossing* const first = scratch_.crossings.data();
+    Crossing* end = first;
     Contention contention;
-    path.inputs.awaiting_switch().for_each([&](VcIndex index) {
+    path.inputs.work().for_each<kWidth>(VcState::active, [&](std::size_t index) {
       const InputVc& vc = path.inputs[index];
       if (vc.ready_at > path.now) return;
-      if (!path.credits.can_send(vc.output, vc.output_vc)) {
+      if (vc.credits->credits <= 0 && !path.credits.can_send(vc.output, vc.output_vc)) {
         ++stalls.no_credit;
         return;
       }
-      requests[count++] = {0, vc.port, vc.output, index};
-      contention.add(vc.port, vc.output);
+      *end++ = vc;
+      contention.add(vc.port_bits);
     });
-    if (contention.any() || has_options_) return settle(path, {requests, count}, stalls);
-    if (count > 0) allocator_->grant_all({requests, count});
-    pass_turns(path, {requests, count});
-    return {requests, count};
+    std::span<Crossing> grants(first, end);
+    if (!pointers_ || contention.any()) grants = settle(path, grants, contention, stalls);
+    if (pointers_) move_pointers(grants);
+    return grants;
+  }
+
+  void expect() const {
+    prefetch(pointers_.of_input);
+    prefetch(pointers_.of_output);
+    prefetch<2 * kCacheLine>(first_vc_.get());
   }
 
   void reset();
 
  private:
-  /// Notices two requests for one port. Ports 64 apart look alike, which only costs a needless arbitration.
-  struct Contention {
-    void add(Port input, Port output) {
-      clashes |= (inputs & bit(input % 64U)) | (outputs & bit(output % 64U));
-      inputs |= bit(input % 64U);
-      outputs |= bit(output % 64U);
-    }
-    bool any() const { return clashes != 0; }
+  /// One more than a VC's number. Unlike a plain byte, it aliases nothing.
+  enum class Turn : std::uint8_t {};
 
-    std::uint64_t inputs = 0;
-    std::uint64_t outputs = 0;
-    std::uint64_t clashes = 0;
-  };
-
-  std::span<const Request> settle(const Datapath& path, std::span<Request> bids, Stalls& stalls);
+  std::span<Crossing> settle(const Datapath& path, std::span<Crossing> bids, Contention contention,
+                             Stalls& stalls);
+  std::span<Crossing> arbitrate(const Datapath& path, std::span<Crossing> bids, Stalls& stalls);
   Request request_for(const Datapath& path, VcIndex index) const;
   std::size_t add_speculative_bids(const Datapath& path, Request* requests, std::size_t count) const;
   std::size_t drop_failed_speculation(const Datapath& path, std::span<Request> grants, std::size_t& bidders);
 
-  void pass_turns(const Datapath& path, std::span<const Request> grants) {
-    for (const Request& grant : grants)
-      first_vc_[grant.input * outputs_ + grant.output] = path.inputs[grant.label].vc + 1;
+  Turn& first_vc(std::size_t input, std::size_t output) const { return first_vc_[input * outputs_ + output]; }
+
+  std::uint8_t turn_of(unsigned input, const Crossing& bid) const {
+    return (bid.vc - static_cast<unsigned>(first_vc(input, bid.output))) % kMaxVcs;
+  }
+
+  void move_pointers(std::span<const Crossing> grants) {
+    for (const Crossing grant : grants) {
+      pointers_.grant(grant.input, grant.output);
+      first_vc(grant.input, grant.output) = static_cast<Turn>(grant.vc + 1);
+    }
   }
 
   AllocationScratch& scratch_;
-  std::unique_ptr<Allocator> allocator_;
-  std::vector<Vc> first_vc_;  // per crossbar input and output: whose turn it is
-  unsigned outputs_;
+  RoundRobinPointers pointers_;  // none unless they are all that an allocation changes
+  FixedArray<Turn> first_vc_;    // per crossbar input and output: whose turn it is
+  std::size_t outputs_;
+  bool inputs_pick_first_;
   unsigned speedup_;
-  bool has_options_;  // speed-up, speculation or holding
+  std::unique_ptr<Allocator> allocator_;
   const RouterParams& params_;
   std::unique_ptr<SwitchHold> hold_;
 };

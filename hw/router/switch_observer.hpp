@@ -2,9 +2,8 @@
 
 #include <span>
 
-#include "flitwave/hw/alloc/allocator.hpp"
 #include "flitwave/hw/link/packet.hpp"
-#include "flitwave/hw/router/work_set.hpp"
+#include "flitwave/hw/router/input_buffers.hpp"
 
 namespace flitwave {
 
@@ -25,8 +24,8 @@ class SwitchObserver {
   virtual void routed(const Switch& /*router*/, VcIndex /*input*/,
                       std::span<const Candidate> /*candidates*/) {}
 
-  /// The cycle's decisions are made, and no flit has moved yet. Grants are labelled with their input VCs.
-  virtual void allocated(const Switch& /*router*/, std::span<const Request> /*grants*/) {}
+  /// The cycle's decisions are made, and no flit has moved yet.
+  virtual void allocated(const Switch& /*router*/, std::span<const Crossing> /*grants*/) {}
 
   virtual void was_reset(const Switch& /*router*/) {}
 

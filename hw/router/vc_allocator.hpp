@@ -15,16 +15,16 @@ class VcAllocator {
  public:
   VcAllocator(Port ports, const RouterParams& params, AllocationScratch& scratch);
 
+  template <Width kWidth = Width::any>
   void allocate(const Datapath& path, Stalls& stalls) {
-    if (path.inputs.awaiting_vc().surely_empty()) return;
     VcBid* const bids = scratch_.vc_bids.data();
     std::size_t count = 0;
-    path.inputs.awaiting_vc().for_each([&](VcIndex index) {
+    path.inputs.work().for_each<kWidth>(VcState::routed, [&](std::size_t index) {
       const InputVc& vc = path.inputs[index];
-      const bool ready = vc.ready_at <= path.now;
-      bids[count] = {vc.allowed & path.credits.free_vcs(vc.output), index};
-      count += ready & (bids[count].vcs != 0);
-      stalls.no_vc += ready;
+      if (vc.ready_at > path.now) return;
+      bids[count] = {vc.allowed & path.credits.free_vcs(vc.output), static_cast<VcIndex>(index)};
+      count += bids[count].vcs != 0;
+      ++stalls.no_vc;
     });
     if (count > 0) stalls.no_vc -= settle(path, {bids, count});
   }
@@ -33,6 +33,7 @@ class VcAllocator {
 
  private:
   std::size_t settle(const Datapath& path, std::span<VcBid> bids);
+  bool have_no_rivals(const Datapath& path, std::span<const VcBid> bids) const;
   std::span<const Request> arbitrate(const Datapath& path, std::span<const VcBid> bids);
   void speculate(const Datapath& path, const VcBid& bid);
   bool grant(const Datapath& path, VcIndex index, Vc output_vc) const;
@@ -40,8 +41,10 @@ class VcAllocator {
   const RouterParams& params_;
   AllocationScratch& scratch_;
   std::unique_ptr<Allocator> allocator_;
+  RoundRobinPointers pointers_;
   Delay delay_;
   bool speculates_;
+  bool whole_packets_;
 };
 
 }  // namespace flitwave

@@ -8,19 +8,20 @@ namespace flitwave {
 /// Checks that a flit reaches its terminal once, in order and well framed, and counts it as received.
 /// `mid_packet` is the terminal's own record of the VCs that are between a head and its tail.
 inline const Packet& take_arrival(FabricContext& context, TerminalId terminal, VcMask& mid_packet,
-                                  Flit flit) {
+                                  const Flit& flit) {
   require(flit.vc < context.params.vcs, Check::buffer_overflow, 0);
   require(context.packets.holds(flit.packet), Check::flit_once, 0);
   Packet& packet = context.packets[flit.packet];
   require(packet.message.destination == terminal, Check::flit_destination, 0);
-  require(flit.index >= packet.received, Check::flit_once, 0);
-  require(flit.index == packet.received, Check::flit_order, 0);
+  const FlitCount received = packet.message.flits - packet.awaited;
+  require(flit.index >= received, Check::flit_once, 0);
+  require(flit.index == received, Check::flit_order, 0);
   const bool begun = (mid_packet & bit(flit.vc)) != 0;
   require(flit.head() != begun && flit.kind == flit_kind(flit.index, packet.message.flits),
           Check::packet_framing, 0);
   mid_packet ^= VcMask{flit.head() != flit.tail()} << flit.vc;
 
-  ++packet.received;
+  --packet.awaited;
   return packet;
 }
 

@@ -16,7 +16,7 @@ class Reassembly {
   explicit Reassembly(TerminalId terminals) : held_(terminals) {}
 
   /// Counts the flit as received.
-  const Packet& take(PacketPool& packets, TerminalId terminal, Flit flit) {
+  [[gnu::noinline]] const Packet& take(PacketPool& packets, TerminalId terminal, Flit flit) {
     require(packets.holds(flit.packet), Check::flit_once, 0);
     Packet& packet = packets[flit.packet];
     require(packet.message.destination == terminal, Check::flit_destination, 0);
@@ -24,7 +24,7 @@ class Reassembly {
     require(flit.index < arrived.size() && !arrived[flit.index], Check::flit_once, 0);
     arrived[flit.index] = true;
     peak_flits_ = std::max(peak_flits_, ++held_[terminal]);
-    if (++packet.received == packet.message.flits) {
+    if (--packet.awaited == 0) {
       held_[terminal] -= packet.message.flits;
       arrived_.erase(flit.packet);
     }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <optional>
-#include <vector>
+#include <utility>
 
 #include "flitwave/hw/link/link.hpp"
 #include "flitwave/hw/router/context.hpp"
@@ -16,32 +16,50 @@ namespace flitwave {
 
 class Sender final : public CreditReceiver {
  public:
-  Sender(TerminalId terminal, LinkSendIf& link, FabricContext& context);
+  Sender(TerminalId terminal, Link& link, FabricContext& context);
 
-  /// Returns false once it has nothing left to send.
-  bool cycle(TerminalClient& client);
+  /// Returns whether it was asleep.
+  bool wake() { return !std::exchange(awake_, true); }
+
+  /// Returns false, and sleeps, once it has nothing left to send. Throws CheckFailure.
+  bool cycle(TerminalClient& client, Cycle now);
   void reset();
+
+  /// Starts loading what `cycle` will touch.
+  void expect() const {
+    prefetch(lanes_.get());
+    prefetch(credits_.counts(0).data());
+    credits_.expect();
+    prefetch<2 * kCacheLine>(&link_);
+  }
+
+  RouterId router() const { return input_.router; }
 
  private:
   struct Lane {
-    bool busy = false;
     Vc vc = 0;  // of the packet under way, or else of the one before
     FlitCount sent = 0;
+    FlitCount flits = 0;
     PacketSlot packet = 0;
+
+    bool busy() const { return sent < flits; }
   };
 
-  bool load(Lane& lane, VcSet set, TerminalClient& client);
-  bool acquire_vc(Lane& lane, VcSet set, FlitCount flits);
-  bool send_flit(Lane& lane, VcSet set, TerminalClient& client);
+  bool load(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
+  bool start_packet(Lane& lane, VcSet set, Cycle now);
+  bool send_flit(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
+  std::span<CreditCount> credit_counts(Port /*port*/) override { return credits_.counts(0); }
   void receive_credit(Port port, Vc vc) override;
 
   FabricContext& context_;
-  LinkSendIf& link_;
+  Link& link_;
   TerminalId terminal_;
   Address input_;
-  unsigned first_lane_ = 0;
+  VcSet sets_;
+  VcSet first_lane_ = 0;
+  bool awake_ = false;
   CreditCounters credits_;
-  std::vector<Lane> lanes_;  // one per VC set
+  FixedArray<Lane> lanes_;  // one per VC set
 };
 
 }  // namespace flitwave

@@ -38,23 +38,22 @@ class Terminals : public sc_core::sc_module {
   static constexpr TerminalId kDiscard = ~TerminalId{0};
 
   struct Receiver final : FlitReceiver {
-    Receiver(Terminals& terminals, TerminalId id, LinkReceiveIf& ejection)
-        : owner(terminals), link(ejection), terminal(id) {}
-    void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
+    Receiver(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
+        : owner(terminals), link(fabric.link(output)), at(output), terminal(id) {}
+    void receive_flit(Port port, Flit flit) override { owner.arrivals_.push_back({this, flit, port}); }
+    DeliverFlits* deliverer() const override { return take_note; }
+    static void take_note(std::span<const FlitArrival> arrivals);
 
     Terminals& owner;
-    LinkReceiveIf& link;
+    Link& link;
+    Address at;
     TerminalId terminal;
     VcMask mid_packet = 0;
   };
 
-  struct Arrival {
-    Receiver* receiver;
-    Flit flit;
-  };
-
   void cycle();
-  void accept(Receiver& receiver, Flit flit);
+  void prefetch_arrivals_after(const FlitArrival& arrival) const;
+  void accept(Receiver& receiver, const Flit& flit);
   void discard(Flit flit);
   void send_flits();
   void reset();
@@ -64,9 +63,8 @@ class Terminals : public sc_core::sc_module {
   std::deque<Sender> senders_;  // deques, because the links point at their elements
   std::deque<Receiver> receivers_;
   std::optional<Reassembly> reassembly_;
-  std::vector<Arrival> arrivals_;
-  std::vector<TerminalId> awake_;
-  std::vector<bool> is_awake_;
+  std::vector<FlitArrival> arrivals_;
+  std::vector<Sender*> awake_;
 };
 
 }  // namespace flitwave

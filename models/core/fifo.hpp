@@ -12,12 +12,13 @@ template <class T>
 class Fifo {
  public:
   bool empty() const { return head_ == tail_; }
+  bool full() const { return size() == capacity_; }  // so that a push would allocate
   std::size_t size() const { return tail_ - head_; }
   const T& front() const { return (*this)[0]; }
   const T& operator[](std::size_t position) const { return ring_[(head_ + position) & (capacity_ - 1)]; }
 
   void push(const T& item) {
-    if (size() == capacity_) [[unlikely]] {
+    if (full()) [[unlikely]] {
       grow();
     }
     ring_[tail_++ & (capacity_ - 1)] = item;
@@ -28,7 +29,7 @@ class Fifo {
 
  private:
   [[gnu::noinline]] void grow() {
-    std::vector<T> larger(std::max<std::size_t>(4, 2 * capacity_));
+    std::vector<T> larger(std::max<std::size_t>(16, 2 * capacity_));
     for (std::size_t position = 0; position < size(); ++position) larger[position] = (*this)[position];
     tail_ = size();
     head_ = 0;

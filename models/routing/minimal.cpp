@@ -9,7 +9,9 @@ class Minimal final : public Routing {
  public:
   Minimal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
       : Routing(topology, params,
-                {.vc_classes = topology->lanes(), .adaptive_hops = topology->path_traits().by_room}) {}
+                {.vc_classes = topology->lanes(),
+                 .adaptive_hops = topology->path_traits().by_room,
+                 .minimal = true}) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
     topology().list_minimal_routes(hop_query(query, query.vc_class), routes);

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "flitwave/models/topology/grid.hpp"
+
 namespace flitwave {
 namespace {
 
@@ -42,8 +44,13 @@ double drain_time(const Hop& hop, Congestion& congestion) {
 
 }  // namespace
 
-Decision RouteSelector::select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
-                               Random& random) {
+RouteSelector::RouteSelector(const Routing& routing)
+    : routing_(routing),
+      grid_paths_(routing.traits().minimal ? dynamic_cast<const Grid*>(&routing.topology()) : nullptr),
+      order_(routing.params().order) {}
+
+Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcClass vc_class,
+                                            Congestion& congestion, Random& random) {
   const RoutingTraits& traits = routing_.traits();
   const bool at_source = vc_class == kNoClass;
   candidates_.clear();

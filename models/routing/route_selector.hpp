@@ -45,21 +45,33 @@ struct Decision {
 /// Holds only scratch space, so one selector serves all the routers of a fabric.
 class RouteSelector {
  public:
-  explicit RouteSelector(const Routing& routing) : routing_(routing) {}
+  explicit RouteSelector(const Routing& routing);
 
   /// `arrival` is the router and input port; `vc_class` is kNoClass for a packet from a terminal.
-  Decision select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion, Random& random);
+  Decision select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion, Random& random) {
+    if (grid_paths_ != nullptr && header.destination.router != arrival.router) {
+      const Hop hop = grid_paths_->minimal_hop(
+          {arrival.router, header.destination.router, order_, arrival.port, vc_class}, 0);
+      if (hop.choices == 1 && hop.links == 1) return {hop.port, hop.delay, bit(hop.lane)};
+    }
+    return select_among_routes(header, arrival, vc_class, congestion, random);
+  }
 
   /// What competed in the latest decision; empty unless it was made by weight.
   std::span<const Candidate> candidates() const { return candidates_; }
 
  private:
+  Decision select_among_routes(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
+                               Random& random);
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
   void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
   const Candidate& choose_lightest(Random& random);
 
   const Routing& routing_;
+  const Topology*
+      grid_paths_;  // if its minimal hops, each in its own lane, are the routes: most need no list
+  DimensionOrder order_;
   std::vector<Route> routes_;
   std::vector<RouterId> offers_;
   std::vector<Candidate> candidates_;

@@ -64,6 +64,7 @@ struct RoutingTraits {
   VcClass vc_classes = 1;
   Intermediates intermediates = Intermediates::never;
   bool adaptive_hops = false;  // several routes compete by weight; otherwise one is drawn at random
+  bool minimal = false;        // its routes are just those of Topology::list_minimal_routes
 
   bool adaptive() const { return adaptive_hops || intermediates == Intermediates::when_lighter; }
 };

@@ -37,8 +37,9 @@ class VcMap {
   VcMask vcs_of(VcSet set) const { return vcs_of_set_[set]; }
 
   VcMask vcs_of(VcSet set, ClassMask classes) const {
+    const VcMask* const of_class = &vcs_of_class_[std::size_t{set} * classes_];
     VcMask vcs = 0;
-    for_each_bit(classes, [&](unsigned vc_class) { vcs |= vcs_of_class_[set * classes_ + vc_class]; });
+    for_each_bit(classes, [&](unsigned vc_class) { vcs |= of_class[vc_class]; });
     return vcs;
   }
 

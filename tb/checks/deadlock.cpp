@@ -35,11 +35,10 @@ class Blockers {
       if ((credits_.free_vcs(vc_.output) & bit(index)) != 0) {
         blocked = whole && credits_.room(vc_.output, output_vc) < router_.packet_at(vc_).message.flits &&
                   waits_for_room(output_vc);
-      } else if (const VcIndex holder = credits_.holder(vc_.output, output_vc);
-                 holder == CreditCounters::kDraining) {
-        blocked = waits_downstream(output_vc);
+      } else if (const std::optional<VcIndex> holder = router_.holder_of(vc_.output, output_vc)) {
+        blockers_.emplace_back(router_.id(), *holder);
       } else {
-        blockers_.emplace_back(router_.id(), holder);
+        blocked = waits_downstream(output_vc);
       }
     });
     return blocked;
@@ -81,8 +80,8 @@ WaitGraph blocked_vcs(const Fabric& fabric) {
       std::vector<VcKey> blockers = Blockers(fabric, router, router.inputs()[index]).find();
       if (!blockers.empty()) graph.emplace_hint(graph.end(), VcKey{id, index}, std::move(blockers));
     };
-    router.inputs().awaiting_vc().for_each(add);
-    router.inputs().awaiting_switch().for_each(add);
+    router.inputs().work().for_each(VcState::routed, add);
+    router.inputs().work().for_each(VcState::active, add);
   }
   return graph;
 }
@@ -121,7 +120,7 @@ std::optional<Deadlock> find_deadlock(const Fabric& fabric) {
   do {
     const Switch& router = fabric.router(key.first);
     const InputVc& vc = router.inputs()[key.second];
-    deadlock.cycle.push_back({{key.first, vc.port},
+    deadlock.cycle.push_back({{key.first, vc.input},
                               vc.vc,
                               router.packet_at(vc).message.id,
                               vc.output,
@@ -146,7 +145,7 @@ std::optional<Deadlock> ProgressMonitor::poll() {
   } else if (++quiet_looks_ > 2 + context.params.head_delay() / kInterval) {
     Deadlock deadlock{.since = last_progress_};
     for (RouterId id = fabric_.topology().routers(); !fabric_.bufferless() && id-- > 0;) {
-      if (!fabric_.router(id).inputs().empty()) deadlock.holding_router = id;
+      if (!fabric_.router(id).inputs().work().empty()) deadlock.holding_router = id;
     }
     return deadlock;
   }

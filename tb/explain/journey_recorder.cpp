@@ -40,13 +40,13 @@ class JourneyRecorder final : public Recorder {
     if (packet.header.intermediate != kNoRouter) stay.intermediate = packet.header.intermediate;
   }
 
-  void allocated(const Switch& router, std::span<const Request> grants) override {
+  void allocated(const Switch& router, std::span<const Crossing> grants) override {
     for_each_stay_at(router, [&](Stay& stay) {
       if (stay.departures.size() < stay.arrivals.size()) note_cycle(router, stay, grants);
     });
   }
 
-  void note_cycle(const Switch& router, Stay& stay, std::span<const Request> grants) const {
+  void note_cycle(const Switch& router, Stay& stay, std::span<const Crossing> grants) const {
     const VcIndex index = router.inputs().index_of(stay.input.port, stay.vc);
     const InputVc& vc = router.inputs()[index];
     const auto wait = [&](Cause cause, Blocker blocker = {}) {
@@ -78,10 +78,9 @@ class JourneyRecorder final : public Recorder {
   Blocker vc_holder(const Switch& router, const InputVc& vc) const {
     const VcMask taken = vc.allowed & ~router.credits().free_vcs(vc.output);
     const auto output_vc = static_cast<Vc>(lowest_bit(taken != 0 ? taken : vc.allowed));
-    const VcIndex holder = router.credits().holder(vc.output, output_vc);
-    if (taken == 0 || holder == CreditCounters::kDraining)
-      return downstream_packet(router, vc.output, output_vc);
-    return routed_packets_.at(key_of(router, holder));
+    const std::optional<VcIndex> holder = router.holder_of(vc.output, output_vc);
+    if (!holder) return downstream_packet(router, vc.output, output_vc);
+    return routed_packets_.at(key_of(router, *holder));
   }
 
   /// The packet at the front of the buffer that an output VC feeds, unless that is this one.
@@ -95,12 +94,12 @@ class JourneyRecorder final : public Recorder {
   }
 
   /// The packet that took the output, or else the one that took the input.
-  static Blocker switch_winner(const Switch& router, const InputVc& vc, std::span<const Request> grants) {
+  static Blocker switch_winner(const Switch& router, const InputVc& vc, std::span<const Crossing> grants) {
     Blocker winner;
-    for (const Request& grant : grants) {
-      const InputVc& other = router.inputs()[grant.label];
+    for (const Crossing& grant : grants) {
+      const InputVc& other = router.inputs()[grant.index];
       if (other.output == vc.output) return router.packet_at(other).message.id;
-      if (other.port == vc.port) winner = router.packet_at(other).message.id;
+      if (other.input == vc.input) winner = router.packet_at(other).message.id;
     }
     return winner;
   }

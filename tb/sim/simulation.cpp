@@ -1,10 +1,12 @@
 #include "flitwave/tb/sim/simulation.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/stats/hardware_counters.hpp"
 #include "flitwave/tb/stimulus/injectors.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
@@ -136,7 +138,10 @@ class Simulation::Run {
   std::optional<Deadlock> deadlock_;
 };
 
-Simulation& Simulation::elaborate(const Scenario& scenario) { return *new Simulation(scenario); }
+Simulation& Simulation::elaborate(const Scenario& scenario) {
+  prefer_huge_pages(estimated_bytes(scenario.fabric, std::numeric_limits<double>::infinity()));
+  return *new Simulation(scenario);
+}
 
 Simulation::Simulation(const Scenario& scenario)
     : scenario_(scenario), fabric_("fabric", scenario.fabric), terminals_("terminals", fabric_) {

@@ -17,20 +17,20 @@ class FlowWorkload final : public Workload {
       : flows_(traffic.flows),
         streams_(flows_.size() * (traffic.has_replies() ? 2 : 1)),
         sources_(terminals),
+        due_(terminals),
         replies_(traffic.has_replies() ? terminals : 0) {
     for (const Flow& flow : flows_) {
       flow.for_each_source(terminals, [&](TerminalId source) {
         sources_[source].emplace_back(flow, source, seed, index_of(flow) << 32U | source, horizon);
       });
     }
+    for (TerminalId terminal = 0; terminal < terminals; ++terminal) update_due(terminal);
   }
 
   Cycle due(TerminalId terminal, VcSet set) const override {
     if (set == kReplies)
       return replies_[terminal].empty() ? kNever : replies_[terminal].begin()->second.created;
-    Cycle soonest = kNever;
-    for (const FlowSource& source : sources_[terminal]) soonest = std::min(soonest, source.due());
-    return soonest;
+    return due_[terminal];
   }
 
   Message take(TerminalId terminal, VcSet set) override {
@@ -42,6 +42,7 @@ class FlowWorkload final : public Workload {
     const std::size_t flow = index_of(source.flow());
     const PacketId id = (source.drawn() * streams_ + flow) * sources_.size() + terminal;
     Message message = source.take();
+    update_due(terminal);
     message.id = id;
     message.tag = make_tag(flow, kRequests);
     return message;
@@ -82,11 +83,18 @@ class FlowWorkload final : public Workload {
  private:
   std::size_t index_of(const Flow& flow) const { return static_cast<std::size_t>(&flow - flows_.data()); }
 
+  void update_due(TerminalId terminal) {
+    due_[terminal] = kNever;
+    for (const FlowSource& source : sources_[terminal])
+      due_[terminal] = std::min(due_[terminal], source.due());
+  }
+
   /// Lets a requester have one more request outstanding.
   std::span<const TerminalId> free_place(const TerminalId& requester, const Flow& flow, Cycle now) {
     for (FlowSource& source : sources_[requester]) {
       if (&source.flow() == &flow) source.reply_arrived(now);
     }
+    update_due(requester);
     return {&requester, 1};
   }
 
@@ -105,6 +113,7 @@ class FlowWorkload final : public Workload {
   const std::vector<Flow>& flows_;
   std::size_t streams_;
   std::vector<std::vector<FlowSource>> sources_;        // per terminal
+  std::vector<Cycle> due_;                              // likewise, the soonest of them
   std::vector<std::multimap<Cycle, Message>> replies_;  // per terminal, by creation; bounded by `outstanding`
 };
 

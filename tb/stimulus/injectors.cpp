@@ -43,8 +43,8 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
   }
 }
 
-/// Terminals cannot be woken while they are sending, so those that waited for the message wake in the next
-/// cycle.
+/// Those that waited for the message wake in the next cycle, whether or not they have had their turn in this
+/// one.
 void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
   measurement_.packet_dropped(message, count);
   for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);

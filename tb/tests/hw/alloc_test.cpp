@@ -172,26 +172,20 @@ Labels allocate(Allocator& allocator, const std::vector<Bid>& bids) {
   return granted;
 }
 
-/// Gives an allocator and its twin one allocation with no contention, through each shortcut in turn.
-void expect_shortcuts_like_twin(std::array<Allocator*, 2> allocators, TwinAllocator& twin,
-                                const AllocatorParams& params, Random& random) {
+/// Has the twin allocate for one input alone, and does the same to each allocator through its pointers.
+void expect_pointers_like_twin(std::array<Allocator*, 2> allocators, TwinAllocator& twin,
+                               const AllocatorParams& params, Random& random) {
   const unsigned input = random.below(params.inputs);
   const unsigned first = random.below(params.outputs);
   const std::uint64_t outputs = (random.next() | 1U) & bit_range(0, std::min(params.outputs - first, 64U));
   std::vector<Bid> bids;
   for_each_bit(outputs, [&](unsigned index) { bids.push_back({0, 0, input, first + index, index}); });
   const Labels expected = twin.allocate(bids);
-  for (Allocator* each : allocators) ASSERT_EQ(Labels{each->grant_one_of(input, first, outputs)}, expected);
-
-  bids.clear();
-  std::vector<Request> requests;
-  for (unsigned step = 0; step < std::min({params.inputs, params.outputs, 3U}); ++step) {
-    bids.push_back({0, 0, (input + step) % params.inputs, (first + step) % params.outputs, step});
-    requests.push_back(
-        {0, static_cast<std::uint16_t>(bids.back().input), static_cast<std::uint16_t>(bids.back().output)});
+  for (Allocator* each : allocators) {
+    const unsigned picked = each->pointers().pick_output(input, first, outputs);
+    ASSERT_EQ(Labels{picked}, expected);
+    each->pointers().grant(input, first + picked);
   }
-  ASSERT_EQ(twin.allocate(bids).size(), bids.size());
-  for (Allocator* each : allocators) each->grant_all(requests);
 }
 
 /// Two allocators share their scratch space and get the same bids in opposite orders.
@@ -207,7 +201,8 @@ void expect_like_twin(MakeAllocator* make, const AllocatorParams& params, int cy
       const Labels expected = twin.allocate(bids);
       ASSERT_EQ(allocate(*forwards, bids), expected) << params.inputs << 'x' << params.outputs;
       ASSERT_EQ(allocate(*backwards, {bids.rbegin(), bids.rend()}), expected);
-      if (cycle % 4 == 0) expect_shortcuts_like_twin({forwards.get(), backwards.get()}, twin, params, random);
+      if (cycle % 4 == 0 && forwards->pointers())
+        expect_pointers_like_twin({forwards.get(), backwards.get()}, twin, params, random);
     }
     forwards->reset();
     backwards->reset();

@@ -40,7 +40,7 @@ struct Core {
       for (std::uint16_t index = 0; index < each.flits; ++index) {
         EXPECT_TRUE(inputs.push(each.port, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }
-      inputs.set_route(inputs.index_of(each.port, each.vc), each.output, each.allowed, now);
+      inputs.set_route(inputs.index_of(each.port, each.vc), each.output, each.allowed, now, 0);
     }
   }
 
@@ -51,11 +51,12 @@ struct Core {
       const Datapath path{inputs, credits, packets, now};
       vc_allocator.allocate(path, stalls);
       std::string moved;
-      for (const Request& grant : switch_allocator.allocate(path, stalls)) {
-        const InputVc& vc = inputs[grant.label];
+      for (const Crossing& grant : switch_allocator.allocate(path, stalls)) {
+        const InputVc& vc = inputs[grant.index];
         moved += static_cast<char>(path.message_at(vc).id);
-        credits.send(vc.output, vc.output_vc, inputs.pop(grant.label, now).tail());
+        credits.send(vc.output, vc.output_vc, inputs.pop(grant, now).tail());
       }
+      inputs.end_cycle();
       std::ranges::sort(moved);
       moves += (cycle == 0 ? "" : " ") + (moved.empty() ? "-" : moved);
     }
@@ -91,7 +92,7 @@ TEST(VcAllocator, GivesEachHeadItsOwnAllowedVcAndCountsThoseLeftOut) {
       const InputVc& vc = core.vc_at(port, 0);
       if (vc.state != VcState::active) continue;
       won.insert(vc.output_vc);
-      EXPECT_EQ(core.credits.holder(1, vc.output_vc), core.inputs.index_of(port, 0));
+      EXPECT_EQ(core.credits.free_vcs(1) & bit(vc.output_vc), 0);
     }
     EXPECT_THAT(won, ElementsAre(1, 3)) << name;
     const std::uint64_t stalled = core.stalls.no_vc;
@@ -162,6 +163,32 @@ TEST(SwitchAllocator, AgeServesTheOldestPacketAcrossPortsAndVcs) {
   EXPECT_EQ(moves({.arbiter = ArbiterKind::age},
                   {eager('a', 0, 0, 2, 2, 30), eager('b', 0, 1, 2, 2, 10), eager('c', 1, 0, 2, 2, 20)}, 7),
             "- b b c c a a");
+}
+
+TEST(SwitchAllocator, TheLentPointersGrantJustWhatTheAllocatorWould) {
+  constexpr AllocatorKind kWithoutPointers{
+      [](const AllocatorParams& params, AllocatorScratch& scratch) -> std::unique_ptr<Allocator> {
+        struct Closed final : Allocator {
+          std::size_t allocate(std::span<Request> requests) override { return inner->allocate(requests); }
+          void reset() override { inner->reset(); }
+          std::unique_ptr<Allocator> inner;
+        };
+        auto closed = std::make_unique<Closed>();
+        closed->inner = make_input_first_allocator(params, scratch);
+        return closed;
+      }};
+  Random random(1, Purpose::arrivals, 0);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<Waiting> waiting;
+    for (std::uint16_t index = 0; index < 3 * 4; ++index) {
+      if (random.below(3) == 0) continue;
+      waiting.push_back({static_cast<char>('a' + index), static_cast<Port>(index / 4),
+                         static_cast<Vc>(index % 4), static_cast<Port>(random.below(3)), 1 + random.below(6),
+                         0, 1 + random.below(15)});
+    }
+    ASSERT_EQ(moves({}, waiting, 60),
+              moves({.vc_allocator = kWithoutPointers, .switch_allocator = kWithoutPointers}, waiting, 60));
+  }
 }
 
 TEST(SwitchAllocator, CountsEachStallByItsCause) {

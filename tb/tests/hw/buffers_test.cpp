@@ -23,32 +23,56 @@ auto fails(Check check, Port port) {
       testing::AllOf(testing::Field(&CheckFailure::check, check), testing::Field(&CheckFailure::port, port)));
 }
 
-std::vector<VcIndex> members(const WorkSet& set) {
+std::vector<VcIndex> members(const WorkSets& sets, VcState state) {
   std::vector<VcIndex> all;
-  set.for_each([&](VcIndex index) { all.push_back(index); });
+  sets.for_each(state, [&](VcIndex index) { all.push_back(index); });
   return all;
 }
 
-TEST(WorkSet, MatchesASetAtAnyWidth) {
+TEST(WorkSets, MatchASetAtAnyWidthAndPassOverARestingVcForACycle) {
   Random random = seeded();
   for (const unsigned size : {1U, 64U, 65U, 200U, kMaxPorts * kMaxVcs}) {
-    WorkSet set(size);
+    WorkSets sets(size);
     std::set<VcIndex> twin;
     for (int step = 0; step < 300; ++step) {
       const VcIndex added = step == 0 ? size - 1 : random.below(size);
       const VcIndex removed = random.below(size);
-      set.erase(removed);
+      sets.move_or_erase(removed, VcState::idle, VcState::idle, false);
       twin.erase(removed);
-      set.insert(added);
+      sets.insert(added, VcState::idle);
       twin.insert(added);
-      ASSERT_EQ(members(set), std::vector(twin.begin(), twin.end()));
+      ASSERT_EQ(members(sets, VcState::idle), std::vector(twin.begin(), twin.end()));
     }
 
-    set.for_each([&](VcIndex index) { set.erase(index); });
-    EXPECT_THAT(members(set), IsEmpty());
-    set.insert(size - 1);
-    set.clear();
-    EXPECT_THAT(members(set), IsEmpty());
+    sets.for_each(VcState::idle,
+                  [&](VcIndex index) { sets.move(index, VcState::idle, VcState::routed, true); });
+    EXPECT_THAT(members(sets, VcState::idle), IsEmpty());
+    EXPECT_THAT(members(sets, VcState::routed), IsEmpty());
+    EXPECT_TRUE(sets.end_cycle());
+    EXPECT_EQ(members(sets, VcState::routed), std::vector(twin.begin(), twin.end()));
+    sets.clear();
+    EXPECT_FALSE(sets.end_cycle());
+  }
+}
+
+TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
+  Random random = seeded();
+  for (const Delay delay : {1, 3, 40}) {
+    Cycle now = 0;
+    DelayLine<int> line(now, delay);
+    std::deque<std::pair<Cycle, int>> twin;
+    for (int posted = 0; now < 2000;) {
+      for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 50); left > 0; --left)
+        twin.emplace_back(now + delay, line.post() = ++posted);
+      ++now;
+      line.advance([&](std::span<const int> due) {
+        for (const int entry : due) {
+          ASSERT_EQ(std::pair(now, entry), twin.at(0));
+          twin.pop_front();
+        }
+      });
+      ASSERT_TRUE(twin.empty() ? line.empty() : !line.empty() && twin.front().first > now);
+    }
   }
 }
 
@@ -67,7 +91,6 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
     if (twins[in].size() < depths[in / 2]) {
       EXPECT_TRUE(buffers.push(in / 2, {.packet = now, .vc = static_cast<Vc>(in % 2)}, now));
       twins[in].push_back(now);
-      ASSERT_EQ(buffers.peek(buffers[in], twins[in].size() - 1).packet, now);
     }
     const VcIndex out = random.below(6);
     for (Port port = 0; port < 3; ++port) {
@@ -75,7 +98,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
       use[port] = {use[port].flit_cycles + held, std::max(use[port].peak, held)};
     }
     if (!twins[out].empty()) {
-      ASSERT_EQ(buffers.pop(out, now).packet, twins[out].front());
+      ASSERT_EQ(buffers.pop(buffers[out], now).packet, twins[out].front());
       twins[out].pop_front();
     }
     ASSERT_EQ(buffers.use(now % 3, now + 1).flit_cycles, use[now % 3].flit_cycles);
@@ -86,27 +109,28 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
 TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
   InputBuffers buffers(Depths{4}, 1, 0);
   const auto waits = [&] {
-    return std::string(members(buffers.awaiting_route()).size(), 'R') +
-           std::string(members(buffers.awaiting_vc()).size(), 'V') +
-           std::string(members(buffers.awaiting_switch()).size(), 'S');
+    return std::string(members(buffers.work(), VcState::idle).size(), 'R') +
+           std::string(members(buffers.work(), VcState::routed).size(), 'V') +
+           std::string(members(buffers.work(), VcState::active).size(), 'S');
   };
   EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::head}, 0));
   EXPECT_EQ(waits(), "R");
-  buffers.set_route(0, 0, 1, 1);
+  buffers.set_route(0, 0, 1, 0, 0);
   EXPECT_EQ(waits(), "V");
-  buffers.set_output_vc(0, 0, 2);
+  CreditCount credits;
+  buffers.set_output_vc(0, 0, credits, 1, 0);
   EXPECT_EQ(waits(), "S");
-  buffers.pop(0, 2);
+  buffers.pop(buffers[0], 2);
   EXPECT_EQ(waits(), "");
-  EXPECT_TRUE(buffers.empty());
+  EXPECT_TRUE(buffers.work().empty());
   EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::tail}, 3));
   EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::single}, 4));
   EXPECT_EQ(waits(), "S");
-  buffers.pop(0, 4);
+  buffers.pop(buffers[0], 4);
   EXPECT_EQ(waits(), "R");
   buffers.reset();
   EXPECT_EQ(waits(), "");
-  EXPECT_TRUE(buffers.empty());
+  EXPECT_TRUE(buffers.work().empty());
 }
 
 TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
@@ -162,11 +186,10 @@ TEST(CreditCounters, APromiseKeepsRoomForItsPacketAlone) {
 TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
   for (const bool wait : {false, true}) {
     CreditCounters credits(Depths{4}, {.vcs = 2, .wait_for_tail_credit = wait});
-    credits.acquire(0, 1, 7);
+    credits.acquire(0, 1);
     credits.send(0, 1, false);
     EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), 0b01);
-    EXPECT_EQ(credits.holder(0, 1), 7);
     credits.send(0, 1, false);
     credits.send(0, 1, true);
     EXPECT_TRUE(credits.receive(0, 1));
@@ -189,26 +212,32 @@ TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
   Crossbar crossbar(2);
   for (const Port port : {0, 1}) {
     EXPECT_TRUE(buffers.push(port, {.kind = FlitKind::single}, 0));
-    buffers.set_route(port, 1, 1, 0);
-    buffers.set_output_vc(port, 3, 0);
+    buffers.set_route(port, 1, 1, 0, 0);
   }
-  EXPECT_EQ(crossbar.traverse(buffers, 0, 5).vc, 3);
-  EXPECT_THAT([&] { crossbar.traverse(buffers, 1, 5); }, fails(Check::crossbar_conflict, 1));
-  crossbar.traverse(buffers, 1, 6);
+  EXPECT_EQ(crossbar.traverse(buffers, buffers[0], 5).kind, FlitKind::single);
+  EXPECT_THAT([&] { crossbar.traverse(buffers, buffers[1], 5); }, fails(Check::crossbar_conflict, 1));
+  crossbar.traverse(buffers, buffers[1], 6);
   EXPECT_EQ(crossbar.flits(1), 2);
+}
+
+InputVc routed_vc(VcIndex index, Port output, FlitCount flits) {
+  InputVc vc{{.output = output, .index = index}};
+  vc.count = flits;
+  vc.state = VcState::routed;
+  return vc;
 }
 
 TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
   const CreditCounters credits(Depths{8, 8}, {});
   CongestionMeter meter(std::vector<Delay>{5, 5}, 2, CongestionSignal::queued);
-  const InputVc growing{.count = 2, .output = 1, .state = VcState::routed};
-  meter.packet_routed(0, growing, 7, 3);
+  const InputVc growing = routed_vc(0, 1, 2);
+  meter.packet_routed(growing, 7, 3);
   EXPECT_EQ(meter.flits(1, credits, 0), 2);
-  meter.flit_arrived(0, growing, {.packet = 7, .kind = FlitKind::tail});
-  meter.flit_arrived(0, growing, {.packet = 8, .kind = FlitKind::head});
-  meter.flit_arrived(0, growing, {.packet = 8, .kind = FlitKind::tail});
+  meter.flit_arrived(growing, {.packet = 7, .kind = FlitKind::tail});
+  meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::head});
+  meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::tail});
   EXPECT_EQ(meter.flits(1, credits, 0), 3);
-  meter.packet_routed(1, {.count = 6, .output = 0}, 9, 4);  // two flits of the next packet are behind it
+  meter.packet_routed(routed_vc(1, 0, 6), 9, 4);  // two flits of the next packet are behind it
   EXPECT_EQ(meter.flits(0, credits, 0), 4);
   meter.reset();
   EXPECT_EQ(meter.flits(0, credits, 0), 0);
@@ -218,7 +247,7 @@ TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
 std::vector<FlitCount> readings(CongestionSignal signal) {
   CreditCounters credits(Depths{8}, {});
   CongestionMeter meter(std::vector<Delay>{4}, 1, signal);
-  meter.packet_routed(0, {.count = 2}, 0, 2);
+  meter.packet_routed(routed_vc(0, 0, 2), 0, 2);
   std::vector<FlitCount> read;
   for (Cycle now = 0; now < 8; ++now) {
     if (now == 0 + 4 || now == 1 + 4 + 2) {

@@ -142,6 +142,7 @@ TEST(Checks, PacketFramingFiresOnATailThatComesEarly) {
 
 TEST(Checks, CreditOverflowFiresOnASpuriousCreditToASwitchOrATerminal) {
   FabricRig rig(pair_of_routers());
+  rig.catch_faults();
   for (const Vc vc : {0, 200}) {
     rig.fabric.link({0, 1}).return_credit(vc);
     expect_fault(rig, Check::credit_overflow, {0, 1});
