@@ -1,4 +1,6 @@
 // An analysis as text for a terminal.
+#include "flitwave/tb/io/text.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -19,10 +21,6 @@ std::string line(std::string_view label, std::string_view text) {
 }
 
 std::uint64_t count(const Json& object, const char* key) { return object.at(key).get<std::uint64_t>(); }
-
-std::string counted(const Json& object, const char* key, std::string_view noun) {
-  return fmt::format("{} {}{}", count(object, key), noun, count(object, key) == 1 ? "" : "s");
-}
 
 std::string figure(const Json& value) {
   return value.is_null() ? "not computed" : fmt::format("{:.6g}", value.get<double>());
@@ -104,13 +102,13 @@ std::string faults_text(const Json& analysis) {
     return text + line("", "routing does not know of them, and loses the packets that meet them");
   const Json& cut_off = analysis.at("cut_off");
   if (count(cut_off, "pairs") == 0) return text + line("Cut off", "no pair of terminals");
-  text += line("Cut off",
-               fmt::format("{} of terminals, {:.3g}% of all", counted(cut_off, "pairs", "ordered pair"),
-                           100 * cut_off.at("share").get<double>()));
+  text += line("Cut off", fmt::format("{} of terminals, {:.3g}% of all",
+                                      counted(count(cut_off, "pairs"), "ordered pair"),
+                                      100 * cut_off.at("share").get<double>()));
   return text + line("", "  " + first_few(cut_off.at("list"), count(cut_off, "pairs"), joined_by(" -> ")));
 }
 
-std::string deadlock_text(const Json& analysis) {
+std::string verdict_text(const Json& analysis) {
   if (analysis.at("deadlock_free").is_null()) return line("Deadlock", "not computed");
   if (analysis.at("bufferless").get<bool>())
     return line("Deadlock", "free: no flit waits in a deflection switch");
@@ -146,15 +144,16 @@ std::string routes_text(const Json& routes) {
 
 std::string analysis_text(const Json& analysis) {
   std::string text = line("Fabric", analysis.at("topology").get<std::string>());
-  text += line("Size", fmt::format("{}, {}, {}, diameter {}", counted(analysis, "routers", "router"),
-                                   counted(analysis, "terminals", "terminal"),
-                                   counted(analysis, "links", "one-way link"), count(analysis, "diameter")));
-  text += line("Hardware", fmt::format("{}, {}", counted(analysis, "buffer_bits", "buffer bit"),
-                                       counted(analysis, "crosspoints", "crosspoint")));
+  text += line("Size",
+               fmt::format("{}, {}, {}, diameter {}", counted(count(analysis, "routers"), "router"),
+                           counted(count(analysis, "terminals"), "terminal"),
+                           counted(count(analysis, "links"), "one-way link"), count(analysis, "diameter")));
+  text += line("Hardware", fmt::format("{}, {}", counted(count(analysis, "buffer_bits"), "buffer bit"),
+                                       counted(count(analysis, "crosspoints"), "crosspoint")));
   text += faults_text(analysis) + bounds_text(analysis);
   text += line(
       "VCs", fmt::format("{}; the routing needs {}", count(analysis, "vcs"), count(analysis, "vcs_needed")));
-  text += deadlock_text(analysis);
+  text += verdict_text(analysis);
   for (const Json& skipped : analysis.at("skipped")) {
     text += line("Skipped", skipped.at("what").get<std::string>());
     text += line("", "  " + skipped.at("why").get<std::string>());

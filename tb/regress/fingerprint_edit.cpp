@@ -14,9 +14,9 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kUsualIndent = 2;
 
 /// Finds its way in YAML text that has been parsed. Past the end, the text reads as NUL.
-class Layout {
+class YamlLayout {
  public:
-  explicit Layout(std::string_view text) : text_(text) {}
+  explicit YamlLayout(std::string_view text) : text_(text) {}
 
   char operator[](std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
   bool is_one_of(std::size_t at, std::string_view set) const { return set.find((*this)[at]) != set.npos; }
@@ -160,7 +160,7 @@ class Editor {
   }
 
   const std::string& text_;
-  Layout layout_;
+  YamlLayout layout_;
   const Node& root_;
   const std::string& fingerprint_;
 };

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path resolved(const fs::path& path) {
+fs::path real_path(const fs::path& path) {
   std::error_code error;
   const fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : result;
@@ -27,7 +27,7 @@ bool is_yaml(const fs::path& file) {
 
 /// Follows links to folders, but enters each folder once.
 void search(const fs::path& folder, std::set<fs::path>& entered, std::vector<fs::path>& found) {
-  if (!entered.insert(resolved(folder)).second) return;
+  if (!entered.insert(real_path(folder)).second) return;
   const std::set<fs::directory_entry> sorted(fs::directory_iterator(folder), {});
   for (const fs::directory_entry& entry : sorted) {
     if (std::error_code broken_link; entry.is_directory(broken_link)) {
@@ -61,28 +61,28 @@ Suite::Suite(std::span<const std::string> paths) {
   std::set<std::pair<fs::path, fs::path>> seen;
   for (const std::string& path : paths) {
     for (const fs::path& file : files_at(path)) {
-      if (!seen.emplace(resolved(fs::absolute(file).parent_path()), resolved(file)).second) continue;
+      if (!seen.emplace(real_path(fs::absolute(file).parent_path()), real_path(file)).second) continue;
       files_.push_back(file.string().starts_with('-') ? "." / file : file);  // not to be read as an option
       note_bases(file);
     }
   }
 }
 
-bool Suite::extends(const fs::path& file) const { return bases_.contains(resolved(file)); }
+bool Suite::extends(const fs::path& file) const { return bases_.contains(real_path(file)); }
 
 bool Suite::reads(const fs::path& file) const {
-  return extends(file) || traces_.contains(resolved(file)) ||
-         std::ranges::find(files_, resolved(file), resolved) != files_.end();
+  return extends(file) || traces_.contains(real_path(file)) ||
+         std::ranges::find(files_, real_path(file), real_path) != files_.end();
 }
 
 void Suite::note_bases(const fs::path& file) {
   if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
   try {
     const Document document = assemble_document(read_scenario_text(file), file, {});
-    for (const fs::path& base : std::span(document.files).subspan(1)) bases_.insert(resolved(base));
+    for (const fs::path& base : std::span(document.files).subspan(1)) bases_.insert(real_path(base));
     const Entry* const traffic = document.root->find("traffic");
     if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
-      traces_.insert(resolved(Value(trace->value, trace->key).path()));
+      traces_.insert(real_path(Value(trace->value, trace->key).path()));
   } catch (const InputError&) {
     // Its own run reports this.
   }
