@@ -5,6 +5,7 @@ option(FLITWAVE_PROGRAM "Build the flitwave program as well as the libraries" ${
 option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_WERROR "Treat compiler warnings as errors" OFF)
 option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FLITWAVE_WHOLE_LAYERS "Compile each layer as one unit: quicker from scratch, slower after an edit" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -41,8 +42,9 @@ if(FLITWAVE_TESTS)
   enable_testing()
   add_subdirectory(tb/tests)
   add_test(NAME scenarios COMMAND flitwave regress scenarios WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(scenarios PROPERTIES TIMEOUT 900)
+  set_tests_properties(scenarios PROPERTIES TIMEOUT 900 COST 30)  # the costliest tests start first
   if(NOT FLITWAVE_SANITIZE)
     add_test(NAME booksim_curves COMMAND ${PROJECT_SOURCE_DIR}/scripts/validate --program $<TARGET_FILE:flitwave>)
+    set_tests_properties(booksim_curves PROPERTIES COST 30)
   endif()
 endif()

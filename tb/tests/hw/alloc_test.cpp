@@ -7,7 +7,7 @@
 #include "flitwave/hw/alloc/allocators.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::alloc_test {
 namespace {
 
 struct Bid {
@@ -280,4 +280,4 @@ INSTANTIATE_TEST_SUITE_P(Each, Allocators, testing::Range<std::size_t>(0, kAlloc
                          [](const auto& each) { return std::string(kAllocators[each.param].name); });
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::alloc_test

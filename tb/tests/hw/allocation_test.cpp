@@ -6,7 +6,7 @@
 #include "flitwave/hw/router/switch_allocator.hpp"
 #include "flitwave/hw/router/vc_allocator.hpp"
 
-namespace flitwave {
+namespace flitwave::allocation_test {
 namespace {
 
 using testing::ElementsAre;
@@ -242,4 +242,4 @@ TEST(Speculation, AGrantIsWastedOnAHeadThatWonNoVc) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::allocation_test

@@ -9,7 +9,7 @@
 #include "flitwave/models/routing/algorithms.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::buffers_test {
 namespace {
 
 using testing::ElementsAre;
@@ -305,4 +305,4 @@ TEST(RouterParams, WholePacketSwitchingNeedsBuffersThatHoldAPacket) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::buffers_test

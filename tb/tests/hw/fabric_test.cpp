@@ -7,7 +7,7 @@
 #include "hw/fabric_rig.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::fabric_test {
 namespace {
 
 using testing::ElementsAre;
@@ -239,4 +239,4 @@ TEST(Checks, AnyForgedFlitIsAFaultThatResetClears) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::fabric_test

@@ -12,7 +12,7 @@
 #include "flitwave/models/topology/mesh.hpp"
 #include "hw/fabric_rig.hpp"
 
-namespace flitwave {
+namespace flitwave::pins_test {
 namespace {
 
 using testing::ElementsAre;
@@ -275,4 +275,4 @@ TEST(PinsAlone, RefuseTerminalsThatAreMissingTakenOrOpen) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::pins_test

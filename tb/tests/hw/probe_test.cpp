@@ -8,7 +8,7 @@
 #include "models/helpers.hpp"
 #include "tb/waves_reader.hpp"
 
-namespace flitwave {
+namespace flitwave::probe_test {
 namespace {
 
 TEST(FabricTrace, WritesEachFlitToAUsersTraceFileInItsCycle) {
@@ -36,4 +36,4 @@ TEST(FabricTrace, WritesEachFlitToAUsersTraceFileInItsCycle) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::probe_test

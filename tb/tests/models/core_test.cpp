@@ -7,7 +7,7 @@
 #include "flitwave/models/core/fifo.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::core_test {
 namespace {
 
 constexpr int kDraws = 50'000;
@@ -104,4 +104,4 @@ TEST(Fifo, MatchesADequeWhileGrowingAndWrapping) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::core_test

@@ -8,7 +8,7 @@
 #include "flitwave/models/routing/vc_map.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::routing_test {
 namespace {
 
 using testing::ElementsAre;
@@ -338,4 +338,4 @@ TEST(PerHopRouting, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::routing_test

@@ -5,7 +5,7 @@
 
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::topology_test {
 namespace {
 
 using testing::HasSubstr;
@@ -152,4 +152,4 @@ TEST(Topology, AcceptsEachLimitAndRefusesOneMore) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::topology_test

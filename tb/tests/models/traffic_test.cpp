@@ -9,7 +9,7 @@
 #include "flitwave/models/traffic/patterns.hpp"
 #include "models/helpers.hpp"
 
-namespace flitwave {
+namespace flitwave::traffic_test {
 namespace {
 
 using testing::StartsWith;
@@ -190,4 +190,4 @@ TEST(Arrivals, BurstySourcesStartInTheirSteadyState) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::traffic_test

@@ -6,7 +6,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::cli_test {
 namespace {
 
 using testing::AllOf;
@@ -204,4 +204,4 @@ TEST_F(Program, ExplainsItself) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::cli_test

@@ -6,7 +6,7 @@
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 
-namespace flitwave {
+namespace flitwave::explain_test {
 namespace {
 
 using testing::AllOf;
@@ -176,4 +176,4 @@ TEST(Explain, AnUnknownPacketIsRefusedAndNothingIsWritten) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::explain_test

@@ -7,7 +7,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::import_test {
 namespace {
 
 using testing::AllOf;
@@ -150,4 +150,4 @@ TEST(Import, TheBenchmarksTwinsAreTheSameRun) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::import_test

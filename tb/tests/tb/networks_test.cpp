@@ -13,7 +13,7 @@
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 
-namespace flitwave {
+namespace flitwave::networks_test {
 namespace {
 
 using testing::AllOf;
@@ -330,4 +330,4 @@ TEST(Faults, CutOffPacketsAreCountedAndHoldNothingUp) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::networks_test

@@ -13,7 +13,7 @@
 #include "flitwave/tb/regress/fingerprint_edit.hpp"
 #include "support/program.hpp"
 
-namespace flitwave {
+namespace flitwave::regress_test {
 namespace {
 
 using testing::ContainsRegex;
@@ -234,4 +234,4 @@ TEST(Regress, AnInterruptStillReports) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::regress_test

@@ -10,7 +10,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::scenario_test {
 namespace {
 
 using testing::AllOf;
@@ -340,4 +340,4 @@ TEST(Manual, NamesEveryScenarioKeyAndResult) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::scenario_test

@@ -12,7 +12,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::schedule_test {
 namespace {
 
 using testing::HasSubstr;
@@ -301,4 +301,4 @@ TEST(Schedule, TheProgramRepeatsItselfTakesItsOwnWordsAndFallsBack) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::schedule_test

@@ -14,7 +14,7 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "tb/random_scenario.hpp"
 
-namespace flitwave {
+namespace flitwave::simulation_test {
 namespace {
 
 using testing::AnyOf;
@@ -293,4 +293,4 @@ TEST(FailedCheck, EndsTheRunWithItsNameAndPlaceAndResetClearsIt) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::simulation_test

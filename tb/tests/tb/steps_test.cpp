@@ -12,7 +12,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::steps_test {
 namespace {
 
 using testing::AllOf;
@@ -410,4 +410,4 @@ TEST_F(StepsProgram, RunsUnderRegressAndSweep) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::steps_test

@@ -11,7 +11,7 @@
 #include "flitwave/tb/sweep/tables.hpp"
 #include "support/program.hpp"
 
-namespace flitwave {
+namespace flitwave::sweep_test {
 namespace {
 
 using testing::ElementsAre;
@@ -259,4 +259,4 @@ TEST_F(Sweep, SlurmGivesTheSameResultsAndCancelsOnInterrupt) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::sweep_test

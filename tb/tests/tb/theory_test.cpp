@@ -11,7 +11,7 @@
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 
-namespace flitwave {
+namespace flitwave::theory_test {
 namespace {
 
 using testing::HasSubstr;
@@ -254,4 +254,4 @@ TEST(Schemes, WhatCannotApplyIsRefused) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::theory_test

@@ -8,7 +8,7 @@
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 
-namespace flitwave {
+namespace flitwave::timing_test {
 namespace {
 
 using testing::ElementsAre;
@@ -195,4 +195,4 @@ TEST(Timing, HeadOfLineBlockingSaturatesARouterWhereTheorySays) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::timing_test

@@ -13,7 +13,7 @@
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::trace_test {
 namespace {
 
 using testing::HasSubstr;
@@ -252,4 +252,4 @@ TEST_F(Traces, AnalysisSaysWhenATraceIsTooVariedForIt) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::trace_test

@@ -11,7 +11,7 @@
 #include "flitwave/tb/stats/latency_stats.hpp"
 #include "support/simulate.hpp"
 
-namespace flitwave {
+namespace flitwave::workload_test {
 namespace {
 
 using testing::ElementsAre;
@@ -303,4 +303,4 @@ TEST(Statistics, PercentilesOfHugeLatenciesAreWithinOnePartIn8192) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::workload_test

@@ -5,7 +5,7 @@
 #include "flitwave/tb/waves/replay.hpp"
 #include "tb/waves_reader.hpp"
 
-namespace flitwave {
+namespace flitwave::waves_failure_test {
 namespace {
 
 using testing::ElementsAre;
@@ -153,4 +153,4 @@ TEST_F(FailureWaves, ABadNameOrSelectionIsRefusedBeforeTheRun) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::waves_failure_test

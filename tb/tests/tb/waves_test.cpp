@@ -6,7 +6,7 @@
 #include "support/simulate.hpp"
 #include "tb/waves_reader.hpp"
 
-namespace flitwave {
+namespace flitwave::waves_test {
 namespace {
 
 using testing::AllOf;
@@ -236,4 +236,4 @@ TEST_F(Waves, OpenInGtkwaveWithEverySignalAndFilterAfterTheirFolderMoves) {
 }
 
 }  // namespace
-}  // namespace flitwave
+}  // namespace flitwave::waves_test
