@@ -21,7 +21,7 @@ target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h>
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 include(integration.cmake)
 
-foreach(report sweep_report run_report)
+foreach(report sweep_report run_report stored_formats)
   add_test(NAME ${report} COMMAND /usr/bin/python3 -B -m unittest test_${report}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tb/report)
   set_tests_properties(${report} PROPERTIES TIMEOUT 300 COST 10
