@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "flitwave/tb/explain/explanation.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
@@ -8,6 +10,18 @@ namespace {
 Json first_of(const std::vector<Cycle>& cycles) { return cycles.empty() ? Json() : Json(cycles.front()); }
 Json last_of(const std::vector<Cycle>& cycles, const Message& message) {
   return cycles.size() < message.flits ? Json() : Json(cycles.back());
+}
+
+/// A source also holds a packet back while it deals with dropped ones. To the recorder that looks like an
+/// initial delay.
+std::vector<Charge> charges_of(const Journey& journey, const Scenario& scenario) {
+  std::vector<Charge> charges = account_for(journey, scenario.topology(), scenario.fabric.router.pipeline);
+  if (std::ranges::any_of(scenario.traffic.flows, [](const Flow& flow) { return flow.initial_delay > 0; }))
+    return charges;
+  for (Charge& charge : charges) {
+    if (charge.cause == Cause::initial_delay) charge.cause = Cause::source_queue;
+  }
+  return charges;
 }
 
 Json losses_json(const std::vector<Charge>& charges, std::size_t stay) {
@@ -53,8 +67,7 @@ Json hop_json(const Stay& stay, const Message& message, Json losses) {
 
 Json explanation_json(const Journey& journey, const Scenario& scenario) {
   const Message& message = journey.message;
-  const std::vector<Charge> charges =
-      account_for(journey, scenario.topology(), scenario.fabric.router.pipeline);
+  const std::vector<Charge> charges = charges_of(journey, scenario);
   std::array<Cycle, kCauses.size()> totals{};
   for (const Charge& charge : charges) totals[static_cast<std::size_t>(charge.cause)] += charge.cycles;
 

@@ -65,7 +65,10 @@ TEST(Explain, CausesSumToTheLatencyOfPacketsOfRandomScenarios) {
       }
     }
   }
-  EXPECT_EQ(causes_seen.size(), kCauses.size());
+  for (const auto& [name, cause] : kCauses) {
+    const bool possible = cause != Cause::initial_delay && cause != Cause::deflection;
+    EXPECT_EQ(causes_seen.contains(std::string(name)), possible) << name;
+  }
   EXPECT_GT(revisits, 0);
 }
 
