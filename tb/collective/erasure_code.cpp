@@ -29,13 +29,13 @@ std::vector<Bytes> ErasureCode::encode(const Bytes& message) const {
   return multiply(matrix_, std::move(blocks));
 }
 
-Bytes ErasureCode::decode(std::map<unsigned, Bytes> pieces, std::size_t message_size) const {
+Bytes ErasureCode::decode(const std::map<unsigned, Bytes>& pieces, std::size_t message_size) const {
   Bytes rows;
   std::vector<Bytes> blocks;
-  for (auto& [number, piece] : pieces) {
+  for (const auto& [number, piece] : pieces) {
     std::ranges::copy(std::span(matrix_).subspan(std::size_t{number} * needed_, needed_),
                       std::back_inserter(rows));
-    blocks.push_back(std::move(piece));
+    blocks.push_back(piece);
   }
   Bytes inverse(rows.size());
   if (pieces.size() != needed_ ||

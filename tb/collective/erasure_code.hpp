@@ -17,7 +17,7 @@ class ErasureCode {
   std::vector<Bytes> encode(const Bytes& message) const;
 
   /// From exactly `needed` pieces, by their numbers.
-  Bytes decode(std::map<unsigned, Bytes> pieces, std::size_t message_size) const;
+  Bytes decode(const std::map<unsigned, Bytes>& pieces, std::size_t message_size) const;
 
  private:
   std::vector<Bytes> multiply(Bytes matrix, std::vector<Bytes> blocks) const;

@@ -29,7 +29,7 @@ unsigned read_flit_bytes(Section& router);
 /// Reads `scenario.traffic`, and any trace that it names. The seed must be read already.
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario);
 
-std::shared_ptr<const Pattern> read_pattern(Section& traffic, const Topology& topology, std::uint64_t seed);
+std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed);
 
 enum class CollectiveKind : std::uint8_t { broadcast, all_to_all, dispersal };
 

@@ -311,7 +311,7 @@ TEST(Faults, CutOffPacketsAreCountedAndHoldNothingUp) {
   const std::string half_lost = "pattern: map, map: [1, 3, 3, 0]";
   const Json batch =
       simulate(line + "traffic: {" + half_lost + ", packets_per_terminal: 3000, reply: {outstanding: 1}}");
-  EXPECT_EQ(batch["packets"].dump(), R"({"created":18000,"delivered":12000,"unroutable":6000})");
+  EXPECT_EQ(batch["packets"].dump(), R"({"created":18000,"delivered":12000,"unroutable":6000,"lost":0})");
   const Json steady = simulate(line + "traffic: {flows: [{" + half_lost + ", load: 0.4}]}");
   EXPECT_EQ(steady["status"], "ok");
   EXPECT_NEAR(figure(steady, "flows.flow0.packets.unroutable") / figure(steady, "packets.created"), 0.5,

@@ -72,7 +72,7 @@ TEST(Reader, RefusesUnknownKeysAndNamesWithTheNearestKnownOne) {
           {"router:\n  ^bufer_flits: 4", "router: unknown key 'bufer_flits'; did you mean 'buffer_flits'?"},
           {"router: {^vcs:4}", "a colon needs a space"},
           {"router:\n^vcs: 4", "did you mean router.vcs?"},
-          {"router: {^algorithm: ugal}", "did you mean routing.algorithm?"},
+          {"router: {^algorithm: ugal}", "did you mean routing.algorithm or traffic.algorithm?"},
           {"router:\n  ^traffic: {}", "did you mean traffic, at the top level?"},
           {"^traffic.load: 0.3", "nest keys"},
           {"routing: {algorithm: ^valient}",
