@@ -47,30 +47,6 @@ inline void Switch::run_stages() {
   if (!inputs_.end_cycle<kWidth>()) gate_.close();
 }
 
-/// The kernel tends to run the switches in the same order as last time, so their state can load meanwhile.
-/// Each step here reads only what the step before loaded.
-inline void Switch::prefetch_next_switches() {
-  std::array<Switch*, 3>& lately = context_.ran_lately;
-  for (std::size_t back = 0; back < lately.size(); ++back) lately[back]->ran_next_[back] = this;
-  lately = {this, lately[0], lately[1]};
-
-  prefetch<6 * kCacheLine>(&ran_next_[2]->inputs_);
-
-  const Switch& second = *ran_next_[1];
-  second.gate_.expect();
-  second.credits_.expect();
-  second.switch_allocator_.expect();
-  second.inputs_.for_a_few_busy([&](std::size_t index) { second.inputs_.expect_vc(index); });
-
-  const Switch& next = *ran_next_[0];
-  next.inputs_.for_a_few_busy([&](std::size_t index) {
-    const InputVc& vc = next.inputs_[index];
-    prefetch(vc.credits);
-    next.crossbar_.expect(vc.output);
-    next.inputs_.expect_port(vc.input);
-  });
-}
-
 template <Width kWidth>
 inline void Switch::route_heads() {
   inputs_.work().for_each<kWidth>(VcState::idle,
@@ -91,7 +67,7 @@ inline void Switch::route_head(VcIndex index) {
   packet.travelled = packet.travelled + PathCost{decision.ejects() ? 0U : 1U, decision.delay};
 
   if (meter_) meter_->packet_routed(vc, head.packet, packet.message.flits);
-  if (observed_) notify(&SwitchObserver::routed, index, context_.selector.candidates());
+  notify(&SwitchObserver::routed, index, context_.selector.candidates());
 }
 
 template <Width kWidth>
@@ -210,7 +186,7 @@ void Switch::end_of_elaboration() {
 }
 
 void Switch::start_of_simulation() {
-  reset_ = &rst_i->get_data_ref();
+  reset_ = &rst_i.read();
   for (Port port = 0; port < ports(); ++port) {
     crossbar_.downstream(port) = links_o[port]->flit_tap();
     inputs_.upstream(port) = links_i[port]->credit_tap();
