@@ -8,8 +8,8 @@ namespace flitwave {
 double estimated_bytes(const FabricParams& params, double enough) {
   // Measured, with the kernel's own records of each module and port.
   constexpr double kPerSwitch = 4000;
-  constexpr double kPerPort = 320;
-  constexpr double kPerVc = 48;
+  constexpr double kPerPort = 520;
+  constexpr double kPerVc = 76;
   constexpr double kPerTerminal = 400;
   constexpr double kPerFlit = 8;
 

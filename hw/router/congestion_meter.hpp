@@ -35,9 +35,10 @@ class CongestionMeter {
   }
 
   void flit_arrived(const InputVc& vc, const Flit& flit) {
-    const bool is_routed =
-        (vc.state != VcState::idle) & (routed_packet_[vc.index] == flit.packet) & !flit.head();
-    outputs_[vc.output].waiting += is_routed ? 1 : 0;
+    const bool follows_head = routed_packet_[vc.index] == flit.packet;
+    const bool is_body = !flit.head();
+    const bool is_routed = vc.state != VcState::idle;
+    outputs_[vc.output].waiting += follows_head & is_body & is_routed;  // no branch, as none can be predicted
   }
 
   void flit_sent(Port port, Cycle now) {

@@ -105,7 +105,8 @@ class InputBuffers {
     const VcState state = flit.tail() ? VcState::idle : VcState::active;
     const FlitCount left = vc.count - 1;
     const FlitCount next = vc.front + 1;
-    vc.front = (left == 0) | (next == vc.ring_size) ? 0 : next;  // restarting keeps a deep ring in the cache
+    vc.front =
+        ((left == 0) | (next == vc.ring_size)) ? 0 : next;  // restarting keeps a deep ring in the cache
     vc.count = left;
     vc.state = state;
     work_.move_or_erase<kWidth>(from.index, VcState::active, state, left != 0);

@@ -47,6 +47,7 @@ void Wiring::pool_intermediates(const Topology& topology) {
 
 std::vector<RouterId> Wiring::sources_by_way_of(RouterId intermediate) const {
   std::vector<bool> holds;
+  holds.reserve(pools.size());
   for (const std::vector<RouterId>& pool : pools)
     holds.push_back(std::ranges::binary_search(pool, intermediate));
   std::vector<RouterId> routers;

@@ -22,7 +22,7 @@ std::string on_cube(int dimensions, const std::string& traffic) {
   return fmt::format("topology: {{kind: hypercube, dimensions: {}}}\ntraffic: {{{}}}", dimensions, traffic);
 }
 
-double broadcast_time(int dimensions, const std::string& algorithm, Settings settings = {}) {
+double broadcast_time(int dimensions, const std::string& algorithm, const Settings& settings = {}) {
   const Json results = simulate(
       on_cube(dimensions, "collective: broadcast, message_flits: 64, algorithm: " + algorithm), settings);
   EXPECT_EQ(results["collective"]["missed"], 0);
