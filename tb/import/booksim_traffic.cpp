@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -36,6 +37,13 @@ std::vector<std::int64_t> whole_numbers(const BookSimConfig& config, std::string
   return numbers;
 }
 
+/// Comes before a list is made that could be far longer than the configuration.
+void require_listable(const BookSimConfig& config, std::uint64_t terminals) {
+  if (terminals < kMaxNodes) return;
+  config.refuse("traffic", fmt::format("this takes a list of {}, and a scenario has a limit of {} nodes",
+                                       counted(terminals, "terminal"), grouped(kMaxNodes)));
+}
+
 /// BookSim's permutations act on its own terminal ids, which its digit patterns see as a grid of side xr * k.
 Json import_permutation(const BookSimConfig& config, const BookSimNetwork& network, MakePattern* make) {
   const auto terminals = static_cast<TerminalId>(network.our_terminal.size());
@@ -54,6 +62,7 @@ Json import_permutation(const BookSimConfig& config, const BookSimNetwork& netwo
   }
   if (std::ranges::is_sorted(network.our_terminal)) return {{"pattern", name_of(kPatterns, make)}};
 
+  require_listable(config, terminals);
   Random unused(0, Purpose::destinations, 0);
   std::vector<TerminalId> map(terminals);
   for (TerminalId source = 0; source < terminals; ++source) {
@@ -71,6 +80,7 @@ Json import_hotspots(const BookSimConfig& config, const BookSimNetwork& network,
   std::vector<std::int64_t> weights =
       whole_numbers(config, "traffic", lists.size() > 1 ? lists[1] : "1", 1, 1000);
   weights.resize(theirs.size(), weights.back());
+  require_listable(config, std::reduce(weights.begin(), weights.end()));
   std::vector<TerminalId> hotspots;
   for (std::size_t at = 0; at < theirs.size(); ++at)
     hotspots.insert(hotspots.end(), weights[at], network.our_terminal[theirs[at]]);

@@ -6,6 +6,47 @@
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
+namespace {
+
+/// Looks at each letter once, however many lines a row has.
+class CellSplitter {
+ public:
+  explicit CellSplitter(char separator) : separator_(separator) {}
+
+  bool open_quote() const { return open_quote_; }
+
+  void add(std::string_view text) {
+    for (const char letter : text) {
+      if (letter == '"' && (quoted_ || blank_)) {
+        if (quoted_ && !open_quote_) row_.back() += letter;
+        quoted_ = true;
+        open_quote_ = !open_quote_;
+      } else if (letter != separator_ || open_quote_) {
+        row_.back() += letter;
+        blank_ = blank_ && (letter == ' ' || letter == '\t');
+      } else if (separator_ != ' ' || quoted_ || !row_.back().empty()) {
+        row_.emplace_back();
+        quoted_ = false;
+        blank_ = true;
+      }
+    }
+  }
+
+  Cells cells() && {
+    for (std::string& cell : row_) cell = std::string(trim(cell));
+    while (!row_.empty() && row_.back().empty()) row_.pop_back();
+    return std::move(row_);
+  }
+
+ private:
+  char separator_;
+  Cells row_ = Cells(1);
+  bool blank_ = true;    // the last cell, so far
+  bool quoted_ = false;  // a quote is special only in a cell that begins with one
+  bool open_quote_ = false;
+};
+
+}  // namespace
 
 CsvRows::CsvRows(ByteReader& bytes) : bytes_(bytes) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -37,35 +78,22 @@ bool CsvRows::append_line() {
 }
 
 Cells CsvRows::cells(char separator, bool& open_quote) const {
-  Cells row(1);
-  bool quoted = false;  // a quote is special only in a cell that begins with one
-  open_quote = false;
-  for (const char letter : text_) {
-    if (letter == '"' && (quoted || trim(row.back()).empty())) {
-      if (quoted && !open_quote) row.back() += letter;
-      quoted = true;
-      open_quote = !open_quote;
-    } else if (letter != separator || open_quote) {
-      row.back() += letter;
-    } else if (separator != ' ' || quoted || !row.back().empty()) {
-      row.emplace_back();
-      quoted = false;
-    }
-  }
-  for (std::string& cell : row) cell = std::string(trim(cell));
-  while (!row.empty() && row.back().empty()) row.pop_back();
-  return row;
+  CellSplitter splitter(separator);
+  splitter.add(text_);
+  open_quote = splitter.open_quote();
+  return std::move(splitter).cells();
 }
 
 Cells CsvRows::whole_row(char separator) {
-  bool open_quote = false;
-  Cells row = cells(separator, open_quote);
-  while (open_quote) {
+  CellSplitter splitter(separator);
+  splitter.add(text_);
+  while (splitter.open_quote()) {
+    const std::size_t done = text_.size();
     text_ += '\n';
     if (!append_line()) fail("a quote is never closed");
-    row = cells(separator, open_quote);
+    splitter.add(std::string_view(text_).substr(done));
   }
-  return row;
+  return std::move(splitter).cells();
 }
 
 void CsvRows::fail(std::uint64_t line, std::string_view cause) const {

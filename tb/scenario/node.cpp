@@ -17,6 +17,8 @@
 namespace flitwave {
 namespace {
 
+constexpr std::size_t kMaxExpandedBytes = 4 * kMaxScenarioBytes;
+
 const std::string kTooDeep = fmt::format("nesting is deeper than the limit of {}", kMaxNesting);
 
 class TreeBuilder final : public YAML::EventHandler {
@@ -49,7 +51,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) place(mark).fail("this alias is inside the node that it names");
-    count(place(mark), found->second.size, found->second.depth);
+    count(place(mark), found->second.size, found->second.bytes, found->second.depth);
     add(found->second, YAML::NullAnchor);
   }
 
@@ -67,10 +69,11 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  /// Size and depth are those after expanding aliases.
+  /// Size, bytes of text and depth are those after expanding aliases.
   struct Subtree {
     NodePtr node;
     std::size_t size = 1;
+    std::size_t bytes = 0;
     std::size_t depth = 0;
   };
 
@@ -78,6 +81,7 @@ class TreeBuilder final : public YAML::EventHandler {
     Node node;
     YAML::anchor_t anchor = YAML::NullAnchor;
     std::size_t nodes_before = 0;
+    std::size_t bytes_before = 0;
     std::size_t depth = 1;
     NodePtr key;
     NodePtr merged;
@@ -88,35 +92,43 @@ class TreeBuilder final : public YAML::EventHandler {
     if (tag.size() > 1) place(mark).fail(fmt::format("tags such as {} are not supported", excerpt(tag)));
   }
 
-  void count(const Place& where, std::size_t nodes, std::size_t depth) {
+  void count(const Place& where, std::size_t nodes, std::size_t bytes, std::size_t depth) {
     if (open_.size() + depth > kMaxNesting) where.fail(kTooDeep);
     nodes_ += nodes;
     if (nodes_ > kMaxNodes) {
       where.fail(fmt::format("with its aliases expanded, this is more than the limit of {} nodes",
                              grouped(kMaxNodes)));
     }
+    bytes_ += bytes;
+    if (bytes_ > kMaxExpandedBytes) {
+      where.fail(fmt::format("with its aliases expanded, this is more than the limit of {} MB of text",
+                             kMaxExpandedBytes >> 20U));
+    }
   }
 
   void add_leaf(Node node, YAML::anchor_t anchor) {
-    count(node.place, 1, 0);
-    add({std::make_shared<Node>(std::move(node))}, anchor);
+    const std::size_t bytes = node.text.size();
+    count(node.place, 1, bytes, 0);
+    add({.node = std::make_shared<Node>(std::move(node)), .bytes = bytes}, anchor);
   }
 
   void open(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
     refuse_tag(mark, tag);
-    count(place(mark), 1, 1);
+    count(place(mark), 1, 0, 1);
     OpenNode& opened = open_.emplace_back();
     opened.node.kind = kind;
     opened.node.place = place(mark);
     opened.anchor = anchor;
     opened.nodes_before = nodes_ - 1;
+    opened.bytes_before = bytes_;
   }
 
   void close() {
     OpenNode closed = std::move(open_.back());
     open_.pop_back();
     if (closed.merged) apply_merge(closed, *closed.merged);
-    add({std::make_shared<Node>(std::move(closed.node)), nodes_ - closed.nodes_before, closed.depth},
+    add({std::make_shared<Node>(std::move(closed.node)), nodes_ - closed.nodes_before,
+         bytes_ - closed.bytes_before, closed.depth},
         closed.anchor);
   }
 
@@ -165,6 +177,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::vector<OpenNode> open_;
   std::map<YAML::anchor_t, Subtree> anchors_;
   std::size_t nodes_ = 0;
+  std::size_t bytes_ = 0;
   NodePtr root_;
 };
 

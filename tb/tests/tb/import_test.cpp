@@ -149,5 +149,12 @@ TEST(Import, TheBenchmarksTwinsAreTheSameRun) {
   EXPECT_EQ(folder.run("flitwave import missing.cfg").exit_code, 2);
 }
 
+TEST(Import, RefusesAListThatNoScenarioCouldHold) {
+  std::string hotspots = "0";
+  for (int more = 0; more < 2000; ++more) hotspots += ",1";
+  EXPECT_THAT([&] { yaml_of(kMesh + "traffic = hotspot({" + hotspots + "}, 1000);"); },
+              ThrowsMessage<InputError>(HasSubstr("a list of 2,001,000 terminals")));
+}
+
 }  // namespace
 }  // namespace flitwave::import_test

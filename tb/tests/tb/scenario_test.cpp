@@ -339,5 +339,11 @@ TEST(Manual, NamesEveryScenarioKeyAndResult) {
     EXPECT_NE(page.find('`' + item.key()), std::string::npos) << item.key();
 }
 
+TEST(Reader, CountsTheTextThatAliasesRepeat) {
+  std::string text = kMesh + "waves: {routers: [&a " + std::string(20'000, '0');
+  for (int copy = 0; copy < 4000; ++copy) text += ",*a";
+  EXPECT_THAT(refusal(text + "]}"), HasSubstr("limit of 64 MB of text"));
+}
+
 }  // namespace
 }  // namespace flitwave::scenario_test

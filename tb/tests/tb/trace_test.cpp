@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "flitwave/models/core/random.hpp"
+#include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/trace/spool.hpp"
@@ -249,6 +250,19 @@ TEST_F(Traces, AnalysisSaysWhenATraceIsTooVariedForIt) {
     table += fmt::format("0,{},{},{}\n", at % 16, at / 16 % 16, 1 + at / 256);
   folder().write("t", table);
   EXPECT_THAT(succeed("flitwave analyze s.yaml"), HasSubstr("too many combinations"));
+}
+
+TEST(CsvRows, SplitsRowsOfManyLinesOrQuotesInOnePass) {
+  const Folder folder;
+  const std::string lines(60'000, '\n');
+  const std::string quotes(30'000, '"');
+  ByteReader bytes(
+      folder.write("t.csv", "1,\"a" + lines + "b\",2\n" + std::string(30'000, ' ') + "x" + quotes));
+  CsvRows rows(bytes);
+  for (const Cells& expected : {Cells{"1", "a" + lines + "b", "2"}, Cells{"x" + quotes}}) {
+    ASSERT_TRUE(rows.next());
+    EXPECT_TRUE(rows.whole_row(',') == expected);
+  }
 }
 
 }  // namespace
