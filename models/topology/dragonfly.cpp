@@ -8,11 +8,6 @@
 namespace flitwave {
 namespace {
 
-unsigned global_links_in_use(const DragonflyParams& params) {
-  const unsigned all = params.routers_per_group * params.global_links;
-  return all - all % (params.groups - 1);
-}
-
 unsigned global_port(const DragonflyParams& params, unsigned link) {
   return params.terminals.per_router + params.routers_per_group - 1 + link % params.global_links;
 }
@@ -58,6 +53,11 @@ unsigned farthest_from_first_group(const Topology& topology, const DragonflyPara
 }
 
 }  // namespace
+
+unsigned global_links_in_use(const DragonflyParams& params) {
+  const unsigned all = params.routers_per_group * params.global_links;
+  return all - all % (params.groups - 1);
+}
 
 Dragonfly::Dragonfly(const DragonflyParams& params)
     : WiredTopology(dragonfly_network(params)),

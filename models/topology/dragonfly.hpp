@@ -22,6 +22,9 @@ struct DragonflyParams {
   TerminalParams terminals;
 };
 
+/// Of one group: the most that can be shared evenly among the others.
+unsigned global_links_in_use(const DragonflyParams& params);
+
 class Dragonfly final : public WiredTopology {
  public:
   explicit Dragonfly(const DragonflyParams& params);

@@ -20,9 +20,9 @@ Graph::Graph(Network network, std::string description, Damage damage)
   assign_roles();
   require_room();
   rank_links();
-  cells_.resize(targets_.size() * routers());
+  cells_ = route_table<Cell>(targets_.size() * routers());
   if (std::ranges::adjacent_find(arcs_.all(), std::not_equal_to(), &Arc::delay) != arcs_.all().end())
-    delays_.resize(cells_.size());
+    delays_ = route_table<Delay>(cells_.size());
   traits_.severed = !damage_.dead_routers.empty();
   for (const RouterId target : targets_) tabulate(target);
   find_intermediates();

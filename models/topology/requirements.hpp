@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <new>
+#include <vector>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/core/types.hpp"
@@ -23,5 +25,16 @@ RouterId routers_to_the_power(const char* parameter, unsigned base, unsigned exp
 
 [[noreturn]] void refuse_unlinked(const char* parameter, RouterId a, RouterId b);
 [[noreturn]] void refuse_second_delay(RouterId a, RouterId b);
+[[noreturn]] void refuse_table(std::size_t bytes);
+
+/// A table of routes is by far a topology's largest block of memory.
+template <class Cell>
+std::vector<Cell> route_table(std::size_t cells, Cell blank = {}) {
+  try {
+    return std::vector<Cell>(cells, blank);
+  } catch (const std::bad_alloc&) {
+    refuse_table(cells * sizeof(Cell));
+  }
+}
 
 }  // namespace flitwave

@@ -1,5 +1,7 @@
 #include "flitwave/models/topology/up_down.hpp"
 
+#include "flitwave/models/topology/requirements.hpp"
+
 namespace flitwave {
 
 UpDown::UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes)
@@ -7,7 +9,7 @@ UpDown::UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes)
       graph_(std::move(graph)),
       components_(graph_->arcs()),
       lanes_(count_lanes(most_lanes)),
-      hops_(graph_->targets().size() * routers() * phases(), Graph::kNoPath) {
+      hops_(route_table(graph_->targets().size() * routers() * phases(), Graph::kNoPath)) {
   for (RouterId router = 0; router < routers(); ++router) feeder_at_.emplace_back(ports(router));
   for_each_link(
       [&](Address from, const Wire& wire) { feeder_at_[wire.to.router][wire.to.port] = from.router; });

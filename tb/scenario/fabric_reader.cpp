@@ -33,7 +33,9 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
   if (!graph || graph->lanes() * per_lane <= vcs) return topology;
 
-  auto fitted = std::make_shared<const UpDown>(graph, vcs / per_lane);
+  auto fitted = root.section("topology", keys_of("topology")).blaming_keys([&] {
+    return std::make_shared<const UpDown>(graph, vcs / per_lane);
+  });
   const unsigned needed = graph->lanes() * per_lane;
   if (fitted->share_stretched() > 0) {
     scenario.warnings.push_back(

@@ -45,7 +45,6 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
 /// Reads `steps` and the routing keys of that model, and fits the traffic to it. The fabric must be read
 /// already.
 void read_steps(Section& root, Scenario& scenario);
-void refuse_oversized_steps(const Section& root, const Scenario& scenario, double usable_bytes);
 
 Model own_model(const Section& root);
 

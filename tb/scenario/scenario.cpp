@@ -3,13 +3,12 @@
 #include <limits>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/durations.hpp"
+#include "flitwave/tb/scenario/memory.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/scenario/schedule_reader.hpp"
 
@@ -55,25 +54,6 @@ void read_waves(Section& root, const Topology& topology, WaveParams& waves) {
   root.record("waves", section.resolved());
 }
 
-double usable_memory() {
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
-  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-                  static_cast<double>(address_space.rlim_cur));
-}
-
-void refuse_oversized(const Section& root, const Scenario& scenario) {
-  constexpr double kBytesPerSource = 160;
-  const double usable = usable_memory();
-  const double sources = static_cast<double>(scenario.traffic.flows.size()) * scenario.topology().terminals();
-  const double needed = estimated_bytes(scenario.fabric, usable) + sources * kBytesPerSource;
-  if (needed <= usable) return;
-  root.fail("topology",
-            fmt::format("this fabric needs at least {:.1f} GB of memory, and the limit here is {:.1f} GB; "
-                        "use fewer routers, ports, VCs or buffer flits",
-                        needed / 1e9, usable / 1e9));
-}
-
 void warn_of_shallow_buffers(Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
   if (!router.buffer_flits || router.bufferless()) return;
@@ -115,12 +95,8 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
     return plan_all_to_all(sections, routing->topology());
   };
   read_steps(root, scenario);
-  if (scenario.model == Model::steps) {
-    refuse_oversized_steps(root, scenario, usable_memory());
-  } else {
-    refuse_oversized(root, scenario);
-    warn_of_shallow_buffers(scenario);
-  }
+  refuse_oversized(root, scenario);
+  if (scenario.model == Model::hardware) warn_of_shallow_buffers(scenario);
   read_expect(root, model, scenario);
   scenario.resolved = root.resolved();
   return scenario;

@@ -113,20 +113,4 @@ void read_steps(Section& root, Scenario& scenario) {
   root.record("steps", section.resolved());
 }
 
-void refuse_oversized_steps(const Section& root, const Scenario& scenario, double usable_bytes) {
-  const Topology& topology = scenario.topology();
-  auto packets = static_cast<double>(scenario.traffic.packets.size());
-  for (const Flow& flow : scenario.traffic.flows) {
-    const std::size_t sources = flow.sources.empty() ? topology.terminals() : flow.sources.size();
-    packets += static_cast<double>(sources * flow.packets_per_terminal.value_or(1));
-  }
-  const double needed = step_model_bytes(topology, packets);
-  if (needed <= usable_bytes && packets < std::numeric_limits<StepId>::max()) return;
-  root.fail(
-      step_model_bytes(topology, 0) > usable_bytes ? "topology" : "traffic",
-      fmt::format("the step model needs about {:.1f} GB for this fabric and its {}, and the limits here "
-                  "are {:.1f} GB and 2^32 packets",
-                  needed / 1e9, counted(static_cast<std::uint64_t>(packets), "packet"), usable_bytes / 1e9));
-}
-
 }  // namespace flitwave

@@ -85,10 +85,12 @@ std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario)
 
   std::shared_ptr<const Topology> topology = kind.read({root, section, scenario});
   if (!section.peek("terminals_per_router") && needs_terminal_per_link(root)) {
-    Scenario again{.clock_picoseconds = scenario.clock_picoseconds};  // its warnings are given already
+    Scenario again{.model = scenario.model,
+                   .clock_picoseconds = scenario.clock_picoseconds};  // its warnings are given already
     topology = kind.read({root, section, again, std::max(most_links_out(*topology), 1U)});
   }
   section.refuse_unread(keys, "kind", what);
+  refuse_oversized_wiring(root, scenario.model, *topology);
   root.record("topology", section.resolved());
   return topology;
 }

@@ -5,6 +5,7 @@
 
 #include "flitwave/models/topology/network.hpp"
 #include "flitwave/tb/scenario/durations.hpp"
+#include "flitwave/tb/scenario/memory.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 
 namespace flitwave {
@@ -26,6 +27,11 @@ struct TopologySection {
   TerminalParams terminals() const;
   unsigned required(std::string_view key, unsigned example, unsigned least, unsigned most) const;
   unsigned dimensions(unsigned least) const;
+
+  /// Comes before a network is wired. The counts need not be exact, but must not be too high.
+  void require_room(double routers, double ports_per_router) const {
+    refuse_oversized_wiring(root, scenario.model, routers, ports_per_router);
+  }
 
   /// One value for all, or a list with one for each of `count` things.
   template <class Read>

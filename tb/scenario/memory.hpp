@@ -1,0 +1,17 @@
+// Refuses a scenario that would not fit in memory. Each function throws InputError.
+#pragma once
+
+#include "flitwave/tb/scenario/scenario.hpp"
+#include "flitwave/tb/scenario/section.hpp"
+
+namespace flitwave {
+
+/// For before anything is allocated by the port: refuses what not even the smallest routers would fit in.
+/// Counts that are past a limit of their own are left for the topology to refuse.
+void refuse_oversized_wiring(const Section& root, Model model, double routers, double ports_per_router);
+void refuse_oversized_wiring(const Section& root, Model model, const Topology& topology);
+
+/// For once the fabric and the traffic are read.
+void refuse_oversized(const Section& root, const Scenario& scenario);
+
+}  // namespace flitwave
