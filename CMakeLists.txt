@@ -6,6 +6,7 @@ option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_WERROR "Treat compiler warnings as errors" OFF)
 option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLITWAVE_WHOLE_LAYERS "Compile each layer as one unit: quicker from scratch, slower after an edit" OFF)
+option(FLITWAVE_FUZZ "Build the fuzzer of the readers, as scripts/fuzz does" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

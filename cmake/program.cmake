@@ -21,6 +21,12 @@ target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
 target_link_options(flitwave PRIVATE LINKER:--build-id)  # a sweep reuses only the points of the same build
 flitwave_options(flitwave)
 
+if(FLITWAVE_FUZZ)
+  add_executable(flitwave_fuzz tb/fuzz/main.cpp)
+  target_link_libraries(flitwave_fuzz PRIVATE flitwave::tb -fsanitize=fuzzer)
+  flitwave_options(flitwave_fuzz)
+endif()
+
 # The hot path is in hw and models. Full optimisation of the rest would only slow the build.
 target_compile_options(flitwave_tb PRIVATE $<$<CONFIG:Release>:-O2>)
 target_compile_options(flitwave PRIVATE -O0)

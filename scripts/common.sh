@@ -13,6 +13,7 @@ declare -A packages=(
   [lint]="clang-format-16 clang-tidy-16 shellcheck flake8 mypy"
   [slurm]="slurmctld slurmd slurm-client"
   [tlm_examples]="libsystemc-doc"
+  [fuzz]="clang-16 libclang-rt-16-dev llvm-16 python3"
   [bench]="python3 time"
 )
 
