@@ -27,7 +27,7 @@ std::optional<RouterId> router_named(const std::optional<std::string>& text, Rou
 ExitCode analyze_command(const AnalyzeOptions& options) {
   const Scenario scenario = options.load();
   const std::optional<RouterId> routes_of = router_named(options.routes, scenario.topology().routers());
-  { const Outputs writable(options, scenario); }  // no file is open while a signal still ends the process
+  Outputs::try_out(options, scenario);
 
   Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
   if (scenario.faults)

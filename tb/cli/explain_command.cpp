@@ -82,7 +82,6 @@ ExitCode explain_command(const ExplainOptions& options) {
         fmt::format("\nThe run ends as {}; 'flitwave run' tells more.\n", name_of(kStatuses, ending.status));
   if (dump) text.append("\n").append(replay_into(*dump, simulation, plan_for_journey(*run.journey)));
   outputs.finish(explanation, text);
-  if (stop_requested()) return kExitInterrupted;
   return ending.hardware_failed() && exit_code_of(judged_results(scenario, ending)) == kExitHardwareFailed
              ? kExitHardwareFailed
              : kExitOk;

@@ -4,7 +4,6 @@
 
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/output_file.hpp"
-#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/scenario/document.hpp"
 
 namespace flitwave {
@@ -12,7 +11,6 @@ namespace flitwave {
 ExitCode import_command(const ImportOptions& options) {
   const ImportedScenario imported = import_booksim(read_scenario_text(options.path), options.path);
   for (const std::string& note : imported.notes) std::cerr << "flitwave: warning: " << note << '\n';
-  handle_signals();
   write_file("-", imported.yaml);
   return kExitOk;
 }

@@ -2,6 +2,7 @@
 #include <functional>
 #include <iostream>
 #include <new>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -15,6 +16,9 @@
 #include "flitwave/tb/cli/steps_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
@@ -176,7 +180,9 @@ ExitCode execute(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    write_file("-", text.str());
     return kExitOk;
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; see 'flitwave --help'");
@@ -186,20 +192,27 @@ ExitCode execute(int argc, char** argv) {
   return kExitBadInput;
 }
 
+ExitCode failure_code(const std::exception& error) {
+  if (is_out_of_memory(error)) {
+    tell_user("flitwave: out of memory\n");
+    return kExitBadInput;
+  }
+  const bool internal = dynamic_cast<const InputError*>(&error) == nullptr;
+  tell_user(fmt::format("flitwave: {}{}\n", internal ? "internal error: " : "", error.what()));
+  if (internal) return kExitInternalError;
+  return dynamic_cast<const Interrupted*>(&error) != nullptr ? kExitInterrupted : kExitBadInput;
+}
+
 }  // namespace
 }  // namespace flitwave
 
 int main(int argc, char** argv) {
+  flitwave::reserve_standard_streams();
+  flitwave::exit_on_signals();
   try {
-    return flitwave::execute(argc, argv);
-  } catch (const flitwave::InputError& error) {
-    std::cerr << "flitwave: " << error.what() << '\n';
-    return flitwave::kExitBadInput;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "flitwave: out of memory\n";
-    return flitwave::kExitBadInput;
+    const flitwave::ExitCode code = flitwave::execute(argc, argv);
+    return flitwave::stop_requested() ? flitwave::kExitInterrupted : code;
   } catch (const std::exception& error) {
-    std::cerr << "flitwave: internal error: " << error.what() << '\n';
-    return flitwave::kExitInternalError;
+    return flitwave::failure_code(error);
   }
 }

@@ -10,6 +10,7 @@
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/status_line.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/regress/job.hpp"
 #include "flitwave/tb/regress/report.hpp"
@@ -35,7 +36,7 @@ class Regression {
       junit_->commit();
     }
     print(count_text(reported_) + '\n');
-    return stop_requested() ? kExitInterrupted : exit_code_of(reported_);
+    return exit_code_of(reported_);
   }
 
  private:
@@ -49,12 +50,10 @@ class Regression {
 
   RegressJob job(std::size_t index) const {
     const std::filesystem::path& file = suite_.files()[index];
-    const bool beside_junit = options_.junit && !options_.junit->starts_with("/dev/");
-    const auto folder = std::filesystem::path(beside_junit ? *options_.junit : "").parent_path();
     return {.file = file,
             .is_base = suite_.extends(file),
             .update = options_.update,
-            .failures = folder / "flitwave-failures"};
+            .failures = folder_beside(options_.junit) / "flitwave-failures"};
   }
 
   /// Reports in the suite's order, whichever ends first.
@@ -81,16 +80,18 @@ class Regression {
 
   void print(const std::string& text) {
     status_.clear();
-    if (options_.junit == "-") {
+    if (options_.junit && is_standard_output(*options_.junit)) {
       std::cerr << text;
     } else {
-      write_file("-", text);
+      standard_output_.write(text);
+      standard_output_.flush();
     }
   }
 
   const RegressOptions& options_;
   Suite suite_;
   std::optional<OutputFile> junit_;
+  OutputFile standard_output_{"-"};
   StatusLine status_;
   std::vector<Case> reported_;
   std::map<std::size_t, Case> early_;  // ended before their turn

@@ -3,6 +3,7 @@
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
@@ -31,12 +32,10 @@ Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* p
 /// Beside the waveform or the results if there are any, else in the current folder.
 std::filesystem::path failure_waves_path(const RunOptions& options) {
   namespace fs = std::filesystem;
-  if (options.waves)
+  if (options.waves && !is_stream(*options.waves))
     return fs::path(*options.waves)
         .replace_extension(fmt::format(".failure{}", fs::path(*options.waves).extension().string()));
-  const bool beside_json = options.json && !options.json->starts_with("/dev/");
-  return (beside_json ? fs::path(*options.json).parent_path() : fs::path()) /
-         fs::path(options.path).filename().replace_extension(".failure.vcd");
+  return folder_beside(options.json) / fs::path(options.path).filename().replace_extension(".failure.vcd");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/streams.hpp"
 
 namespace flitwave {
 namespace {
@@ -30,10 +31,16 @@ Scenario ScenarioOptions::load(Model model) const {
 Outputs::Outputs(const ScenarioOptions& options, const Scenario& scenario)
     : inputs_(scenario.files), json_(open(options.json)) {}
 
+void Outputs::try_out(const ScenarioOptions& options, const Scenario& scenario) {
+  std::error_code error;
+  if (options.json && fs::is_fifo(*options.json, error)) return;  // closing it would send its reader away
+  const Outputs trial(options, scenario);
+}
+
 fs::path Outputs::claim(const std::string& path) {
   if (path.starts_with("--"))
     throw InputError(fmt::format("expected a file to write, found the option {}", path));
-  fs::path target = path == "/dev/stdout" || path == "/dev/fd/1" ? "-" : path;
+  fs::path target = is_standard_output(path) ? "-" : path;
   const auto refuse = [&](std::string_view what) {
     throw InputError(fmt::format("cannot write {}: it is also {}", path, what));
   };
@@ -56,7 +63,7 @@ void Outputs::finish(const Json& json, const std::string& text) {
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     write_file("-", text);
   } else {
-    std::cerr << text;
+    tell_user(text);
   }
 }
 

@@ -24,6 +24,9 @@ class Outputs {
  public:
   Outputs(const ScenarioOptions& options, const Scenario& scenario);
 
+  /// Finds a bad path and leaves no file open, for work that a signal ends at once.
+  static void try_out(const ScenarioOptions& options, const Scenario& scenario);
+
   /// Refuses a path that is one of the scenario's files or another output.
   std::filesystem::path claim(const std::string& path);
 

@@ -98,7 +98,7 @@ std::string schedule_text(const Topology& topology, const AllToAll& schedule, co
 
 ExitCode schedule_command(const ScenarioOptions& options) {
   const Scenario scenario = options.load();
-  { const Outputs writable(options, scenario); }  // no file is open while a signal still ends the process
+  Outputs::try_out(options, scenario);
 
   const std::shared_ptr<const AllToAll> schedule = scenario.plan_schedule();
   const Symmetry symmetry = schedule->symmetry();

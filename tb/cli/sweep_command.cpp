@@ -50,7 +50,7 @@ ExitCode exit_code_of_rows(const Json& rows) {
   const bool failed = std::any_of(rows.begin(), rows.end(), [](const Json& row) {
     return row["status"] == "deadlock" || row["status"] == "check_failed" || row["status"] == "crashed";
   });
-  return stop_requested() ? kExitInterrupted : failed ? kExitHardwareFailed : kExitOk;
+  return failed ? kExitHardwareFailed : kExitOk;
 }
 
 class Sweep {
@@ -80,6 +80,8 @@ class Sweep {
     const Json sweep = collect();
     csv.write(rows_csv(sweep["points"]));
     json.write(json_text(sweep));
+    csv.flush();
+    json.flush();
     std::error_code ignored;
     std::filesystem::remove(folder_ / "report.html", ignored);  // it shows older results
     outputs.finish(sweep,
@@ -128,12 +130,8 @@ class Sweep {
   }
 
   void draw_report() const {
-    try {
-      write_sweep_report(folder_);
-      std::cerr << "Drew " << (folder_ / "report.html").string() << '\n';
-    } catch (const InputError&) {
-      if (!stop_requested()) throw;
-    }
+    write_sweep_report(folder_);
+    std::cerr << "Drew " << (folder_ / "report.html").string() << '\n';
   }
 
   const SweepOptions& options_;
@@ -150,7 +148,7 @@ ExitCode sweep_command(const SweepOptions& options) { return Sweep(options).run(
 ExitCode sweep_task_command(const std::string& file) {
   handle_signals();
   perform_task_file(file);
-  return stop_requested() ? kExitInterrupted : kExitOk;
+  return kExitOk;
 }
 
 }  // namespace flitwave

@@ -38,9 +38,8 @@ constexpr char kThrew = 'T';
 std::string answer(const Jobs& jobs, std::size_t index) {
   try {
     return jobs.run(index) + kReturned;
-  } catch (const std::bad_alloc&) {
-    return std::string("out of memory") + kThrew;
   } catch (const std::exception& error) {
+    if (is_out_of_memory(error)) return std::string("out of memory") + kThrew;
     return fmt::format("internal error: {}{}", error.what(), kThrew);
   }
 }

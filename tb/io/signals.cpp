@@ -1,6 +1,7 @@
 #include "flitwave/tb/io/signals.hpp"
 
 #include <csignal>
+#include <cstdlib>
 
 namespace flitwave {
 namespace {
@@ -9,15 +10,21 @@ volatile std::sig_atomic_t stop_signal = 0;  // a handler can reach nothing but 
 
 void note_stop(int /*signal*/) { stop_signal = 1; }
 
-}  // namespace
+void exit_at_once(int /*signal*/) { std::_Exit(128 + SIGINT); }
 
-void handle_signals() {
-  std::signal(SIGINT, note_stop);
-  std::signal(SIGTERM, note_stop);
-  if (std::signal(SIGHUP, note_stop) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
+void set_handler(void (*handler)(int)) {
+  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, handler);
+  if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }
+
+}  // namespace
+
+void exit_on_signals() { set_handler(exit_at_once); }
+
+void handle_signals() { set_handler(note_stop); }
 
 bool stop_requested() { return stop_signal != 0; }
 

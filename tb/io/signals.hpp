@@ -3,7 +3,11 @@
 
 namespace flitwave {
 
-/// Also makes a closed pipe or a file size limit an error of the write, rather than the end of the process.
+/// Until `handle_signals` there is nothing to finish, so these signals end the process at once, with code
+/// 130. Also makes a closed pipe or a file size limit an error of the write, rather than the end of the
+/// process.
+void exit_on_signals();
+
 void handle_signals();
 
 bool stop_requested();

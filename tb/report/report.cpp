@@ -8,6 +8,8 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/python.hpp"
 
 namespace flitwave {
@@ -27,8 +29,9 @@ void draw_report(const std::vector<std::string>& arguments, std::string_view inp
 #include "scripts/flitwave_report.inc"
   };
   const std::string sources = nlohmann::json(modules).dump();
-  if (const auto failure = run_python(kLoader, arguments, fmt::format("{}\n{}", sources, input)))
-    throw InputError(fmt::format("cannot draw the report: {}", *failure));
+  const auto failure = run_python(kLoader, arguments, fmt::format("{}\n{}", sources, input));
+  if (failure && stop_requested()) throw Interrupted("interrupted before the report was drawn");
+  if (failure) throw InputError(fmt::format("cannot draw the report: {}", *failure));
 }
 
 }  // namespace
@@ -48,9 +51,7 @@ fs::path run_plots_folder(const fs::path& page) { return fs::path(page).replace_
 
 void prepare_run_report(const fs::path& page) {
   std::error_code error;
-  const bool is_stream =
-      page == "-" || page.string().starts_with("/dev/std") || page.parent_path() == "/dev/fd";
-  if (is_stream || (fs::exists(page, error) && !fs::is_regular_file(page, error)))
+  if (is_stream(page) || fs::is_directory(page, error))
     throw InputError(
         fmt::format("cannot write {}: a report needs a file, with its plots beside it", page.string()));
   const OutputFile trial(page);
