@@ -54,7 +54,7 @@ void split_block(const ButterflyParams& params, Network& network, RouterId first
 void add_second_pass(Network& network, RouterId rows, unsigned links, unsigned terminals) {
   for (RouterId row = 0; row < rows; ++row) {
     const RouterId last = network.routers() - rows + row;
-    for (Port port = 0; port < links; ++port) {
+    for (Port port = 0; port < static_cast<Port>(links); ++port) {
       const Wire wire = network.output({row, port});
       network.link(last, wire.to.router, wire.delay);
       if (wire.to.router == last) network.cut({last, static_cast<Port>(terminals + port)});  // one dimension
