@@ -1,8 +1,8 @@
 // `flitwave analyze`.
 #pragma once
 
-#include "flitwave/tb/cli/exit_code.hpp"
 #include "flitwave/tb/cli/scenario_options.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 
 namespace flitwave {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 
 namespace flitwave {
 

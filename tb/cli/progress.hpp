@@ -5,7 +5,7 @@
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 
 namespace flitwave {
 

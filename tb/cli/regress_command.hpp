@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
 
 namespace flitwave {

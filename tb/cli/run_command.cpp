@@ -1,12 +1,12 @@
 #include "flitwave/tb/cli/run_command.hpp"
 
 #include "flitwave/tb/cli/progress.hpp"
-#include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
+#include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 #include "flitwave/tb/waves/wave_plans.hpp"

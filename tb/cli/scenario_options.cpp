@@ -9,18 +9,8 @@
 #include "flitwave/tb/io/streams.hpp"
 
 namespace flitwave {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// A path that cannot be resolved, such as a pipe's, stands for itself.
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  const fs::path whole = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error || path == "-" ? path : whole;
-}
-
-}  // namespace
 
 Scenario ScenarioOptions::load(Model model) const {
   Scenario scenario = load_scenario(path, settings, model);
@@ -44,9 +34,9 @@ fs::path Outputs::claim(const std::string& path) {
   const auto refuse = [&](std::string_view what) {
     throw InputError(fmt::format("cannot write {}: it is also {}", path, what));
   };
-  if (const auto input = std::ranges::find(inputs_, resolved(target), resolved); input != inputs_.end())
+  if (const auto input = std::ranges::find(inputs_, real_path(target), real_path); input != inputs_.end())
     refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends or replays");
-  if (target != "/dev/null" && std::ranges::count(paths_, resolved(target), resolved) > 0)
+  if (target != "/dev/null" && std::ranges::count(paths_, real_path(target), real_path) > 0)
     refuse("another output");
   paths_.push_back(target);
   return target;

@@ -1,9 +1,9 @@
 #include "flitwave/tb/cli/steps_command.hpp"
 
-#include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
+#include "flitwave/tb/sim/summary.hpp"
 
 namespace flitwave {
 

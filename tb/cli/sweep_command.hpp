@@ -1,7 +1,7 @@
 #pragma once
 
-#include "flitwave/tb/cli/exit_code.hpp"
 #include "flitwave/tb/cli/scenario_options.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
 
 namespace flitwave {

@@ -3,7 +3,7 @@
 
 #include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/tb/explain/journey.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 
 namespace flitwave {
 

@@ -45,6 +45,13 @@ bool is_stream(const std::filesystem::path& path) {
   return path == "-" || names_a_descriptor(path) || std::filesystem::is_other(path, error);
 }
 
+std::filesystem::path real_path(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error || path == "-" ? path : whole;
+}
+
 std::filesystem::path folder_beside(const std::optional<std::string>& output) {
   return output && !is_stream(*output) ? std::filesystem::path(*output).parent_path() : "";
 }

@@ -14,6 +14,10 @@ bool is_standard_output(const std::filesystem::path& path);
 /// A stream is written directly. It cannot be replaced whole, and nothing goes beside it.
 bool is_stream(const std::filesystem::path& path);
 
+/// Absolute and without links, for comparing. One that cannot be resolved, such as a pipe's, stands for
+/// itself.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
 /// Where files that go with an output belong: its folder, or the current one for a stream or for none.
 std::filesystem::path folder_beside(const std::optional<std::string>& output);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
@@ -11,7 +10,8 @@
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
+#include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {

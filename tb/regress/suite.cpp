@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/value.hpp"
@@ -13,12 +14,6 @@ namespace flitwave {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path real_path(const fs::path& path) {
-  std::error_code error;
-  const fs::path result = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : result;
-}
 
 bool is_yaml(const fs::path& file) {
   const std::string extension = canonical_name(file.extension().string());

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 
 namespace flitwave {
 

@@ -1,7 +1,7 @@
 // From a finished run to its stored results and its exit code.
 #pragma once
 
-#include "flitwave/tb/cli/exit_code.hpp"
+#include "flitwave/tb/io/exit_code.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/stats/results.hpp"
 

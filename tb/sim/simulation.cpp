@@ -7,8 +7,8 @@
 #include "flitwave/tb/checks/deadlock.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
+#include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/stats/hardware_counters.hpp"
-#include "flitwave/tb/stimulus/injectors.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {

@@ -5,8 +5,8 @@
 
 #include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
 #include "flitwave/tb/stats/results.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 
 namespace flitwave {
 

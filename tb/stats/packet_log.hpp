@@ -7,7 +7,7 @@
 
 #include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/tb/io/output_file.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 
 namespace flitwave {
 

@@ -11,7 +11,7 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
 
 namespace flitwave {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/tb/io/output_file.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 #include "flitwave/tb/waves/fst_converter.hpp"
 #include "flitwave/tb/waves/save_file.hpp"
 #include "flitwave/tb/waves/vcd_writer.hpp"

@@ -9,9 +9,9 @@
 
 #include "flitwave/models/traffic/patterns.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
-#include "flitwave/tb/cli/summary.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
+#include "flitwave/tb/sim/summary.hpp"
 #include "tb/random_scenario.hpp"
 
 namespace flitwave::simulation_test {

@@ -7,7 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "flitwave/models/topology/connectivity.hpp"
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
 #include "models/helpers.hpp"
 #include "support/program.hpp"
 #include "support/simulate.hpp"

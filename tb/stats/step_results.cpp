@@ -1,4 +1,4 @@
-#include "flitwave/tb/steps/step_results.hpp"
+#include "flitwave/tb/stats/step_results.hpp"
 
 #include <fmt/core.h>
 

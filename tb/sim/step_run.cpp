@@ -1,10 +1,10 @@
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
 
 #include <algorithm>
 
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/steps/step_results.hpp"
+#include "flitwave/tb/stats/step_results.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
 
 namespace flitwave {

@@ -1,11 +1,11 @@
-#include "flitwave/tb/cli/summary.hpp"
+#include "flitwave/tb/sim/summary.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/steps/step_run.hpp"
+#include "flitwave/tb/sim/step_run.hpp"
 
 namespace flitwave {
 namespace {

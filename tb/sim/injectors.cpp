@@ -1,4 +1,4 @@
-#include "flitwave/tb/stimulus/injectors.hpp"
+#include "flitwave/tb/sim/injectors.hpp"
 
 namespace flitwave {
 

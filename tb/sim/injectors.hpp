@@ -9,8 +9,8 @@
 
 #include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/models/topology/connectivity.hpp"
-#include "flitwave/tb/sim/watcher.hpp"
 #include "flitwave/tb/stats/measurement.hpp"
+#include "flitwave/tb/stats/watcher.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
 
 namespace flitwave {
