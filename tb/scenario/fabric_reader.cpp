@@ -62,8 +62,7 @@ void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scena
   params.congestion = section.choice("congestion", kCongestionSignals, params.congestion);
   fabric.router.allow_deadlock = section.flag("allow_deadlock", false);
   const bool two_legs = takes_intermediates(root);
-  const bool has_vcs = scenario.model == Model::hardware && !is_bufferless(root);
-  if (has_vcs && (two_legs || make == make_minimal_routing))
+  if ((two_legs || make == make_minimal_routing) && !is_bufferless(root))
     topology = fit_to_vcs(root, topology, two_legs ? 2 : 1, scenario);
   fabric.routing = section.blaming_keys([&] { return make(topology, params); });
   root.record("routing", section.resolved());

@@ -185,6 +185,17 @@ TEST(Graphs, ARingWithOneVcGoesTheLongWayRoundOrIsRefusedIfOneWay) {
   EXPECT_EQ(analyze(unsafe.fabric, unsafe.traffic, std::nullopt)["deadlock_free"], false);
 }
 
+TEST(Graphs, PathsThatWouldNeedMoreClassesThanAMaskHoldsFollowUpDownInEitherModel) {
+  constexpr unsigned kRouters = 140;  // in a line whose ids go up and down, so every second hop takes a lane
+  Json edges;
+  const auto id_at = [](unsigned place) { return place % 2 == 0 ? place / 2 : kRouters - 1 - place / 2; };
+  for (unsigned place = 1; place < kRouters; ++place) edges.push_back({id_at(place - 1), id_at(place)});
+  const std::string text =
+      "routing: {algorithm: valiant}\ntopology: {kind: graph, edges: " + edges.dump() + "}";
+  for (const Model model : {Model::hardware, Model::steps})
+    EXPECT_EQ(parse_scenario(text, "s.yaml", {}, model).fabric.routing->traits().vc_classes, 2 * 4);
+}
+
 TEST(Graphs, EdgeFilesReadAlikeHoweverTheyWereSaved) {
   const Folder folder;
   const auto with = [&](const std::string& text) {
