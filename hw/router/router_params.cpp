@@ -1,10 +1,9 @@
 #include "flitwave/hw/router/router_params.hpp"
 
-#include <vector>
-
 #include <fmt/core.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/topology/connectivity.hpp"
 
 namespace flitwave {
 namespace {
@@ -31,17 +30,12 @@ void validate_vcs(const RouterParams& params, const Routing& routing) {
 
 void validate_deflection(const Routing& routing) {
   const Topology& topology = routing.topology();
-  std::vector<int> spare_links(topology.routers());
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    ++spare_links[from.router];
-    --spare_links[wire.to.router];
-  });
-  if (const auto worst = std::ranges::min_element(spare_links); *worst < 0) {
+  if (const auto router = router_short_of_exits(topology)) {
     throw ParameterError(
         "switching",
         fmt::format("deflection needs a way out for every flit that can arrive, but router {} of the {} "
                     "has more links in than out",
-                    worst - spare_links.begin(), topology.description()));
+                    *router, topology.description()));
   }
   if (routing.traits().adaptive() || routing.traits().intermediates != Intermediates::never)
     throw ParameterError("switching",

@@ -6,6 +6,7 @@
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/steps/movers.hpp"
+#include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/models/topology/nearer_hops.hpp"
 
 namespace flitwave {
@@ -103,14 +104,9 @@ void require_hot_potato(const Routing& routing) {
     throw ParameterError("switching", "hot-potato routing needs " + need);
   };
   const Topology& topology = routing.topology();
-  std::vector<int> spare(topology.routers());
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    ++spare[from.router];
-    --spare[wire.to.router];
-  });
-  if (const auto worst = std::ranges::min_element(spare); *worst < 0) {
+  if (const auto router = router_short_of_exits(topology)) {
     refuse(fmt::format("as many links out of each router as into it, and router {} of the {} has fewer",
-                       worst - spare.begin(), topology.description()));
+                       *router, topology.description()));
   }
   if (routing.traits().intermediates != Intermediates::never || routing.traits().adaptive_hops)
     refuse("routing.algorithm: minimal, as it makes its own detours");

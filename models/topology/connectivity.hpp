@@ -1,7 +1,8 @@
-// Which terminals can send to which, where faults have cut some off.
+// Which terminals can send to which, where faults have cut some off, and whether links in and out balance.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -30,5 +31,8 @@ struct CutOff {
 
 /// Lists at most `listed` of the pairs.
 CutOff find_cut_off(const Topology& topology, std::size_t listed);
+
+/// The router whose links in most outnumber its links out, if there is one.
+std::optional<RouterId> router_short_of_exits(const Topology& topology);
 
 }  // namespace flitwave
