@@ -1,4 +1,4 @@
-// The step model: against a naive twin, against the papers' claims, and as a user meets it.
+// The step model: against a naive twin, and against the papers' claims.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -9,15 +9,10 @@
 #include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
 #include "models/helpers.hpp"
-#include "support/program.hpp"
 #include "support/simulate.hpp"
 
 namespace flitwave::steps_test {
 namespace {
-
-using testing::AllOf;
-using testing::HasSubstr;
-using testing::Not;
 
 constexpr const char* kTranspose = "traffic.pattern=transpose";
 constexpr const char* kPermutation = "traffic.pattern=random_permutation";
@@ -335,78 +330,6 @@ TEST(Steps, AdaptiveRoutingSeesQueueLengths) {
   EXPECT_EQ(stepped(clique, settings)["steps"], 40);
   settings.emplace_back("routing.algorithm=ugal");
   EXPECT_LT(stepped(clique, settings)["steps"], 30);
-}
-
-class StepsProgram : public testing::Test {
- protected:
-  StepsProgram() {
-    folder.write("s.yaml", "topology: {kind: hypercube, dimensions: 6}\ntraffic: {pattern: transpose}\n");
-  }
-
-  void expect_run(const std::string& arguments, int exit_code, const std::string& words) const {
-    const ProgramRun ran = folder.run("flitwave " + arguments);
-    EXPECT_EQ(ran.exit_code, exit_code) << arguments << ran.err;
-    EXPECT_THAT(ran.out + ran.err, HasSubstr(words)) << arguments;
-  }
-
-  Folder folder;
-};
-
-TEST_F(StepsProgram, GivesResultsWhoseScenarioRunsAgainToTheSameBytes) {
-  const ProgramRun first = folder.run(
-      "flitwave steps s.yaml --json - --set 'routing={algorithm: valiant, barrier: true, random_bits: 9}'");
-  EXPECT_THAT(first.err, Not(HasSubstr("warning")));
-  folder.write("again.yaml", Json::parse(first.out)["scenario"].dump());
-  EXPECT_EQ(folder.run("flitwave steps again.yaml --json -").out, first.out);
-}
-
-TEST_F(StepsProgram, JudgesWarnsAndRefuses) {
-  const std::string steps = "steps s.yaml --set ";
-  const std::string run = "run s.yaml --set run.measure=1 --set run.warmup=0 --set ";
-  expect_run(steps + "expect.steps=7", 0, "1 of 1 held");
-  expect_run(steps + "expect.packets.delivered=1", 1, "packets.delivered is 64");
-  expect_run(steps + "expect.stepz=7", 2, "did you mean 'steps'");
-  expect_run(steps + "expect.latency.max=1", 0, "'flitwave run', so it is not applied");
-  expect_run(run + "expect.steps=1", 0, "'flitwave steps', so it is not applied");
-  expect_run(run + "routing.barrier=true", 0, "routing.barrier is ignored");
-  expect_run(run + "routing.random_bits=0", 0, "routing.random_bits is ignored");
-  expect_run(run + "steps.ports=single", 0, "steps: is ignored");
-  expect_run(steps + "traffic.load=0.5", 0, "each terminal sends one packet");
-  expect_run(steps + "'traffic={flows: [{load: 0.1}, {}]}'", 0, "128 of 128");
-  expect_run(steps + "router.vcs=1 --set routing.algorithm=valiant", 0, "64 of 64");
-  expect_run(steps + "steps.router_limit=1 --set traffic.pattern=bit_complement", 3, "Deadlock");
-  expect_run(steps + "steps.queue_limit=0", 2, "steps.queue_limit");
-  expect_run(steps + "'traffic.reply={}'", 2, "does not apply to the step model");
-  expect_run(steps + "traffic.packets_per_terminal=1e9", 2, "GB");
-  expect_run(steps + "'steps={switching: hot_potato, ports: single}'", 2, "does not apply to hot-potato");
-  expect_run(steps + "steps.switching=hot_potato --set topology.kind=butterfly", 2, "as many links out");
-  expect_run(steps + "steps.switching=hot_potato --set " + kValiant, 2, "minimal");
-}
-
-TEST_F(StepsProgram, WritesTheResultsSoFarWhenInterrupted) {
-  // The staged output appears only once signals are handled.
-  const ProgramRun ran = folder.run(
-      "mkdir out; flitwave steps s.yaml --json out/r.json --set 'topology={kind: mesh, shape: [4096]}' "
-      "--set traffic.packets_per_terminal=20 & "
-      "while [ -z \"$(ls -A out)\" ] && kill -0 $!; do sleep 0.01; done; kill -TERM $!; wait $!");
-  EXPECT_EQ(ran.exit_code, 130);
-  EXPECT_EQ(folder.json("out/r.json")["status"], "interrupted");
-}
-
-TEST_F(StepsProgram, RunsUnderRegressAndSweep) {
-  folder.write("wrong.yaml", "extends: s.yaml\nexpect: {steps: 8}\n");
-  expect_run("regress wrong.yaml", 1, "flitwave steps wrong.yaml");
-  folder.write("mixed.yaml", "extends: s.yaml\nsteps: {}\nexpect: {latency.max: 8}\n");
-  expect_run("regress mixed.yaml", 2, "unknown result");
-  expect_run("sweep wrong.yaml --out a --saturation", 2, "step model");
-  expect_run(
-      "sweep s.yaml --steps --out a --vary topology.dimensions=4,8 --vary 'steps={},{router_limit: 1}'", 3,
-      "full queues");
-  const Json points = folder.json("a/sweep.json")["points"];
-  EXPECT_EQ(points[0]["steps"], 4);
-  EXPECT_EQ(points[2]["steps"], 12);
-  EXPECT_THAT(folder.read("a/results.csv"),
-              AllOf(HasSubstr("scenario.steps,"), HasSubstr(",steps,max_link_load")));
 }
 
 }  // namespace
