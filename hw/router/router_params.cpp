@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
-#include "flitwave/models/topology/connectivity.hpp"
+#include "flitwave/models/topology/degrees.hpp"
 
 namespace flitwave {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/arcs.hpp"
+#include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/models/topology/grid.hpp"
 
 namespace flitwave {
@@ -20,22 +21,19 @@ void require_at_most(std::uint64_t limit, std::uint64_t found, std::string_view 
 
 unsigned regular_degree(const Topology& topology) {
   require_at_most(kMaxScheduledRouters, topology.routers(), "routers");
-  std::vector<unsigned> out(topology.routers());
-  std::vector<unsigned> in(topology.routers());
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    ++out[from.router];
-    ++in[wire.to.router];
-  });
+  const std::vector<Degree> degrees = degrees_of(topology);
+  const unsigned degree = degrees[0].out;
   for (RouterId router = 0; router < topology.routers(); ++router) {
-    if (out[router] == out[0] && in[router] == out[0] && out[0] > 0) continue;
+    const auto [in, out] = degrees[router];
+    if (out == degree && in == degree && degree > 0) continue;
     throw ParameterError(
         "topology",
         fmt::format("a schedule needs a regular digraph with links, but router {} has out-degree {} and "
                     "in-degree {}{}",
-                    router, out[router], in[router],
-                    router == 0 ? "" : fmt::format(", while router 0 has degree {}", out[0])));
+                    router, out, in,
+                    router == 0 ? "" : fmt::format(", while router 0 has degree {}", degree)));
   }
-  return out[0];
+  return degree;
 }
 
 /// The router that the same step leads to from router 0.

@@ -6,7 +6,7 @@
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/steps/movers.hpp"
-#include "flitwave/models/topology/connectivity.hpp"
+#include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/models/topology/nearer_hops.hpp"
 
 namespace flitwave {
@@ -18,16 +18,14 @@ class HotPotato final : public Mover {
       : routing_(routing),
         topology_(routing.topology()),
         ledger_(ledger),
-        exits_(topology_.routers()),
-        held_(topology_.routers()) {
-    topology_.for_each_link([&](Address from, const Wire&) { ++exits_[from.router]; });
-  }
+        degrees_(degrees_of(topology_)),
+        held_(topology_.routers()) {}
 
   bool enter(StepId id) override {
     const StepPacket& packet = ledger_.packets()[id];
     const RouterId here = topology_.injection(packet.from).router;
     const RouterId target = topology_.ejection(packet.to).router;
-    if (here != target && held_[here] == exits_[here]) return false;
+    if (here != target && held_[here] == degrees_[here].out) return false;
     arrive({.id = id, .here = here, .target = target});
     return true;
   }
@@ -43,7 +41,7 @@ class HotPotato final : public Mover {
       if (!advance(potato)) losers.push_back(potato);
     }
     for (const Potato& potato : losers) {
-      for (Port port = 0; !send(potato, port);) ++port;
+      for (Port port = 0; !send(potato, port);) ++port;  // one is free: see held_
     }
     results.deflections += losers.size();
     return !potatoes.empty();
@@ -90,8 +88,8 @@ class HotPotato final : public Mover {
   const Routing& routing_;
   const Topology& topology_;
   Ledger& ledger_;
-  std::vector<std::uint32_t> exits_;  // per router
-  std::vector<std::uint32_t> held_;   // likewise, and never more
+  std::vector<Degree> degrees_;
+  std::vector<std::uint32_t> held_;  // per router; never more than its links out
   std::vector<Potato> potatoes_;
   std::vector<Route> routes_;
 };

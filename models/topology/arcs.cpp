@@ -32,12 +32,6 @@ bool Arcs::two_way() const {
   return std::ranges::all_of(arcs_, [this](const Arc& arc) { return leads(arc.to, arc.from); });
 }
 
-unsigned most_links_out(const Topology& topology) {
-  std::vector<unsigned> links(topology.routers());
-  topology.for_each_link([&](Address from, const Wire&) { ++links[from.router]; });
-  return std::ranges::max(links);
-}
-
 Distances::Distances(const Arcs& arcs, RouterId target)
     : hops(arcs.routers(), kNoPath), nearest_first{target} {
   hops[target] = 0;

@@ -47,9 +47,6 @@ class Arcs {
   std::vector<std::uint32_t> first_in_;
 };
 
-/// Of any one router.
-unsigned most_links_out(const Topology& topology);
-
 /// The fewest hops from every router to one target.
 struct Distances {
   static constexpr std::uint32_t kNoPath = ~std::uint32_t{0};

@@ -29,15 +29,4 @@ CutOff find_cut_off(const Topology& topology, std::size_t listed) {
   return cut_off;
 }
 
-std::optional<RouterId> router_short_of_exits(const Topology& topology) {
-  std::vector<int> spare(topology.routers());
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    ++spare[from.router];
-    --spare[wire.to.router];
-  });
-  const auto worst = std::ranges::min_element(spare);
-  if (*worst >= 0) return std::nullopt;
-  return static_cast<RouterId>(worst - spare.begin());
-}
-
 }  // namespace flitwave

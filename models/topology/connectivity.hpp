@@ -1,8 +1,7 @@
-// Which terminals can send to which, where faults have cut some off, and whether links in and out balance.
+// Which terminals can send to which, where faults have cut some off.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -31,8 +30,5 @@ struct CutOff {
 
 /// Lists at most `listed` of the pairs.
 CutOff find_cut_off(const Topology& topology, std::size_t listed);
-
-/// The router whose links in most outnumber its links out, if there is one.
-std::optional<RouterId> router_short_of_exits(const Topology& topology);
 
 }  // namespace flitwave

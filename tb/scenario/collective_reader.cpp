@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/models/topology/arcs.hpp"
+#include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/tb/collective/broadcast.hpp"
 #include "flitwave/tb/collective/dispersal.hpp"
 #include "flitwave/tb/collective/exchange.hpp"

@@ -1,4 +1,5 @@
 // The table of topologies, and the keys that they share.
+#include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/models/topology/graph.hpp"
 #include "flitwave/tb/scenario/topology_section.hpp"
 
