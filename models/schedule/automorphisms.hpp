@@ -5,6 +5,7 @@
 #include <string>
 
 #include "flitwave/models/schedule/digraph.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 

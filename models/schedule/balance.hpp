@@ -2,6 +2,7 @@
 #pragma once
 
 #include "flitwave/models/schedule/digraph.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 

@@ -9,9 +9,9 @@ namespace flitwave {
 namespace {
 
 /// The group that some automorphisms generate, with each element at the place to which it takes router 0.
-/// None if two elements share a place.
-std::optional<std::vector<RouterMap>> free_group(const std::vector<RouterMap>& generators, RouterId routers,
-                                                 Budget& budget) {
+/// None if two elements share a place, or one fixes a router.
+std::optional<std::vector<RouterMap>> freely_acting_group(const std::vector<RouterMap>& generators,
+                                                          RouterId routers, Budget& budget) {
   std::vector<RouterMap> elements(routers);
   elements[0].resize(routers);
   std::iota(elements[0].begin(), elements[0].end(), 0);
@@ -52,7 +52,7 @@ bool augment(const std::vector<RouterMap>& left, RouterId from, RouterMap& feede
 
 }  // namespace
 
-/// Adds random automorphisms while they keep the group free, and starts again when it is stuck.
+/// Adds random automorphisms while they keep the group's action free, and starts again when it is stuck.
 std::optional<Factors> group_factors(const Digraph& graph, Budget& budget) {
   constexpr unsigned kMostTries = 2048;
   constexpr unsigned kTriesPerStart = 64;
@@ -69,7 +69,8 @@ std::optional<Factors> group_factors(const Digraph& graph, Budget& budget) {
         automorphisms.taking_zero_to(unreached[random.below(unreached.size())]);
     if (!generator) break;
     generators.push_back(std::move(*generator));
-    const std::optional<std::vector<RouterMap>> group = free_group(generators, graph.routers(), budget);
+    const std::optional<std::vector<RouterMap>> group =
+        freely_acting_group(generators, graph.routers(), budget);
     if (!group) {
       generators.pop_back();
       continue;

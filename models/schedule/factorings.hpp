@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "flitwave/models/schedule/digraph.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 

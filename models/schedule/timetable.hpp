@@ -1,6 +1,7 @@
 // Gives times to the letters of words.
 #pragma once
 
+#include "flitwave/models/schedule/search.hpp"
 #include "flitwave/models/schedule/words.hpp"
 
 namespace flitwave {

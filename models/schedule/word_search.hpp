@@ -1,7 +1,8 @@
 // A branch-and-bound search for spanning words over any 1-factors.
 #pragma once
 
-#include "flitwave/models/schedule/digraph.hpp"
+#include "flitwave/models/schedule/search.hpp"
+#include "flitwave/models/schedule/words.hpp"
 
 namespace flitwave {
 
