@@ -8,8 +8,8 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
+#include "flitwave/tb/waves/planning.hpp"
 #include "flitwave/tb/waves/replay.hpp"
-#include "flitwave/tb/waves/wave_plans.hpp"
 
 namespace flitwave {
 namespace {

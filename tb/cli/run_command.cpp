@@ -8,8 +8,8 @@
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
+#include "flitwave/tb/waves/planning.hpp"
 #include "flitwave/tb/waves/replay.hpp"
-#include "flitwave/tb/waves/wave_plans.hpp"
 
 namespace flitwave {
 namespace {

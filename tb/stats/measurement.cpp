@@ -26,17 +26,6 @@ std::uint64_t delivery_hash(const Message& message, Cycle now) {
 
 }  // namespace
 
-Results blank_results(const Traffic& traffic) {
-  Results results;
-  if (traffic.has_replies()) results.all.round_trip.emplace();
-  for (const Flow& flow : traffic.flows) {
-    if (flow.name.empty()) continue;
-    results.flows.push_back({.name = flow.name});
-    if (flow.reply) results.flows.back().round_trip.emplace();
-  }
-  return results;
-}
-
 Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Window window)
     : traffic_(traffic),
       routing_(*fabric.routing),

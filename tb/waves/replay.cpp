@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/waves/wave_plans.hpp"
+#include "flitwave/tb/waves/planning.hpp"
 
 namespace flitwave {
 namespace {

@@ -1,4 +1,4 @@
-#include "flitwave/tb/waves/wave_plans.hpp"
+#include "flitwave/tb/waves/planning.hpp"
 
 #include <algorithm>
 

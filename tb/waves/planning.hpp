@@ -3,7 +3,7 @@
 
 #include "flitwave/tb/explain/journey.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
-#include "flitwave/tb/waves/save_file.hpp"
+#include "flitwave/tb/waves/wave_plan.hpp"
 
 namespace flitwave {
 

@@ -1,0 +1,16 @@
+#include "flitwave/tb/stats/results.hpp"
+
+namespace flitwave {
+
+Results blank_results(const Traffic& traffic) {
+  Results results;
+  if (traffic.has_replies()) results.all.round_trip.emplace();
+  for (const Flow& flow : traffic.flows) {
+    if (flow.name.empty()) continue;
+    results.flows.push_back({.name = flow.name});
+    if (flow.reply) results.flows.back().round_trip.emplace();
+  }
+  return results;
+}
+
+}  // namespace flitwave
