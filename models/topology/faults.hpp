@@ -17,7 +17,8 @@ class Faults {
 
   explicit Faults(std::shared_ptr<const Topology> healthy);
 
-  /// Each throws ParameterError if there is no such thing, or if it is dead already.
+  /// The routers must exist. Each throws ParameterError if the thing is dead already, or no link joins the
+  /// two.
   void kill_link(RouterId a, RouterId b);
   void kill_router(RouterId router);
 

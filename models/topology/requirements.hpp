@@ -1,4 +1,4 @@
-// What every topology asks of its parameters. Each function throws ParameterError.
+// What every topology asks of its parameters. A refusal is a ParameterError.
 #pragma once
 
 #include <algorithm>

@@ -1,5 +1,6 @@
-// When one source of a steady flow creates its packets: a Bernoulli process, gated by on/off bursts if the
-// flow has them. It draws the gap to the next packet, so an idle cycle costs nothing.
+// When one source of a flow has its packets. A steady flow is a Bernoulli process, gated by any on/off
+// bursts; the gap to the next packet is drawn, so an idle cycle costs nothing. A batch has its initial
+// delays.
 #pragma once
 
 #include "flitwave/models/traffic/flow.hpp"

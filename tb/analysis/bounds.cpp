@@ -99,7 +99,8 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   Demand demand(traffic, fabric.routing->topology());
   if (demand.flits() == 0) return;
 
-  const Performance performance = ideal_performance(fabric.routing, demand, timing, adaptive);
+  const Performance performance =
+      ideal_performance(fabric.routing, demand, timing, fabric.router.bufferless());
   analysis.update(headline(performance));
   analysis["link_load"] = rounded(performance.throughput.link_load);
   analysis["bottlenecks"] = bottlenecks_json(performance.throughput);

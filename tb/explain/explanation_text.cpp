@@ -11,7 +11,7 @@ namespace {
 
 std::string cell(const Json& json) { return json.is_null() ? "-" : json_line(json); }
 
-/// One phrase per cause, such as "12 no_vc (packet 7: 9, packet 8: 3)".
+/// One phrase per cause, such as "12 no_vc, to packets 7 (9), 8 (3)".
 std::vector<std::string> loss_phrases(const Json& losses) {
   constexpr std::size_t kMostNamed = 3;
   std::vector<std::string> phrases;

@@ -7,9 +7,9 @@
 namespace flitwave {
 namespace {
 
-class Ledger {
+class Account {
  public:
-  explicit Ledger(const Journey& journey) : stays_(journey.stays) {}
+  explicit Account(const Journey& journey) : stays_(journey.stays) {}
 
   void charge(std::size_t stay, Cause cause, Cycle cycles, std::optional<PacketId> blocker = {}) {
     if (cycles <= 0) return;
@@ -51,15 +51,15 @@ class Ledger {
 
 std::vector<Charge> account_for_flit(const Journey& journey, const Topology& topology,
                                      const Pipeline& pipeline) {
-  Ledger ledger(journey);
-  ledger.charge_waits(0, journey.message.created, journey.stays.front().departures[*journey.followed]);
-  ledger.charge(0, Cause::serialisation, *journey.followed + 1);
-  ledger.charge(0, Cause::link, topology.terminal_delay(journey.message.source));
+  Account account(journey);
+  account.charge_waits(0, journey.message.created, journey.stays.front().departures[*journey.followed]);
+  account.charge(0, Cause::serialisation, *journey.followed + 1);
+  account.charge(0, Cause::link, topology.terminal_delay(journey.message.source));
   std::vector<std::size_t> owed;  // for each added hop that is still to come, the stay that added it
   for (std::size_t index = 1; index < journey.stays.size(); ++index) {
     const Stay& stay = journey.stays[index];
     const Wire wire = topology.output({stay.input.router, *stay.output});
-    ledger.charge_waits(index, stay.arrivals.front(), stay.departures.front());
+    account.charge_waits(index, stay.arrivals.front(), stay.departures.front());
     owed.insert(owed.end(), stay.hops_added, index);
     const bool added = !owed.empty() && wire.to_router();
     for (const auto& [cause, cycles] : {std::pair(Cause::route, pipeline.route),
@@ -67,38 +67,38 @@ std::vector<Charge> account_for_flit(const Journey& journey, const Topology& top
                                         {Cause::switch_alloc, pipeline.switch_alloc},
                                         {Cause::crossbar, pipeline.crossbar},
                                         {Cause::link, wire.delay}}) {
-      added ? ledger.charge(owed.back(), Cause::deflection, cycles, journey.stays[owed.back()].deflected_by)
-            : ledger.charge(index, cause, cycles);
+      added ? account.charge(owed.back(), Cause::deflection, cycles, journey.stays[owed.back()].deflected_by)
+            : account.charge(index, cause, cycles);
     }
     if (added) owed.pop_back();
   }
-  return ledger.charges;
+  return account.charges;
 }
 
 }  // namespace
 
 std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline) {
   if (journey.followed) return account_for_flit(journey, topology, pipeline);
-  Ledger ledger(journey);
+  Account account(journey);
   for (std::size_t index = 0; index < journey.stays.size(); ++index) {
     const Stay& stay = journey.stays[index];
-    ledger.charge_waits(index, stay.arrivals.front(),
-                        stay.departures.empty() ? journey.until : stay.departures.front());
+    account.charge_waits(index, stay.arrivals.front(),
+                         stay.departures.empty() ? journey.until : stay.departures.front());
     if (stay.departures.empty()) break;
     if (index == 0) {
-      ledger.charge(index, Cause::serialisation, journey.delivered ? journey.message.flits : 1);
-      ledger.charge(index, Cause::link, topology.terminal_delay(journey.message.source));
+      account.charge(index, Cause::serialisation, journey.delivered ? journey.message.flits : 1);
+      account.charge(index, Cause::link, topology.terminal_delay(journey.message.source));
     } else {
-      ledger.charge(index, Cause::switch_alloc, pipeline.switch_alloc);
-      ledger.charge(index, Cause::crossbar, pipeline.crossbar);
-      ledger.charge(index, Cause::link, topology.output({stay.input.router, *stay.output}).delay);
+      account.charge(index, Cause::switch_alloc, pipeline.switch_alloc);
+      account.charge(index, Cause::crossbar, pipeline.crossbar);
+      account.charge(index, Cause::link, topology.output({stay.input.router, *stay.output}).delay);
     }
   }
   if (journey.delivered) {
     const std::vector<Cycle>& last = journey.stays.back().departures;
-    ledger.charge_tail_lag(last.back() - last.front() - (journey.message.flits - 1));
+    account.charge_tail_lag(last.back() - last.front() - (journey.message.flits - 1));
   }
-  return ledger.charges;
+  return account.charges;
 }
 
 }  // namespace flitwave

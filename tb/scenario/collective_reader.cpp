@@ -70,19 +70,19 @@ void require_relays(Section& root, const Section& traffic, const Topology& topol
 }
 
 void read_exchange(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
-  constexpr std::uint64_t kMaxNodes = 2048;
-  constexpr std::uint64_t kMaxBytes = std::uint64_t{1} << 32U;
+  constexpr std::uint64_t kMostNodes = 2048;
+  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 32U;
   const bool scheduled = traffic.choice("algorithm", kExchanges, true);
   const std::string_view length = traffic.ruling_key({"packet_flits", "message_flits"});
   const FlitCount flits = traffic.integer(length, FlitCount{4}, 1, kMaxFlits);
   const std::uint64_t nodes = topology.terminals() / terminals_per_node(topology);
   require_two_nodes(traffic, nodes);
-  if (nodes > kMaxNodes || nodes * nodes * flits * flit_bytes_of(root) > kMaxBytes) {
+  if (nodes > kMostNodes || nodes * nodes * flits * flit_bytes_of(root) > kMostBytes) {
     traffic.fail(
         "collective",
         fmt::format(
             "the limits are {} nodes and 4 GiB of data in all; this has {} nodes, with {} flits a pair",
-            kMaxNodes, nodes, flits));
+            kMostNodes, nodes, flits));
   }
   const std::shared_ptr<const AllToAll> schedule = scheduled ? plan_all_to_all(root, topology) : nullptr;
   if (scheduled) require_relays(root, traffic, topology);
