@@ -27,6 +27,7 @@ std::vector<Signal> DeflectionProbe::signals() const {
 }
 
 void DeflectionProbe::sample() {
+  if (router_.now() == 0) leaving_.clear();  // a reset has emptied the pipeline, and restarted the count
   while (!leaving_.empty() && leaving_.front().at <= router_.now()) {
     const Leaving next = leaving_.pop();
     coming_[next.output].out = next.side;
