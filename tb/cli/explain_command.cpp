@@ -1,12 +1,11 @@
 #include "flitwave/tb/cli/explain_command.hpp"
 
-#include <iostream>
-
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/explain/explanation.hpp"
 #include "flitwave/tb/explain/journey_recorder.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/waves/planning.hpp"
 #include "flitwave/tb/waves/replay.hpp"
@@ -29,7 +28,7 @@ ExitCode nothing_to_explain(const Results& results, const std::string& what) {
       fmt::format("--packet: {} in this run of {}, which ended as {}; 'run --packets' lists the packets",
                   what, counted(results.cycles, "cycle"), name_of(kStatuses, results.status));
   if (!results.hardware_failed()) throw InputError(cause);
-  std::cerr << "flitwave: " << cause << '\n';
+  tell_user(fmt::format("flitwave: {}\n", cause));
   return kExitHardwareFailed;
 }
 

@@ -1,16 +1,17 @@
 #include "flitwave/tb/cli/import_command.hpp"
 
-#include <iostream>
+#include <algorithm>
 
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/scenario/document.hpp"
 
 namespace flitwave {
 
 ExitCode import_command(const ImportOptions& options) {
   const ImportedScenario imported = import_booksim(read_scenario_text(options.path), options.path);
-  for (const std::string& note : imported.notes) std::cerr << "flitwave: warning: " << note << '\n';
+  std::ranges::for_each(imported.notes, warn_user);
   write_file("-", imported.yaml);
   return kExitOk;
 }

@@ -1,7 +1,5 @@
 // The command line: its grammar, its help, and the one place where errors become exit codes.
 #include <functional>
-#include <iostream>
-#include <new>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
@@ -188,7 +186,7 @@ ExitCode execute(int argc, char** argv) {
     throw InputError(std::string(error.what()) + "; see 'flitwave --help'");
   }
   if (!app.get_subcommands().empty()) return code;
-  std::cerr << app.help();
+  tell_user(app.help());
   return kExitBadInput;
 }
 

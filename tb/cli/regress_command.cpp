@@ -1,7 +1,6 @@
 #include "flitwave/tb/cli/regress_command.hpp"
 
 #include <cerrno>
-#include <iostream>
 #include <map>
 
 #include <fmt/core.h>
@@ -68,7 +67,7 @@ class Regression {
       const Case& each = reported_.emplace_back(std::move(next.mapped()));
       print(case_text(each));
       for (const std::string& warning : each.verdict.warnings)
-        std::cerr << "flitwave: warning: " << each.file.string() << ": " << warning << '\n';
+        warn_user(fmt::format("{}: {}", each.file.string(), warning));
     }
   }
 
@@ -81,7 +80,7 @@ class Regression {
   void print(const std::string& text) {
     status_.clear();
     if (options_.junit && is_standard_output(*options_.junit)) {
-      std::cerr << text;
+      tell_user(text);
     } else {
       standard_output_.write(text);
       standard_output_.flush();

@@ -1,7 +1,6 @@
 #include "flitwave/tb/cli/scenario_options.hpp"
 
 #include <algorithm>
-#include <iostream>
 
 #include <fmt/core.h>
 
@@ -14,7 +13,7 @@ namespace fs = std::filesystem;
 
 Scenario ScenarioOptions::load(Model model) const {
   Scenario scenario = load_scenario(path, settings, model);
-  for (const std::string& warning : scenario.warnings) std::cerr << "flitwave: warning: " << warning << '\n';
+  std::ranges::for_each(scenario.warnings, warn_user);
   return scenario;
 }
 

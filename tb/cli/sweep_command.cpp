@@ -1,7 +1,6 @@
 #include "flitwave/tb/cli/sweep_command.hpp"
 
 #include <algorithm>
-#include <iostream>
 #include <set>
 
 #include <fmt/core.h>
@@ -9,6 +8,7 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/status_line.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
@@ -41,7 +41,7 @@ bool can_draw_report() {
     require_report_tools();
     return true;
   } catch (const InputError& error) {
-    std::cerr << "flitwave: warning: there will be no report: " << error.what() << '\n';
+    warn_user(fmt::format("there will be no report: {}", error.what()));
     return false;
   }
 }
@@ -66,7 +66,7 @@ class Sweep {
   }
 
   ExitCode run() {
-    for (const std::string& warning : plan_.warnings()) std::cerr << "flitwave: warning: " << warning << '\n';
+    std::ranges::for_each(plan_.warnings(), warn_user);
     const bool draws = can_draw_report();
     const FolderClaim claim(folder_);
     handle_signals();
@@ -98,8 +98,8 @@ class Sweep {
     std::erase_if(tasks, [&](const Task& task) {
       return !seen.emplace(task.point.scenario, task.point.latency_limit).second || task.done(store_);
     });
-    std::cerr << fmt::format("{}: {} to run, {} already done\n", what, tasks.size(),
-                             seen.size() - tasks.size());
+    tell_user(
+        fmt::format("{}: {} to run, {} already done\n", what, tasks.size(), seen.size() - tasks.size()));
     if (tasks.empty()) return;
     StatusLine status;
     const auto progress = [&](std::size_t ended) {
@@ -131,7 +131,7 @@ class Sweep {
 
   void draw_report() const {
     write_sweep_report(folder_);
-    std::cerr << "Drew " << (folder_ / "report.html").string() << '\n';
+    tell_user(fmt::format("Drew {}\n", (folder_ / "report.html").string()));
   }
 
   const SweepOptions& options_;

@@ -63,7 +63,7 @@ void OutputFile::send(std::string_view text) {
   if (error == 0) return;
   if (error != EINTR) fail(error);
   cut_short_ = true;
-  tell_user(fmt::format("flitwave: warning: {} is cut short, as nothing is reading it\n", name_.string()));
+  warn_user(fmt::format("{} is cut short, as nothing is reading it", name_.string()));
 }
 
 void OutputFile::commit() {

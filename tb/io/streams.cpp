@@ -88,6 +88,8 @@ int write_fully(int descriptor, std::string_view text) {
 
 void tell_user(std::string_view text) { write_fully(STDERR_FILENO, text); }
 
+void warn_user(std::string_view warning) { tell_user(fmt::format("flitwave: warning: {}\n", warning)); }
+
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);  // so writes to it still fail

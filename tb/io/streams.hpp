@@ -29,6 +29,7 @@ int write_fully(int descriptor, std::string_view text);
 
 /// To standard error, where a failure has nobody to be told to.
 void tell_user(std::string_view text);
+void warn_user(std::string_view warning);
 
 /// Keeps the number of a closed standard stream from going to a file, which would get that stream's text.
 void reserve_standard_streams();

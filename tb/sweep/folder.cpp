@@ -3,12 +3,12 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <iostream>
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/sweep/store.hpp"
 
 namespace flitwave {
@@ -70,10 +70,10 @@ void FolderClaim::lock(const fs::path& folder) const {
   const int file = fileno(marker_.get());
   if (lockf(file, F_TLOCK, 0) == 0) return;
   if (errno == EACCES || errno == EAGAIN) {
-    std::cerr << "flitwave: waiting for another sweep in " << folder.string() << '\n';
+    tell_user(fmt::format("flitwave: waiting for another sweep in {}\n", folder.string()));
     if (lockf(file, F_LOCK, 0) == 0) return;
   }
-  std::cerr << "flitwave: warning: cannot lock " << folder.string() << ": " << std::strerror(errno) << '\n';
+  warn_user(fmt::format("cannot lock {}: {}", folder.string(), std::strerror(errno)));
 }
 
 }  // namespace flitwave
