@@ -45,9 +45,12 @@ OutputFile* Outputs::open(const std::optional<std::string>& path) {
   return path ? files_.emplace_back(std::make_unique<OutputFile>(claim(*path))).get() : nullptr;
 }
 
-void Outputs::finish(const Json& json, const std::string& text) {
+void Outputs::write_out(const Json& json) {
   if (json_ != nullptr) json_->write(json_text(json));
   for (const auto& file : files_) file->flush();
+}
+
+void Outputs::commit(const std::string& text) {
   for (const auto& file : files_) file->commit();
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     write_file("-", text);

@@ -38,8 +38,16 @@ class Outputs {
     return [this](const std::filesystem::path& path) -> OutputFile& { return *open(path.string()); };
   }
 
-  /// Commits every file, and prints the text unless standard output is taken.
-  void finish(const Json& json, const std::string& text);
+  /// Writes the JSON and all that the files still hold, so that a full disk is found before any is replaced.
+  void write_out(const Json& json);
+
+  /// Puts every file in place, and prints the text unless standard output is taken.
+  void commit(const std::string& text);
+
+  void finish(const Json& json, const std::string& text) {
+    write_out(json);
+    commit(text);
+  }
 
  private:
   std::vector<std::filesystem::path> inputs_;

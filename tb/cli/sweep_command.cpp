@@ -73,6 +73,7 @@ class Sweep {
     Outputs outputs(options_, plan_.base());
     OutputFile& csv = *outputs.open(folder_ / "results.csv");
     OutputFile& json = *outputs.open(folder_ / "sweep.json");
+    const std::filesystem::path report = outputs.claim(folder_ / "report.html");
 
     perform("Searches", plan_.searches());
     perform("Points", plan_.points(store_));
@@ -80,14 +81,15 @@ class Sweep {
     const Json sweep = collect();
     csv.write(rows_csv(sweep["points"]));
     json.write(json_text(sweep));
-    csv.flush();
-    json.flush();
+    outputs.write_out(sweep);
     std::error_code ignored;
-    std::filesystem::remove(folder_ / "report.html", ignored);  // it shows older results
-    outputs.finish(sweep,
-                   fmt::format("{}\nWrote {} to {}\n", sweep_summary(sweep),
+    std::filesystem::remove(report, ignored);  // it shows older results
+    outputs.commit(fmt::format("{}\nWrote {} to {}\n", sweep_summary(sweep),
                                counted(sweep["points"].size(), "point"), (folder_ / "results.csv").string()));
-    if (draws && !stop_requested()) draw_report();
+    if (draws && !stop_requested()) {
+      write_sweep_report(folder_);
+      tell_user(fmt::format("Drew {}\n", report.string()));
+    }
     return exit_code_of_rows(sweep["points"]);
   }
 
@@ -127,11 +129,6 @@ class Sweep {
             {"saturation", options_.saturation},
             {"scenario", plan_.base().resolved},
             {"points", plan_.rows(store_, missing)}};
-  }
-
-  void draw_report() const {
-    write_sweep_report(folder_);
-    tell_user(fmt::format("Drew {}\n", (folder_ / "report.html").string()));
   }
 
   const SweepOptions& options_;

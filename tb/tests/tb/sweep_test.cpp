@@ -185,6 +185,21 @@ TEST_F(Sweep, KeepsOtherPeoplesFiles) {
   EXPECT_THAT(run("flitwave sweep s.yaml --out out", 2).err, HasSubstr("not of format 1"));
 }
 
+TEST_F(Sweep, AFailedWriteLeavesTheEarlierTableAndReport) {
+  const std::string sweep = "flitwave sweep s.yaml --out out --vary run.seed=";
+  run(sweep + "1 && " + sweep + "2 && echo old >out/report.html");  // so no later point needs storing
+  const std::string earlier = "ls -A out; cat out/{results.csv,sweep.json,report.html}";
+  const std::string before = run(earlier).out;
+  const auto room_for_the_table = (folder.read("out/results.csv").size() + 1023) / 1024;
+  for (const auto& [command, message] : std::map<std::string, std::string>{
+           {fmt::format("ulimit -f {}; {}1", room_for_the_table, sweep), "sweep.json: File too large"},
+           {sweep + "1 --json /dev/full", "No space left"},
+           {sweep + "1 --json out/report.html", "also another output"}}) {
+    EXPECT_THAT(run(command, 2).err, HasSubstr(message));
+    EXPECT_EQ(run(earlier).out, before) << command;
+  }
+}
+
 TEST_F(Sweep, RedoesOnlyWhatIsMissingStaleOrDamaged) {
   const std::string sweep = "flitwave sweep s.yaml --out out --vary run.seed=1:5:1";
   run(sweep);
