@@ -47,7 +47,7 @@ Search find_saturation(const std::string& scenario, const RowSource& row_of) {
     return row && row->at("status") != "crashed" ? row : std::nullopt;
   };
   const std::optional<Json> lightest = probe(1);
-  if (!lightest) return search;
+  if (!lightest || lightest->at("status") == "invalid") return search;
   std::optional<double> zero_load = number_at(*lightest, "bounds.zero_load_latency");
   if (!zero_load) zero_load = number_at(*lightest, "latency.mean");
   if (zero_load) search.latency_limit = kStableLatencyFactor * *zero_load;

@@ -64,6 +64,13 @@ TEST(SweepSearch, FindsEveryThresholdWhateverTheBoundSays) {
   }
 }
 
+TEST(SweepSearch, HasNoAnswerIfNothingCouldRun) {
+  for (const char* status : {"crashed", "invalid"}) {
+    const auto fail = [&](const Point& /*point*/) { return std::make_optional(failed_row(status, "")); };
+    EXPECT_EQ(find_saturation(R"({"traffic": {}})", fail).saturation, std::nullopt) << status;
+  }
+}
+
 TEST(SweepCsv, TextStaysText) {
   const Json row{{"a,b", "=1+1"}, {"c", "say \"x\"\n"}, {"d", -1}, {"e", nullptr}, {"f", "@x"}, {"g", "-x"}};
   EXPECT_EQ(rows_csv(Json::array({row})), "\"a,b\",c,d,e,f,g\r\n'=1+1,\"say \"\"x\"\"\n\",-1,,'@x,'-x\r\n");
