@@ -1,6 +1,9 @@
 """Puts a page and its plots on disk."""
 import os
 import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .page import Page
@@ -17,6 +20,21 @@ def is_our_plot(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return os.fsencode(signature(path.stem)) in file.read(4096)
+
+
+@contextmanager
+def signals_held() -> Iterator[None]:
+    """Puts off a request to stop. A signal mask would not do, as it leaves numpy's threads open."""
+    held: list[int] = []
+    handlers = {each: signal.signal(each, lambda number, _: held.append(number))
+                for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    try:
+        yield
+    finally:
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        for number in held:
+            signal.raise_signal(number)
 
 
 def write_together(files: dict[Path, bytes]) -> None:
@@ -40,13 +58,21 @@ def write_together(files: dict[Path, bytes]) -> None:
             part.unlink()
 
 
+@signals_held()
 def write_report(page: Page, path: Path, folder: Path) -> None:
     plots = {folder / f"{plot.name}.svg": plot.svg for plot in page.plots}
+    is_new = not folder.exists()
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise ReportError(f"cannot make the folder {folder}: {error.strerror}") from error
-    write_together(plots | {path: page.html().encode()})
+    try:
+        write_together(plots | {path: page.html().encode()})
+    except ReportError:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
     for old in folder.glob("*.svg"):
         if old not in plots and is_our_plot(old):
             old.unlink()

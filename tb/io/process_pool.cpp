@@ -182,9 +182,6 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-void run_in_processes(const Jobs& jobs, unsigned workers) {
-  std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, children would leave no status
-  Pool(jobs, workers).run();
-}
+void run_in_processes(const Jobs& jobs, unsigned workers) { Pool(jobs, workers).run(); }
 
 }  // namespace flitwave

@@ -3,6 +3,8 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "flitwave/tb/io/exit_code.hpp"
+
 namespace flitwave {
 namespace {
 
@@ -10,7 +12,7 @@ volatile std::sig_atomic_t stop_signal = 0;  // a handler can reach nothing but 
 
 void note_stop(int /*signal*/) { stop_signal = 1; }
 
-void exit_at_once(int /*signal*/) { std::_Exit(128 + SIGINT); }
+void exit_at_once(int /*signal*/) { std::_Exit(kExitInterrupted); }
 
 void set_handler(void (*handler)(int)) {
   std::signal(SIGINT, handler);
@@ -18,6 +20,7 @@ void set_handler(void (*handler)(int)) {
   if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, children would leave no status
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "flitwave/tb/report/python.hpp"
 
-#include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/signals.hpp"
 
 namespace flitwave {
 namespace {
@@ -52,6 +55,17 @@ int start_child(pid_t& child, std::vector<const char*> words, const MemoryFile& 
   return error;
 }
 
+/// Passes on a request to stop, unless that came before the child did. Returns its wait status.
+int wait_for_python(pid_t child, bool stopping) {
+  constexpr std::chrono::milliseconds kPause{10};
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    if (stop_requested() && !stopping) kill(child, SIGTERM);
+    std::this_thread::sleep_for(kPause);
+  }
+  return status;
+}
+
 }  // namespace
 
 std::string python_program() {
@@ -67,11 +81,12 @@ std::optional<std::string> run_python(const char* code, const std::vector<std::s
 
   const MemoryFile in(input);
   const MemoryFile out;
+  const bool stopping = stop_requested();  // a run that was interrupted still gets its report
   pid_t child = 0;
   if (const int error = start_child(child, words, in, out); error != 0) return std::strerror(error);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  const int status = wait_for_python(child, stopping);
   if (status == 0) return std::nullopt;
+  if (stop_requested()) throw Interrupted("interrupted before the report was drawn");
   if (WIFSIGNALED(status)) return fmt::format("{} was stopped: {}", program, strsignal(WTERMSIG(status)));
   std::string said = out.text();
   said.erase(said.find_last_not_of('\n') + 1);

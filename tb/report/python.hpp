@@ -12,7 +12,8 @@ namespace flitwave {
 /// on PATH may not.
 std::string python_program();
 
-/// Runs `code` to its end, with `input` on its standard input. If it fails, returns why.
+/// Runs `code`, with `input` on its standard input. If it fails, returns why. A request to stop that comes
+/// meanwhile ends it, and any failure after one throws Interrupted.
 std::optional<std::string> run_python(const char* code, const std::vector<std::string>& arguments = {},
                                       std::string_view input = {});
 

@@ -8,7 +8,6 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
-#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/python.hpp"
 
@@ -30,7 +29,6 @@ void draw_report(const std::vector<std::string>& arguments, std::string_view inp
   };
   const std::string sources = nlohmann::json(modules).dump();
   const auto failure = run_python(kLoader, arguments, fmt::format("{}\n{}", sources, input));
-  if (failure && stop_requested()) throw Interrupted("interrupted before the report was drawn");
   if (failure) throw InputError(fmt::format("cannot draw the report: {}", *failure));
 }
 

@@ -225,6 +225,30 @@ TEST_F(Program, GivesUpAPipeThatNobodyReadsWhenASignalStopsIt) {
   EXPECT_EQ(folder.json("r.json")["status"], "interrupted");
 }
 
+TEST_F(Program, ExitsAsInterruptedWhileAReportIsPreparedOrDrawn) {
+  // It stands in for Python, whose first job, with three arguments, is to look for matplotlib.
+  const auto stopped = [&](const std::string& python, const std::string& command) {
+    folder.write("python", "#!/bin/bash\n" + python);
+    const ProgramRun ran = folder.run("chmod +x python; FLITWAVE_PYTHON=./python flitwave " + command);
+    EXPECT_EQ(ran.exit_code, 130) << python << '\n' << command;
+    EXPECT_THAT(ran.err, testing::EndsWith("flitwave: interrupted before the report was drawn\n"));
+  };
+  folder.write("r.html", "old");
+  for (const std::string stop : {"kill -INT $PPID; exit 130", "kill -TERM $PPID; exec sleep infinity"}) {
+    stopped(stop, "run s.yaml --report r.html");
+    stopped("(($# == 3)) && exit; " + stop, "run s.yaml --json r.json --report r.html");
+    stopped("(($# == 3)) && exit; " + stop, "sweep s.yaml --out out");
+  }
+  EXPECT_EQ(folder.read("r.html"), "old");
+  EXPECT_EQ(folder.json("r.json")["status"], "ok");
+  EXPECT_EQ(folder.json("out/sweep.json")["points"][0]["status"], "ok");
+}
+
+TEST_F(Program, HearsOfAChildsFailureWhateverSignalsItInherits) {
+  expect_refused("FLITWAVE_PYTHON=/bin/false env --ignore-signal=CHLD flitwave run s.yaml --report r.html",
+                 "a report needs matplotlib");
+}
+
 TEST_F(Program, ExitsAsInterruptedWhileItIsStillReading) {
   EXPECT_EQ(folder.run("mkfifo in; flitwave analyze in & exec 3>in; kill -TERM $!; wait $!").exit_code, 130);
 }

@@ -2,8 +2,11 @@
 import contextlib
 import io
 import json
+import shutil
+import signal
 import subprocess
 import sys
+from unittest import mock
 
 from reading import ROOT, Html, ReportTest, Svg
 
@@ -132,6 +135,23 @@ class SweepReport(ReportTest):
         self.assertEqual(self.plot_names(), ["kept"])
         self.assertIn(["0.1", "invalid", "too <few> VCs"], page.rows)
         self.assertIn("Points: none", self.draw([], []).text)
+
+    def test_a_signal_waits_until_the_files_are_in_place(self):
+        (self.folder / "report.html").write_text("old")
+        self.store([], [point({}, 20)])
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            self.addCleanup(signal.signal, number, signal.signal(number, signal.default_int_handler))
+            with (mock.patch.object(shutil, "copymode", lambda *_: signal.raise_signal(number)),
+                  contextlib.redirect_stderr(io.StringIO())):
+                self.assertEqual(cli.main([str(self.folder)]), 130)
+            self.assertIn("</html>", (self.folder / "report.html").read_text())
+            (self.folder / "report.html").write_text("old")
+
+    def test_a_failure_leaves_no_new_folder(self):
+        (self.folder / "report.html").mkdir()
+        with self.assertRaises(cli.ReportError):
+            self.draw([], [point({}, 20)])
+        self.assertFalse((self.folder / "plots").exists())
 
     def test_a_failure_names_its_cause_and_keeps_the_old_report(self):
         (self.folder / "report.html").write_text("old")
