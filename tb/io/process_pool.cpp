@@ -22,6 +22,7 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 
 namespace flitwave {
 namespace {
@@ -34,12 +35,13 @@ constexpr std::chrono::seconds kTimeToStop{2};
 // The last byte down the pipe, so that a job which calls exit(0) is not taken to have returned.
 constexpr char kReturned = 'R';
 constexpr char kThrew = 'T';
+constexpr char kOutOfMemory = 'M';
 
 std::string answer(const Jobs& jobs, std::size_t index) {
   try {
     return jobs.run(index) + kReturned;
   } catch (const std::exception& error) {
-    if (is_out_of_memory(error)) return std::string("out of memory") + kThrew;
+    if (is_out_of_memory(error)) return {kOutOfMemory};  // short enough to need none
     return fmt::format("internal error: {}{}", error.what(), kThrew);
   }
 }
@@ -49,10 +51,9 @@ std::string answer(const Jobs& jobs, std::size_t index) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  const std::string text = answer(jobs, index);
-  std::FILE* const stream = fdopen(pipe, "w");
-  const bool sent = stream != nullptr && std::fwrite(text.data(), 1, text.size(), stream) == text.size();
-  _exit(sent && std::fflush(nullptr) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+  const bool sent = write_fully(pipe, answer(jobs, index)) == 0;
+  std::fflush(nullptr);
+  _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 class Child {
@@ -109,8 +110,12 @@ class Child {
                      .seconds = std::chrono::duration<double>(Clock::now() - started_).count()};
     if (WIFSIGNALED(status)) {
       result.text = fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+      if (WTERMSIG(status) == SIGKILL) result.text += ", perhaps at a limit on memory or time";
     } else if (status != 0 || text_.empty()) {
       result.text = fmt::format("exited with code {} and no result", WEXITSTATUS(status));
+    } else if (text_.back() == kOutOfMemory) {
+      result.end = JobResult::End::out_of_memory;
+      result.text = "out of memory";
     } else {
       if (text_.back() == kReturned) result.end = JobResult::End::returned;
       text_.pop_back();

@@ -11,7 +11,8 @@ namespace flitwave {
 struct JobResult {
   enum class End : std::uint8_t {
     returned,
-    died,     // killed, exited or threw
+    out_of_memory,
+    died,     // killed, exited or threw anything else
     stopped,  // never started, or died, after a request to stop
   };
 

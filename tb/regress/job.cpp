@@ -101,6 +101,7 @@ std::string RegressJob::run() const {
 
 Verdict verdict_of(const JobResult& result) {
   if (result.end == JobResult::End::died) return {Outcome::crashed, result.text};
+  if (result.end == JobResult::End::out_of_memory) return {Outcome::invalid, result.text};
   Verdict verdict;
   if (result.end == JobResult::End::returned) {
     const Json fields = Json::parse(result.text);

@@ -41,13 +41,14 @@ TEST(ProcessPool, TellsHowEachJobEnded) {
   const std::vector<JobResult> results =
       run_all({longer_than_a_pipe, [] { return std::to_string(raise(SIGKILL)); },
                []() -> std::string { throw std::logic_error("oops"); }, []() -> std::string { _exit(0); },
-               [] { return ""; }},
+               [] { return ""; }, []() -> std::string { throw std::bad_alloc(); }},
               2);
   EXPECT_TRUE(results[0].end == End::returned && results[0].text == longer_than_a_pipe());
   EXPECT_THAT(results[1], FieldsAre(End::died, HasSubstr("signal 9"), testing::_));
   EXPECT_THAT(results[2], FieldsAre(End::died, "internal error: oops", testing::_));
   EXPECT_THAT(results[3], FieldsAre(End::died, HasSubstr("no result"), testing::_));
   EXPECT_THAT(results[4], FieldsAre(End::returned, "", testing::_));
+  EXPECT_THAT(results[5], FieldsAre(End::out_of_memory, "out of memory", testing::_));
 }
 
 TEST(ProcessPool, OnAStopKeepsWhatReturnsKillsWhatHangsAndStartsNoMore) {
@@ -149,6 +150,22 @@ TEST(Regress, AFailingAMalformedAndACrashingScenarioDoNotStopTheOthers) {
   EXPECT_EQ(folder.run("flitwave regress s/b.YML s/c").exit_code, 2);
   EXPECT_EQ(folder.run("flitwave regress s/b.YML s/e.Yaml").exit_code, 1);
   EXPECT_EQ(folder.run("flitwave regress s/e.Yaml").exit_code, 0);
+}
+
+TEST(Regress, RunningOutOfMemoryIsAnErrorAsItIsForRun) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan cannot start under a limit on address space";
+#endif
+  const Folder folder;
+  // Segments pile up before the slow link, which no estimate foresees.
+  folder.write("a.yaml", R"(topology: {kind: mesh, shape: [3], links: [{between: [1, 2], delay: 500}]}
+router: {buffer_flits: 8, flit_bytes: 65536}
+traffic: {collective: broadcast, algorithm: chain, repeats: 1000000})");
+  folder.write("b.yaml", kQuick);
+  EXPECT_THAT(folder.run("ulimit -v 100000; flitwave run a.yaml"),
+              FieldsAre(2, "", EndsWith("out of memory\n")));
+  EXPECT_THAT(folder.run("ulimit -v 100000; flitwave regress ."),
+              FieldsAre(2, ContainsRegex("ERROR.*a.yaml\n *out of memory.*1 passed, 1 failed"), ""));
 }
 
 TEST(Regress, ADeadlockFailsUnlessItIsExpected) {
