@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/memory_limit.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/streams.hpp"
@@ -140,7 +141,10 @@ class Sweep {
 
 }  // namespace
 
-ExitCode sweep_command(const SweepOptions& options) { return Sweep(options).run(); }
+ExitCode sweep_command(const SweepOptions& options) {
+  if (options.slurm) ignore_cgroup_memory_limit();
+  return Sweep(options).run();
+}
 
 ExitCode sweep_task_command(const std::string& file) {
   handle_signals();

@@ -1,33 +1,32 @@
 #include "flitwave/tb/scenario/memory.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/hyperx.hpp"
+#include "flitwave/tb/io/memory_limit.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-double usable_memory() {
-  rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &address_space);
-  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-                  static_cast<double>(address_space.rlim_cur));
+std::string memory_text(double bytes) {
+  return bytes < 1e9 ? fmt::format("{:.0f} MB", bytes / 1e6) : fmt::format("{:.1f} GB", bytes / 1e9);
 }
 
-void require_memory(const Section& root, double needed, double usable) {
-  if (needed <= usable) return;
-  root.fail("topology",
-            fmt::format("this fabric needs at least {:.1f} GB of memory, and the limit here is {:.1f} GB; "
-                        "use fewer routers, ports, VCs or buffer flits",
-                        needed / 1e9, usable / 1e9));
+/// `needed` is on top of what is held already, such as tables of routes and lists of packets.
+void require_memory(const Section& root, std::string_view key, double needed, std::string_view what,
+                    std::string_view remedy) {
+  if (needed <= spare_memory()) return;
+  root.fail(key, fmt::format("{} at least {} of memory, and the limit here is {}; use {}", what,
+                             memory_text(memory_in_use() + needed), memory_text(memory_limit()), remedy));
+}
+
+void require_fabric_memory(const Section& root, double needed) {
+  require_memory(root, "topology", needed, "this fabric needs", "fewer routers, ports, VCs or buffer flits");
 }
 
 /// The model's own estimate, for one of a pair of routers with one VC of one flit.
@@ -41,7 +40,8 @@ double least_bytes_per_router(Model model, unsigned ports) {
   return estimated_bytes(fabric, std::numeric_limits<double>::infinity()) / 2;
 }
 
-void refuse_oversized_steps(const Section& root, const Scenario& scenario, double usable_bytes) {
+void refuse_oversized_steps(const Section& root, const Scenario& scenario) {
+  const double spare = spare_memory();
   const Topology& topology = scenario.topology();
   auto packets = static_cast<double>(scenario.traffic.packets.size());
   for (const Flow& flow : scenario.traffic.flows) {
@@ -49,20 +49,22 @@ void refuse_oversized_steps(const Section& root, const Scenario& scenario, doubl
     packets += static_cast<double>(sources * flow.packets_per_terminal.value_or(1));
   }
   const double needed = step_model_bytes(topology, packets);
-  if (needed <= usable_bytes && packets < std::numeric_limits<StepId>::max()) return;
-  root.fail(
-      step_model_bytes(topology, 0) > usable_bytes ? "topology" : "traffic",
-      fmt::format("the step model needs about {:.1f} GB for this fabric and its {}, and the limits here "
-                  "are {:.1f} GB and 2^32 packets",
-                  needed / 1e9, counted(static_cast<std::uint64_t>(packets), "packet"), usable_bytes / 1e9));
+  if (needed <= spare && packets < std::numeric_limits<StepId>::max()) return;
+  root.fail(step_model_bytes(topology, 0) > spare ? "topology" : "traffic",
+            fmt::format("the step model needs about {} for this fabric and its {}, and the limits here "
+                        "are {} and 2^32 packets",
+                        memory_text(memory_in_use() + needed),
+                        counted(static_cast<std::uint64_t>(packets), "packet"), memory_text(memory_limit())));
 }
 
 }  // namespace
 
+double spare_memory() { return memory_limit() - memory_in_use(); }
+
 void refuse_oversized_wiring(const Section& root, Model model, double routers, double ports_per_router) {
   if (routers > kMaxRouters || ports_per_router > kMaxPorts || ports_per_router < 2) return;
-  require_memory(root, routers * least_bytes_per_router(model, static_cast<unsigned>(ports_per_router)),
-                 usable_memory());
+  require_fabric_memory(root,
+                        routers * least_bytes_per_router(model, static_cast<unsigned>(ports_per_router)));
 }
 
 void refuse_oversized_wiring(const Section& root, Model model, const Topology& topology) {
@@ -73,10 +75,11 @@ void refuse_oversized_wiring(const Section& root, Model model, const Topology& t
 
 void refuse_oversized(const Section& root, const Scenario& scenario) {
   constexpr double kBytesPerSource = 160;
-  const double usable = usable_memory();
-  if (scenario.model == Model::steps) return refuse_oversized_steps(root, scenario, usable);
+  if (scenario.model == Model::steps) return refuse_oversized_steps(root, scenario);
   const double sources = static_cast<double>(scenario.traffic.flows.size()) * scenario.topology().terminals();
-  require_memory(root, estimated_bytes(scenario.fabric, usable) + sources * kBytesPerSource, usable);
+  const double enough = 10 * memory_limit();  // to show how far over the limit it is
+  const double fabric = estimated_bytes(scenario.fabric, enough) + sources * kBytesPerSource;
+  require_fabric_memory(root, fabric);
 }
 
 }  // namespace flitwave

@@ -1,10 +1,13 @@
-// Refuses a scenario that would not fit in memory. Each function throws InputError.
+// Refuses a scenario that would not fit in memory. A refusal throws InputError.
 #pragma once
 
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/scenario/section.hpp"
 
 namespace flitwave {
+
+/// The bytes that may still be allocated.
+double spare_memory();
 
 /// For before anything is allocated by the port: refuses what not even the smallest routers would fit in.
 /// Counts that are past a limit of their own are left for the topology to refuse.

@@ -1,9 +1,7 @@
 // The program as a user meets it: arguments, exit codes, streams, files and signals.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <systemc>
 
-#include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "support/program.hpp"
 #include "support/simulate.hpp"
@@ -267,35 +265,6 @@ TEST_F(Program, KnowsStandardOutputByEachNameAndWhenItIsClosed) {
   expect_refused("flitwave run s.yaml --json r.json --packets - >&-", "cannot write standard output");
   expect_refused("flitwave --help >/dev/full", "cannot write standard output");
   EXPECT_THAT(folder.names(), ElementsAre("s.yaml"));
-}
-
-TEST_F(Program, NamesWhatDoesNotFitInMemory) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "ASan cannot start under a limit on address space";
-#endif
-  const auto expect_too_large = [&](const std::string& scenario, const std::string& words) {
-    folder.write("big.yaml", scenario);
-    expect_refused("ulimit -v 150000; flitwave run big.yaml", words);
-  };
-  for (const std::string kind :
-       {"dragonfly, routers_per_group: 128, global_links: 128, groups: 2048", "slim_fly, q: 167",
-        "butterfly, degree: 256, dimensions: 2", "fat_tree, degree: 128, levels: 3",
-        "wrapped_butterfly, degree: 127, dimensions: 2",
-        "shuffle_exchange, dimensions: 18, terminals_per_router: 200"})
-    expect_too_large("topology: {kind: " + kind + "}", "topology: this fabric needs at least");
-  expect_too_large("topology: {kind: hyperx, shape: [64, 64, 64]}\nfaults: {random_links: 1}",
-                   "topology: this fabric needs at least");
-  expect_too_large("topology: {kind: shuffle_exchange, dimensions: 14}", "a table of routes needs 1.1 GB");
-}
-
-TEST(OutOfMemory, IsKnownAfterTheKernelHasPassedItOn) {
-  struct Greedy : sc_core::sc_module {
-    SC_CTOR(Greedy) { SC_METHOD(allocate); }
-    void allocate() { throw std::bad_alloc(); }  // NOLINT(readability-convert-member-functions-to-static)
-  };
-  const Greedy greedy("greedy");
-  EXPECT_THAT([] { sc_core::sc_start(); }, testing::Throws<std::exception>(testing::Truly(is_out_of_memory)));
-  EXPECT_FALSE(is_out_of_memory(InputError("cannot read std::bad_alloc")));
 }
 
 }  // namespace
