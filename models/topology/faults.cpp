@@ -66,7 +66,7 @@ std::vector<Address> Faults::dead_outputs() const {
   return outputs;
 }
 
-std::shared_ptr<const Graph> Faults::survivor(DimensionOrder order) const {
+std::shared_ptr<const Graph> Faults::survivor(DimensionOrder order, double spare_bytes) const {
   Network network(*healthy_);
   healthy_->for_each_link([&](Address from, const Wire& wire) {
     if (blocks(from.router, wire.to.router)) network.cut(from);
@@ -75,7 +75,7 @@ std::shared_ptr<const Graph> Faults::survivor(DimensionOrder order) const {
   return std::make_shared<Graph>(
       std::move(network),
       fmt::format("{} with {} fault{}", healthy_->description(), count, count == 1 ? "" : "s"),
-      Damage{healthy_, order, {routers_.begin(), routers_.end()}});
+      Damage{healthy_, order, {routers_.begin(), routers_.end()}}, spare_bytes);
 }
 
 std::vector<Faults::Link> Faults::all_links() const {

@@ -39,7 +39,7 @@ class Faults {
   std::vector<Address> dead_outputs() const;
 
   /// The topology without them, routed around them. Throws ParameterError if it is too large to tabulate.
-  std::shared_ptr<const Graph> survivor(DimensionOrder order) const;
+  std::shared_ptr<const Graph> survivor(DimensionOrder order, double spare_bytes = kAnyBytes) const;
 
  private:
   Link canonical(RouterId a, RouterId b) const { return two_way_ && a > b ? Link{b, a} : Link{a, b}; }

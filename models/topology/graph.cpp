@@ -10,7 +10,7 @@
 
 namespace flitwave {
 
-Graph::Graph(Network network, std::string description, Damage damage)
+Graph::Graph(Network network, std::string description, Damage damage, double spare_bytes)
     : WiredTopology(std::move(network)),
       description_(std::move(description)),
       damage_(std::move(damage)),
@@ -20,9 +20,10 @@ Graph::Graph(Network network, std::string description, Damage damage)
   assign_roles();
   require_room();
   rank_links();
-  cells_ = route_table<Cell>(targets_.size() * routers());
+  cells_ = route_table<Cell>(targets_.size() * routers(), {}, spare_bytes);
+  spare_bytes -= static_cast<double>(cells_.size() * sizeof(Cell));
   if (std::ranges::adjacent_find(arcs_.all(), std::not_equal_to(), &Arc::delay) != arcs_.all().end())
-    delays_ = route_table<Delay>(cells_.size());
+    delays_ = route_table<Delay>(cells_.size(), {}, spare_bytes);
   traits_.severed = !damage_.dead_routers.empty();
   for (const RouterId target : targets_) tabulate(target);
   find_intermediates();

@@ -13,6 +13,7 @@
 #include <string>
 
 #include "flitwave/models/topology/arcs.hpp"
+#include "flitwave/models/topology/requirements.hpp"
 #include "flitwave/models/topology/wired.hpp"
 
 namespace flitwave {
@@ -29,8 +30,8 @@ struct Damage {
 
 class Graph final : public WiredTopology {
  public:
-  /// Throws ParameterError if the table would be too large.
-  Graph(Network network, std::string description, Damage damage = {});
+  /// Throws ParameterError if the table would be too large, or take more than `spare_bytes`.
+  Graph(Network network, std::string description, Damage damage = {}, double spare_bytes = kAnyBytes);
 
   std::string description() const override { return description_; }
   unsigned diameter() const override { return diameter_; }

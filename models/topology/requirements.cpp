@@ -40,7 +40,7 @@ void refuse_second_delay(RouterId a, RouterId b) {
 
 void refuse_table(std::size_t bytes) {
   throw ParameterError("kind",
-                       fmt::format("a table of routes needs {:.1f} GB of memory, and less is left here",
+                       fmt::format("a table of routes needs {:.2g} GB of memory, and less is left here",
                                    static_cast<double>(bytes) / 1e9));
 }
 

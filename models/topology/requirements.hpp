@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <new>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "flitwave/models/core/types.hpp"
 
 namespace flitwave {
+
+inline constexpr double kAnyBytes = std::numeric_limits<double>::infinity();
 
 /// The same for both orders.
 constexpr std::uint64_t pair_key(RouterId a, RouterId b) {
@@ -27,9 +30,11 @@ RouterId routers_to_the_power(const char* parameter, unsigned base, unsigned exp
 [[noreturn]] void refuse_second_delay(RouterId a, RouterId b);
 [[noreturn]] void refuse_table(std::size_t bytes);
 
-/// A table of routes is by far a topology's largest block of memory.
+/// A table of routes is by far a topology's largest block of memory. Where the system grants more than it
+/// can back, only `spare_bytes` keeps the process from being killed as the table is filled.
 template <class Cell>
-std::vector<Cell> route_table(std::size_t cells, Cell blank = {}) {
+std::vector<Cell> route_table(std::size_t cells, Cell blank = {}, double spare_bytes = kAnyBytes) {
+  if (static_cast<double>(cells * sizeof(Cell)) > spare_bytes) refuse_table(cells * sizeof(Cell));
   try {
     return std::vector<Cell>(cells, blank);
   } catch (const std::bad_alloc&) {

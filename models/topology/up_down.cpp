@@ -4,12 +4,12 @@
 
 namespace flitwave {
 
-UpDown::UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes)
+UpDown::UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes, double spare_bytes)
     : WiredTopology(Network(*graph)),
       graph_(std::move(graph)),
       components_(graph_->arcs()),
       lanes_(count_lanes(most_lanes)),
-      hops_(route_table(graph_->targets().size() * routers() * phases(), Graph::kNoPath)) {
+      hops_(route_table(graph_->targets().size() * routers() * phases(), Graph::kNoPath, spare_bytes)) {
   for (RouterId router = 0; router < routers(); ++router) feeder_at_.emplace_back(ports(router));
   for_each_link(
       [&](Address from, const Wire& wire) { feeder_at_[wire.to.router][wire.to.port] = from.router; });

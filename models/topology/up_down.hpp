@@ -15,7 +15,7 @@ namespace flitwave {
 class UpDown final : public WiredTopology {
  public:
   /// It takes at most four lanes, and two even if `most_lanes` is one, where one-way links need them.
-  UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes);
+  UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes, double spare_bytes = kAnyBytes);
 
   std::string description() const override { return graph_->description(); }
   unsigned diameter() const override { return graph_->diameter(); }

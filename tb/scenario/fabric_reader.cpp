@@ -3,6 +3,7 @@
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/up_down.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/memory.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 
 namespace flitwave {
@@ -34,7 +35,7 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
   if (!graph || graph->lanes() * per_lane <= vcs) return topology;
 
   auto fitted = root.section("topology", keys_of("topology")).blaming_keys([&] {
-    return std::make_shared<const UpDown>(graph, vcs / per_lane);
+    return std::make_shared<const UpDown>(graph, vcs / per_lane, spare_memory());
   });
   const unsigned needed = graph->lanes() * per_lane;
   if (fitted->share_stretched() > 0) {

@@ -78,7 +78,7 @@ std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr
   }
   std::shared_ptr<const Topology> survivor;
   try {
-    survivor = faults->survivor(dimension_order(root));
+    survivor = faults->survivor(dimension_order(root), spare_memory());
   } catch (const ParameterError& error) {
     root.fail("faults", error.what());
   }

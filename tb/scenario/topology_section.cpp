@@ -41,7 +41,7 @@ std::shared_ptr<const Topology> TopologySection::tabulate(Network network, const
                                                           std::string_view size_key) const {
   override_links(network);
   try {
-    return std::make_shared<Graph>(std::move(network), description);
+    return std::make_shared<Graph>(std::move(network), description, Damage{}, spare_memory());
   } catch (const ParameterError& error) {
     keys.fail(size_key, error.what());
   }

@@ -4,6 +4,9 @@
 #include <gmock/gmock.h>
 #include <systemc>
 
+#include "flitwave/models/topology/faults.hpp"
+#include "flitwave/models/topology/hyperx.hpp"
+#include "flitwave/models/topology/up_down.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"
 #include "support/program.hpp"
@@ -39,6 +42,16 @@ TEST(CgroupLimit, IsNoneWhereNoneCanBeRead) {
   EXPECT_EQ(limit_under("0::/job\n", {{"job/memory.max", "max"}}), kNone);
   EXPECT_EQ(limit_under("0::/../outside\n", {{"memory.max", "5000"}}), kNone);
   EXPECT_EQ(limit_under("nonsense", {{"memory.max", "5000"}}), kNone);
+}
+
+TEST(RouteTable, IsRefusedBeforeItIsAllocated) {
+  Faults faults(std::make_shared<HyperX>(GridParams{.dimensions = {{4, 1, 1}}}));
+  faults.kill_link(0, 1);
+  constexpr double kBytes = 4 * 4 * 4;  // for either table
+  const auto graph = faults.survivor(DimensionOrder::high_first, kBytes);
+  EXPECT_THROW(faults.survivor(DimensionOrder::high_first, kBytes - 1), ParameterError);
+  EXPECT_NO_THROW(UpDown(graph, 1, kBytes));
+  EXPECT_THROW(UpDown(graph, 1, kBytes - 1), ParameterError);
 }
 
 class MemoryLimit : public testing::Test {
