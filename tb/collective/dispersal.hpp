@@ -15,6 +15,9 @@ struct Dispersal {
 
   unsigned needed() const { return (pieces + 1) / 2; }
 
+  /// Of all the pieces of a message. Every source holds one at a time, or more.
+  double coded_bytes() const { return static_cast<double>(message_bytes) * pieces / needed(); }
+
   /// With its header.
   std::uint64_t piece_flits(unsigned flit_bytes) const {
     const std::size_t bytes_per_flit = std::size_t{needed()} * flit_bytes;

@@ -11,6 +11,8 @@
 namespace flitwave {
 namespace {
 
+using DuePacket = std::pair<Cycle, PacketId>;
+
 /// Long enough for a lone packet to go from a terminal to any neighbour's.
 Cycle slot_length(const FabricParams& fabric) {
   const Topology& topology = fabric.routing->topology();
@@ -78,7 +80,7 @@ class Exchange::Run final : public Workload {
   Figures figures() const override {
     Figures figures{{"nodes", plan_.nodes_},
                     {"received", received_},
-                    {"missed", static_cast<std::int64_t>(pairs_ - plan_.nodes_) - received_},
+                    {"missed", static_cast<std::int64_t>(plan_.packets()) - received_},
                     {"bytes_checked", received_ * static_cast<std::int64_t>(size_)}};
     if (plan_.schedule_)
       figures.insert(figures.end(),
@@ -87,8 +89,7 @@ class Exchange::Run final : public Workload {
   }
 
  private:
-  using Entry = std::pair<Cycle, PacketId>;
-  using Queue = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
+  using Queue = std::priority_queue<DuePacket, std::vector<DuePacket>, std::greater<>>;
 
   /// None past the end of the path.
   std::optional<DirectedPacket> packet(PacketId id) const {
@@ -151,14 +152,23 @@ DirectedPacket Exchange::over(const Topology& topology, Address link) const {
 }
 
 std::vector<DirectedPacket> Exchange::census(const Topology& topology) const {
-  std::vector<DirectedPacket> packets;
-  if (schedule_)
-    topology.for_each_link([&](Address from, const Wire&) { packets.push_back(over(topology, from)); });
-  for (RouterId origin = 0; !schedule_ && origin < nodes_; ++origin) {
-    for (RouterId offset = 1; offset < nodes_; ++offset) packets.push_back(direct(origin, offset));
+  std::vector<DirectedPacket> listed;
+  if (schedule_) {
+    topology.for_each_link([&](Address from, const Wire&) { listed.push_back(over(topology, from)); });
+    return listed;
   }
-  return packets;
+  listed.reserve(packets());
+  for (RouterId origin = 0; origin < nodes_; ++origin) {
+    for (RouterId offset = 1; offset < nodes_; ++offset) listed.push_back(direct(origin, offset));
+  }
+  return listed;
 }
+
+double Exchange::census_bytes() const {
+  return schedule_ ? 0 : static_cast<double>(packets() * sizeof(DirectedPacket));
+}
+
+double Exchange::queue_bytes() const { return static_cast<double>(packets() * sizeof(DuePacket)); }
 
 std::unique_ptr<Workload> Exchange::operator()(const FabricParams& fabric) const {
   return std::make_unique<Run>(*this, fabric);

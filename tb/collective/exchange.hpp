@@ -19,11 +19,16 @@ class Exchange {
   /// Every packet that it sends, without times. With a schedule, each link counts as equally busy.
   std::vector<DirectedPacket> census(const Topology& topology) const;
 
+  /// The memory that the census takes, and that a run's waiting packets do.
+  double census_bytes() const;
+  double queue_bytes() const;
+
   std::unique_ptr<Workload> operator()(const FabricParams& fabric) const;
 
  private:
   class Run;
 
+  std::size_t packets() const { return std::size_t{nodes_} * (nodes_ - 1); }
   DirectedPacket direct(RouterId origin, RouterId offset) const;
   DirectedPacket over(const Topology& topology, Address link) const;
 

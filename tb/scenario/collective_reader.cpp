@@ -5,6 +5,7 @@
 #include "flitwave/tb/collective/broadcast.hpp"
 #include "flitwave/tb/collective/dispersal.hpp"
 #include "flitwave/tb/collective/exchange.hpp"
+#include "flitwave/tb/scenario/memory.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/scenario/schedule_reader.hpp"
 
@@ -87,6 +88,8 @@ void read_exchange(Section& root, Section& traffic, const Topology& topology, Sc
   const std::shared_ptr<const AllToAll> schedule = scheduled ? plan_all_to_all(root, topology) : nullptr;
   if (scheduled) require_relays(root, traffic, topology);
   const Exchange exchange(topology, flits, schedule);
+  scenario.collective_bytes = exchange.queue_bytes();
+  refuse_oversized_traffic(root, exchange.queue_bytes() + exchange.census_bytes());
   scenario.traffic.packets = exchange.census(topology);
   scenario.collective = exchange;
 }
@@ -106,6 +109,7 @@ void read_dispersal(Section& root, Section& traffic, const Topology& topology, S
                                     .lengths = PacketLengths(static_cast<FlitCount>(flits)),
                                     .packets_per_terminal = dispersal.messages * dispersal.pieces});
   scenario.collective = dispersal;
+  scenario.collective_bytes = dispersal.coded_bytes() * topology.terminals();
 }
 
 }  // namespace

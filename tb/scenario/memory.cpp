@@ -73,6 +73,10 @@ void refuse_oversized_wiring(const Section& root, Model model, const Topology& t
   refuse_oversized_wiring(root, model, topology.routers(), ports / topology.routers());
 }
 
+void refuse_oversized_traffic(const Section& root, double bytes) {
+  require_memory(root, "traffic", bytes, "this collective needs", "fewer nodes or less data");
+}
+
 void refuse_oversized(const Section& root, const Scenario& scenario) {
   constexpr double kBytesPerSource = 160;
   if (scenario.model == Model::steps) return refuse_oversized_steps(root, scenario);
@@ -80,6 +84,7 @@ void refuse_oversized(const Section& root, const Scenario& scenario) {
   const double enough = 10 * memory_limit();  // to show how far over the limit it is
   const double fabric = estimated_bytes(scenario.fabric, enough) + sources * kBytesPerSource;
   require_fabric_memory(root, fabric);
+  refuse_oversized_traffic(root, fabric + scenario.collective_bytes);
 }
 
 }  // namespace flitwave

@@ -14,6 +14,9 @@ double spare_memory();
 void refuse_oversized_wiring(const Section& root, Model model, double routers, double ports_per_router);
 void refuse_oversized_wiring(const Section& root, Model model, const Topology& topology);
 
+/// For a collective, before its packets are listed.
+void refuse_oversized_traffic(const Section& root, double bytes);
+
 /// For once the fabric and the traffic are read.
 void refuse_oversized(const Section& root, const Scenario& scenario);
 

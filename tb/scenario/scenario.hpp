@@ -52,6 +52,7 @@ struct Scenario {
   Traffic traffic;
   std::shared_ptr<const Trace> trace;  // if the traffic is one
   StartCollective collective;          // likewise
+  double collective_bytes = 0;         // the memory that it takes at its start
   RunParams run;
   WaveParams waves;
   StepParams steps;

@@ -91,6 +91,14 @@ TEST_F(MemoryLimit, CountsTablesOfRoutes) {
                    "topology: this fabric needs at least");
 }
 
+TEST_F(MemoryLimit, CountsWhatACollectiveHolds) {
+  for (const std::string traffic :
+       {"all_to_all, algorithm: unscheduled", "dispersal, message_bytes: 65536"}) {
+    expect_too_large("topology: {kind: hypercube, dimensions: 11}\ntraffic: {collective: " + traffic + "}",
+                     "traffic: this collective needs at least");
+  }
+}
+
 TEST(OutOfMemory, IsKnownAfterTheKernelHasPassedItOn) {
   struct Greedy : sc_core::sc_module {
     SC_CTOR(Greedy) { SC_METHOD(allocate); }
