@@ -1,17 +1,20 @@
 #include "flitwave/tb/collective/collective.hpp"
 
+#include <cstring>
+
 #include "flitwave/hw/link/check.hpp"
 
 namespace flitwave {
 
 Bytes payload_named(std::uint64_t seed, std::uint64_t name, std::size_t size) {
   Random random(seed, Purpose::payload, name);
-  Bytes bytes(size);
-  std::uint64_t word = 0;
-  for (std::size_t at = 0; at < size; ++at) {
-    word = at % sizeof word == 0 ? random.next() : word >> 8U;
-    bytes[at] = static_cast<std::uint8_t>(word);
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
+  Bytes bytes((size + kWord - 1) / kWord * kWord);
+  for (std::size_t at = 0; at < size; at += kWord) {
+    const std::uint64_t word = random.next();
+    std::memcpy(&bytes[at], &word, kWord);
   }
+  bytes.resize(size);
   return bytes;
 }
 

@@ -25,7 +25,8 @@ ErasureCode::ErasureCode(unsigned pieces, unsigned needed)
 std::vector<Bytes> ErasureCode::encode(const Bytes& message) const {
   const std::size_t size = piece_size(message.size());
   std::vector<Bytes> blocks(needed_, Bytes(size));
-  for (std::size_t at = 0; at < message.size(); ++at) blocks[at / size][at % size] = message[at];
+  for (std::size_t at = 0; at < message.size(); at += size)
+    std::copy_n(&message[at], std::min(size, message.size() - at), blocks[at / size].begin());
   return multiply(matrix_, std::move(blocks));
 }
 
