@@ -1,5 +1,6 @@
 // Limits on memory: where they come from, and what is refused under them.
 #include <limits>
+#include <map>
 
 #include <gmock/gmock.h>
 #include <systemc>
@@ -42,6 +43,21 @@ TEST(CgroupLimit, IsNoneWhereNoneCanBeRead) {
   EXPECT_EQ(limit_under("0::/job\n", {{"job/memory.max", "max"}}), kNone);
   EXPECT_EQ(limit_under("0::/../outside\n", {{"memory.max", "5000"}}), kNone);
   EXPECT_EQ(limit_under("nonsense", {{"memory.max", "5000"}}), kNone);
+}
+
+TEST(CgroupLimit, BindsARunButNotASubmissionToSlurm) {
+  const Folder folder;
+  folder.write("s.yaml", "topology: {kind: hypercube, dimensions: 14}");
+  folder.write("groups/memory.max", "100000000");
+  folder.write("groups/memory/memory.limit_in_bytes", "100000000");
+  const auto limited = [&](const std::string& command) {  // by those files, in a mount namespace of its own
+    return folder.run("unshare -rm bash -c 'mount --bind groups /sys/fs/cgroup && " + command + "'");
+  };
+  if (limited("grep -q ^0:: /proc/self/cgroup").exit_code != 0)
+    GTEST_SKIP() << "this test needs user namespaces and control groups";
+  EXPECT_THAT(limited("flitwave run s.yaml").err, testing::HasSubstr("the limit here is 100 MB"));
+  EXPECT_THAT(limited("PATH=${PATH%%:*} flitwave sweep s.yaml --out out --slurm").err,
+              testing::HasSubstr("sbatch, which is not on the PATH"));
 }
 
 TEST(RouteTable, IsRefusedBeforeItIsAllocated) {
