@@ -1,4 +1,5 @@
 // The command line: its grammar, its help, and the one place where errors become exit codes.
+#include <cstdlib>
 #include <functional>
 #include <sstream>
 
@@ -14,6 +15,7 @@
 #include "flitwave/tb/cli/steps_command.hpp"
 #include "flitwave/tb/cli/sweep_command.hpp"
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/out_of_memory.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
@@ -190,11 +192,14 @@ ExitCode execute(int argc, char** argv) {
   return kExitBadInput;
 }
 
+[[noreturn]] void exit_out_of_memory() {
+  OutputFile::remove_all_unfinished();
+  tell_user("flitwave: out of memory\n");
+  std::_Exit(kExitBadInput);
+}
+
 ExitCode failure_code(const std::exception& error) {
-  if (is_out_of_memory(error)) {
-    tell_user("flitwave: out of memory\n");
-    return kExitBadInput;
-  }
+  if (is_out_of_memory(error)) exit_out_of_memory();
   const bool internal = dynamic_cast<const InputError*>(&error) == nullptr;
   tell_user(fmt::format("flitwave: {}{}\n", internal ? "internal error: " : "", error.what()));
   if (internal) return kExitInternalError;
@@ -207,6 +212,7 @@ ExitCode failure_code(const std::exception& error) {
 int main(int argc, char** argv) {
   flitwave::reserve_standard_streams();
   flitwave::exit_on_signals();
+  flitwave::on_uncaught_out_of_memory(flitwave::exit_out_of_memory);
   try {
     const flitwave::ExitCode code = flitwave::execute(argc, argv);
     return flitwave::stop_requested() ? flitwave::kExitInterrupted : code;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <new>
 #include <stdexcept>
-#include <string_view>
 
 namespace flitwave {
 
@@ -17,11 +15,5 @@ class Interrupted : public InputError {
  public:
   using InputError::InputError;
 };
-
-/// Goes by the text, since of an exception in one of its processes SystemC passes on nothing else.
-inline bool is_out_of_memory(const std::exception& error) {
-  return dynamic_cast<const InputError*>(&error) == nullptr &&
-         std::string_view(error.what()).find(std::bad_alloc().what()) != std::string_view::npos;
-}
 
 }  // namespace flitwave

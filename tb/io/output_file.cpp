@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <set>
 #include <utility>
 
 #include <fcntl.h>
@@ -13,8 +14,16 @@
 #include "flitwave/tb/io/streams.hpp"
 
 namespace flitwave {
+namespace {
 
 namespace fs = std::filesystem;
+
+std::set<fs::path>& staging_files() {
+  static std::set<fs::path> files;
+  return files;
+}
+
+}  // namespace
 
 OutputFile::OutputFile(const fs::path& path) : name_(is_standard_output(path) ? "standard output" : path) {
   if (is_standard_output(path)) {
@@ -30,6 +39,11 @@ OutputFile::OutputFile(const fs::path& path) : name_(is_standard_output(path) ? 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!staging_.empty()) unlink(staging_.c_str());
+  staging_files().erase(staging_);
+}
+
+void OutputFile::remove_all_unfinished() {
+  for (const fs::path& file : staging_files()) unlink(file.c_str());
 }
 
 void OutputFile::open_beside_target() {
@@ -42,6 +56,7 @@ void OutputFile::open_beside_target() {
   target_ = fs::weakly_canonical(name_, error);  // write through a symbolic link, not over it
   if (error) fail(error.value());
   staging_ = target_.parent_path() / fmt::format(".{:.200}.{}.part", target_.filename().string(), getpid());
+  staging_files().insert(staging_);
   descriptor_ = open(staging_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadAndWrite);
   if (descriptor_ >= 0 && fs::exists(existing)) fs::permissions(staging_, existing.permissions(), error);
 }
@@ -70,6 +85,7 @@ void OutputFile::commit() {
   flush();
   if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
   if (!staging_.empty() && std::rename(staging_.c_str(), target_.c_str()) != 0) fail(errno);
+  staging_files().erase(staging_);
   staging_.clear();
 }
 

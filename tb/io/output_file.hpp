@@ -23,6 +23,9 @@ class OutputFile {
   void flush();
   void commit();
 
+  /// For a process that must end without unwinding.
+  static void remove_all_unfinished();
+
  private:
   void open_beside_target();
   void send(std::string_view text);

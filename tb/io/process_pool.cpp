@@ -21,6 +21,7 @@
 #include <unistd.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/out_of_memory.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 
@@ -35,13 +36,16 @@ constexpr std::chrono::seconds kTimeToStop{2};
 // The last byte down the pipe, so that a job which calls exit(0) is not taken to have returned.
 constexpr char kReturned = 'R';
 constexpr char kThrew = 'T';
-constexpr char kOutOfMemory = 'M';
+
+constexpr int kChildOutOfMemory = ENOMEM;  // an exit code
+
+[[noreturn]] void leave_child_out_of_memory() { _exit(kChildOutOfMemory); }
 
 std::string answer(const Jobs& jobs, std::size_t index) {
   try {
     return jobs.run(index) + kReturned;
   } catch (const std::exception& error) {
-    if (is_out_of_memory(error)) return {kOutOfMemory};  // short enough to need none
+    if (is_out_of_memory(error)) leave_child_out_of_memory();
     return fmt::format("internal error: {}{}", error.what(), kThrew);
   }
 }
@@ -50,6 +54,7 @@ std::string answer(const Jobs& jobs, std::size_t index) {
 [[noreturn]] void be_the_child(const Jobs& jobs, std::size_t index, pid_t parent, int pipe) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
+  on_uncaught_out_of_memory(leave_child_out_of_memory);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   const bool sent = write_fully(pipe, answer(jobs, index)) == 0;
   std::fflush(nullptr);
@@ -111,11 +116,11 @@ class Child {
     if (WIFSIGNALED(status)) {
       result.text = fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
       if (WTERMSIG(status) == SIGKILL) result.text += ", perhaps at a limit on memory or time";
-    } else if (status != 0 || text_.empty()) {
-      result.text = fmt::format("exited with code {} and no result", WEXITSTATUS(status));
-    } else if (text_.back() == kOutOfMemory) {
+    } else if (WEXITSTATUS(status) == kChildOutOfMemory) {
       result.end = JobResult::End::out_of_memory;
       result.text = "out of memory";
+    } else if (status != 0 || text_.empty()) {
+      result.text = fmt::format("exited with code {} and no result", WEXITSTATUS(status));
     } else {
       if (text_.back() == kReturned) result.end = JobResult::End::returned;
       text_.pop_back();

@@ -10,6 +10,9 @@
 #include "flitwave/models/topology/up_down.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"
+#include "flitwave/tb/io/out_of_memory.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/process_pool.hpp"
 #include "support/program.hpp"
 
 namespace flitwave::memory_test {
@@ -113,6 +116,36 @@ TEST_F(MemoryLimit, CountsWhatACollectiveHolds) {
     expect_too_large("topology: {kind: hypercube, dimensions: 11}\ntraffic: {collective: " + traffic + "}",
                      "traffic: this collective needs at least");
   }
+}
+
+/// As when a destructor throws.
+template <class Error>
+[[noreturn]] void terminate_with(const Error& error) {
+  try {
+    throw error;
+  } catch (const Error&) {
+    std::terminate();
+  }
+}
+
+TEST(OutOfMemory, IsKnownWhereItCannotBeCaught) {
+  const Folder folder;
+  const auto run = [&](std::size_t index) -> std::string {
+    if (index == 0) terminate_with(std::bad_alloc());
+    if (index == 1) terminate_with(std::logic_error("something else"));
+    const OutputFile unfinished(folder.path() / "r.json");
+    on_uncaught_out_of_memory([] {
+      OutputFile::remove_all_unfinished();
+      std::_Exit(7);
+    });
+    terminate_with(std::bad_alloc());
+  };
+  std::vector<std::string> ends;
+  const auto note = [&](std::size_t /*index*/, const JobResult& result) { ends.push_back(result.text); };
+  run_in_processes({.count = 3, .run = run, .ended = note}, 1);
+  EXPECT_THAT(ends, testing::ElementsAre("out of memory", testing::HasSubstr("signal 6"),
+                                         testing::HasSubstr("code 7")));
+  EXPECT_THAT(folder.names(), testing::IsEmpty());
 }
 
 TEST(OutOfMemory, IsKnownAfterTheKernelHasPassedItOn) {
