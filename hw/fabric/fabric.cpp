@@ -50,7 +50,7 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
   SC_METHOD(wake_for_reset);
   sensitive << rst_i.pos();
   dont_initialize();
-  SC_METHOD(reset);
+  SC_METHOD(cycle);
   sensitive << clk_i.pos();
   dont_initialize();
 }
@@ -139,8 +139,12 @@ void Fabric::wake_for_reset() {
   for_each_switch([this](auto& each) { clk_i.posedge() ? each.reset() : each.wake(); });
 }
 
+void Fabric::cycle() {
+  if (rst_i.read()) reset();
+  context_.crowded = 2 * context_.packets.in_flight() > topology().routers();
+}
+
 void Fabric::reset() {
-  if (!rst_i.read()) return;
   context_.packets.reset();
   for (Link& each : output_links_) each.reset();
   for (Link& each : injection_links_) each.reset();

@@ -77,6 +77,7 @@ class Fabric : public sc_core::sc_module {
   template <class Visit>
   void for_each_switch(Visit visit) const;
   void wake_for_reset();
+  void cycle();
   void reset();
 
   Wires wires_{"wires"};

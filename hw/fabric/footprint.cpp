@@ -3,22 +3,26 @@
 #include <functional>
 #include <map>
 
+#include "flitwave/hw/link/taps.hpp"
+
 namespace flitwave {
 
 double estimated_bytes(const FabricParams& params, double enough) {
   // Measured, with the kernel's own records of each module and port.
   constexpr double kPerSwitch = 4000;
-  constexpr double kPerPort = 520;
-  constexpr double kPerVc = 76;
+  constexpr double kPerPort = 430;
+  constexpr double kPerCrosspoint = 1;
+  constexpr double kPerVc = 100;
   constexpr double kPerTerminal = 400;
   constexpr double kPerFlit = 8;
 
   const Topology& topology = params.routing->topology();
   const RouterParams& router = params.router;
-  double bytes = topology.terminals() * (kPerTerminal + 8.0 * router.vcs);
+  double bytes = topology.terminals() * (kPerTerminal + sizeof(OutputVc) * static_cast<double>(router.vcs));
   for (RouterId id = 0; id < topology.routers() && bytes <= enough; ++id) {
-    const double vcs = static_cast<double>(topology.ports(id)) * router.vcs;
-    bytes += kPerSwitch + kPerPort * topology.ports(id) + kPerVc * vcs;
+    const double ports = topology.ports(id);
+    const double vcs = ports * router.vcs;
+    bytes += kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports + kPerVc * vcs;
     if (router.arbiter == ArbiterKind::matrix) bytes += 2 * sizeof(Rank) * vcs * vcs;
     for (Port port = 0; port < topology.ports(id); ++port) {
       const FlitCount ring = router.buffer_behind(topology.output({id, port}).delay) + router.shared_flits;

@@ -10,19 +10,20 @@ namespace flitwave {
 class ClockGate {
  public:
   /// To be called just after SC_METHOD.
-  void take_latest_process() {
-    process_ = sc_core::sc_get_current_process_handle();
-    record_ = process_.get_process_object();
-  }
+  void take_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
 
   /// Starts loading the part of the kernel's record that it reads to run the process.
-  void expect() const { prefetch<4 * kCacheLine>(static_cast<const char*>(record_) + 2 * kCacheLine); }
+  void expect() const {
+    prefetch<4 * kCacheLine>(reinterpret_cast<const char*>(process_.get_process_object()) + 2 * kCacheLine);
+  }
 
   bool closed() const { return closed_; }
 
   /// Lets the next rising edge through.
   void open() {
-    if (!closed_) return;
+    if (!closed_) [[likely]] {
+      return;
+    }
     closed_ = false;
     process_.enable();
   }
@@ -34,7 +35,6 @@ class ClockGate {
 
  private:
   sc_core::sc_process_handle process_;
-  const void* record_ = nullptr;
   bool closed_ = false;
 };
 

@@ -14,6 +14,9 @@ namespace flitwave {
 /// So many entries past the end of a batch may be read, to prefetch what they point at. They may be stale.
 inline constexpr std::ptrdiff_t kLookAhead = 12;
 
+/// A sender that has booked its room posts without a test, and must keep to what it booked.
+enum class Room : std::uint8_t { to_be_found, booked };
+
 /// Entries lie in one ring, in batches that never wrap, so that posting and delivering are each a few
 /// instructions.
 template <class Entry>
@@ -28,11 +31,13 @@ class DelayLine {
     batches_.clear();
   }
 
+  /// Keeps room for so many more entries in every cycle, from the next `advance`.
+  void book(std::ptrdiff_t entries) { booked_ += entries; }
+
   /// To be filled in at once.
+  template <Room kRoom = Room::to_be_found>
   Entry& post() {
-    if (end_ == limit_) [[unlikely]] {
-      make_room();
-    }
+    if constexpr (kRoom != Room::booked) keep_free(booked_ + 1);
     return *end_++;
   }
 
@@ -41,6 +46,7 @@ class DelayLine {
   template <class Deliver>
   void advance(Deliver deliver) {
     close_batch(now_ - 1);
+    keep_free(booked_);  // first, since `deliver` may throw
     while (!batches_.empty() && batches_.front().due == now_) deliver(batches_.pop().entries);
   }
 
@@ -55,18 +61,34 @@ class DelayLine {
     unbatched_ = end_;
   }
 
-  [[gnu::noinline]] void make_room() {
-    close_batch(now_);
-    Entry* const last = entries_.data() + capacity_;
-    Entry* const oldest = batches_.empty() ? last : batches_.front().entries.data();
-    if (end_ == last) end_ = unbatched_ = entries_.data();
-    limit_ = oldest < end_ ? last : oldest;
-    if (end_ == limit_) grow();
+  void keep_free(std::ptrdiff_t entries) {
+    if (limit_ - end_ < entries) [[unlikely]] {
+      make_room(entries);
+    }
   }
 
-  void grow() {
-    capacity_ += capacity_ / 2 + 16;
-    std::vector<Entry> larger(capacity_ + kLookAhead);
+  [[gnu::noinline]] void make_room(std::ptrdiff_t entries) {
+    close_batch(now_);
+    Entry* const last = entries_.data() + capacity_;
+    if (batches_.empty()) {
+      end_ = unbatched_ = entries_.data();
+      limit_ = last;
+    } else if (Entry* const oldest = batches_.front().entries.data(); oldest >= end_) {
+      limit_ = oldest;
+    } else if (last - end_ >= entries) {
+      limit_ = last;
+    } else {
+      end_ = unbatched_ = entries_.data();
+      limit_ = oldest;
+    }
+    if (limit_ - end_ < entries) grow(entries);
+  }
+
+  void grow(std::ptrdiff_t entries) {
+    std::ptrdiff_t held = 0;
+    for (std::size_t at = 0; at < batches_.size(); ++at) held += std::ssize(batches_[at].entries);
+    capacity_ = std::max(capacity_ + capacity_ / 4 + 16, held + entries);
+    std::vector<Entry> larger(static_cast<std::size_t>(capacity_ + kLookAhead));
     end_ = larger.data();
     for (std::size_t left = batches_.size(); left > 0; --left) {
       const Batch batch = batches_.pop();
@@ -80,9 +102,10 @@ class DelayLine {
 
   Entry* end_ = nullptr;
   Entry* limit_ = nullptr;
+  std::ptrdiff_t booked_ = 0;
   Entry* unbatched_ = nullptr;
   std::vector<Entry> entries_;
-  std::size_t capacity_ = 0;
+  std::ptrdiff_t capacity_ = 0;
   Fifo<Batch> batches_;
   const Cycle& now_;
   Delay delay_;

@@ -23,7 +23,7 @@ struct alignas(8) Flit {
   FlitKind kind = FlitKind::body;
 
   bool head() const { return (static_cast<unsigned>(kind) & 1U) != 0; }
-  bool tail() const { return (static_cast<unsigned>(kind) & 2U) != 0; }
+  bool tail() const { return kind >= FlitKind::tail; }
 };
 static_assert(sizeof(Flit) == 8);
 

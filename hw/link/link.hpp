@@ -18,8 +18,8 @@ class LinkSendIf : public virtual sc_core::sc_interface {
   virtual void attach_sender(CreditReceiver& sender, Port port) = 0;
   virtual void send(Flit flit) = 0;
 
-  /// Sends without a virtual call, for a sender that itself keeps to a flit a cycle. Valid after elaboration.
-  virtual FlitTap flit_tap() const = 0;
+  /// Sends on one VC without a virtual call or a check. Valid after elaboration.
+  virtual FlitTap flit_tap(Vc vc) = 0;
 };
 
 /// The end of a link that gets flits and returns credits.
@@ -34,44 +34,38 @@ class LinkReceiveIf : public virtual sc_core::sc_interface {
 
 class Link final : public LinkSendIf, public LinkReceiveIf {
  public:
-  void connect(Wires& wires, LinkTiming timing) {
-    wires_ = &wires;
-    flit_latency_ = timing.flit_latency;
-    credits_.line = &wires.credit_line(timing.credit_latency);
-  }
+  void connect(Wires& wires, LinkTiming timing);
+  void attach_sender(CreditReceiver& sender, Port port) override;
+  void attach_receiver(FlitReceiver& receiver, Port port) override;
+  bool has_receiver() const { return far_end_.receiver != nullptr; }
 
-  void attach_sender(CreditReceiver& sender, Port port) override {
-    if (wires_ == nullptr) return;
-    const std::span<CreditCount> counts = sender.credit_counts(port);
-    credits_ = {credits_.line, counts.empty() ? wires_->no_counts() : counts.data(), &sender, port};
-    counted_vcs_ = static_cast<Vc>(counts.empty() ? kMaxVcs : counts.size());
-  }
+  void send(Flit flit) override;
+  void return_credit(Vc vc) override;
+  FlitTap flit_tap(Vc vc) override;
+  CreditTap credit_tap() const override { return credits_; }
 
-  void attach_receiver(FlitReceiver& receiver, Port port) override {
-    if (wires_ != nullptr)
-      flits_ = {&wires_->flit_line(flit_latency_, receiver.deliverer()), &receiver, port};
-  }
-
-  void send(Flit flit) override {
+  /// For a sender that goes by its taps, and does not itself keep to a flit a cycle.
+  void claim_cycle() {
     require(last_sent_ != wires_->now(), Check::one_flit_per_cycle, credits_.port);
     last_sent_ = wires_->now();
-    flits_.post(flit, flit.vc);
   }
-
-  /// The sender hears at once of a credit for a VC that it lacks.
-  void return_credit(Vc vc) override {
-    vc < counted_vcs_ ? credits_.post(vc) : credits_.receiver->receive_credit(credits_.port, vc);
-  }
-  FlitTap flit_tap() const override { return flits_; }
-  CreditTap credit_tap() const override { return credits_; }
 
   void reset() { last_sent_ = -1; }
 
  private:
-  FlitTap flits_;
-  CreditTap credits_;
+  struct FarEnd : FlitInlet {
+    FlitReceiver* receiver = nullptr;
+    Port port = 0;
+    bool has_inlets = false;  // of its own; otherwise this is its inlet
+  };
+
+  static void deliver_each(std::span<const FlitArrival> arrivals);
+
   Wires* wires_ = nullptr;  // none if it is unconnected
   Cycle last_sent_ = -1;
+  CreditTap credits_;
+  FarEnd far_end_;
+  FlitLine* flit_line_ = nullptr;
   Delay flit_latency_ = 0;
   Vc counted_vcs_ = 0;
 };

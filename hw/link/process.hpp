@@ -10,7 +10,7 @@
 #endif
 
 // For a function that runs for every flit. What it calls is compiled into it, and on x86-64 the loader picks
-// a version with the newer bit instructions where the processor has them, which is a tenth faster. GCC 12
+// a version with the newer bit instructions where the processor has them, which is about 8% faster. GCC 12
 // takes such a function never to throw, so call it only through a pointer.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 && \
     !defined(__SANITIZE_ADDRESS__)

@@ -8,38 +8,54 @@
 
 namespace flitwave {
 
-class FlitReceiver;
+/// A base of whatever a receiver wants a flit brought straight to, such as the buffer of one VC.
+struct FlitInlet {};
 
 struct FlitArrival {
-  FlitReceiver* receiver;
+  FlitInlet* inlet;
   Flit flit;
-  Port port;
 };
 
-/// Hands over a cycle's flits, all for receivers that named this function.
+/// Hands over a cycle's flits, all for the inlets of receivers that named this function.
 using DeliverFlits = void(std::span<const FlitArrival>);
 
+/// Receivers only take note: they must not send before the next rising edge.
 class FlitReceiver {
  public:
   virtual ~FlitReceiver() = default;
 
-  /// Receivers only take note: they must not send before the next rising edge.
   virtual void receive_flit(Port port, Flit flit) = 0;
 
-  /// A receiver that gets many flits names its own, and saves a virtual call for each.
-  virtual DeliverFlits* deliverer() const { return deliver_each; }
+  /// A receiver that gets many flits names both of these, and saves a virtual call for each. It then gets
+  /// `receive_flit` only for a VC that has no inlet, and as soon as that flit is sent.
+  virtual DeliverFlits* deliverer() const { return nullptr; }
+  virtual FlitInlet* inlet(Port /*port*/, Vc /*vc*/) { return nullptr; }
+};
 
-  static void deliver_each(std::span<const FlitArrival> arrivals) {
-    for (const FlitArrival& arrival : arrivals) arrival.receiver->receive_flit(arrival.port, arrival.flit);
+using FlitLine = DelayLine<FlitArrival>;
+
+struct FlitTap {
+  FlitLine* line = nullptr;
+  FlitInlet* inlet = nullptr;
+
+  /// The flit crosses on the VC given.
+  template <Room kRoom = Room::to_be_found>
+  void post(const Flit& flit, Vc vc) const {
+    FlitArrival& arrival = line->post<kRoom>();
+    arrival.inlet = inlet;
+    arrival.flit = flit;
+    arrival.flit.vc = vc;
   }
 };
 
-/// The credits of one VC.
-struct CreditCount {
+/// The sender's end of one VC of a link.
+struct alignas(32) OutputVc {
   std::int32_t credits = 0;
   std::uint32_t plain_below = 0;  // from 0 up to this, a credit that returns needs only to be counted
+  FlitTap downstream;
+  std::uint64_t flits_sent = 0;
 
-  bool count_if_plain() {
+  bool count_credit_if_plain() {
     if (static_cast<std::uint32_t>(credits) >= plain_below) return false;
     ++credits;
     return true;
@@ -50,45 +66,32 @@ class CreditReceiver {
  public:
   virtual ~CreditReceiver() = default;
 
-  /// A port's counts, if the link is to keep them. The receiver then hears only of credits that are not
+  /// A port's VCs, if the link is to count their credits. The receiver then hears only of those that are not
   /// plain.
-  virtual std::span<CreditCount> credit_counts(Port /*port*/) { return {}; }
+  virtual std::span<OutputVc> output_vcs(Port /*port*/) { return {}; }
   virtual void receive_credit(Port port, Vc vc) = 0;
 };
 
 struct CreditTap;
 
 struct CreditArrival {
-  CreditCount* count;
+  OutputVc* vc;
   const CreditTap* tap;
 };
 
-using FlitLine = DelayLine<FlitArrival>;
 using CreditLine = DelayLine<CreditArrival>;
-
-struct FlitTap {
-  FlitLine* line = nullptr;
-  FlitReceiver* receiver = nullptr;
-  Port port = 0;
-
-  /// The flit crosses on the VC given.
-  void post(const Flit& flit, Vc vc) const {
-    FlitArrival& arrival = line->post();
-    arrival.receiver = receiver;
-    arrival.port = port;
-    arrival.flit = flit;
-    arrival.flit.vc = vc;
-  }
-};
 
 struct CreditTap {
   CreditLine* line = nullptr;
-  CreditCount* counts = nullptr;
+  OutputVc* vcs = nullptr;
   CreditReceiver* receiver = nullptr;
   Port port = 0;
 
   /// The VC must exist, and the tap stay where it is.
-  void post(Vc vc) const { line->post() = {counts + vc, this}; }
+  template <Room kRoom = Room::to_be_found>
+  void post(Vc vc) const {
+    line->post<kRoom>() = {vcs + vc, this};
+  }
 };
 
 }  // namespace flitwave

@@ -11,10 +11,10 @@ namespace {
 
 void deliver_credits(std::span<const CreditArrival> arrivals) {
   for (const CreditArrival& arrival : arrivals) {
-    prefetch((&arrival)[kLookAhead].count);
-    if (!arrival.count->count_if_plain()) [[unlikely]] {
+    prefetch((&arrival)[kLookAhead].vc);
+    if (!arrival.vc->count_credit_if_plain()) [[unlikely]] {
       const CreditTap& tap = *arrival.tap;
-      tap.receiver->receive_credit(tap.port, static_cast<Vc>(arrival.count - tap.counts));
+      tap.receiver->receive_credit(tap.port, static_cast<Vc>(arrival.vc - tap.vcs));
     }
   }
 }

@@ -37,7 +37,7 @@ class Wires : public sc_core::sc_module {
   CreditLine& credit_line(Delay delay) { return credit_lines_.try_emplace(delay, now_, delay).first->second; }
 
   /// For a receiver that keeps its own counts: no credit is plain to these.
-  CreditCount* no_counts() { return no_counts_.data(); }
+  OutputVc* uncounted_vcs() { return uncounted_vcs_.data(); }
 
  private:
   void on_clock_edge();
@@ -49,7 +49,7 @@ class Wires : public sc_core::sc_module {
   std::vector<DeliverFlits*> deliverers_;
   std::map<std::pair<Delay, std::size_t>, FlitLine> flit_lines_;  // by delay and deliverer
   std::map<Delay, CreditLine> credit_lines_;
-  std::array<CreditCount, kMaxVcs> no_counts_{};
+  std::array<OutputVc, kMaxVcs> uncounted_vcs_{};
 };
 
 }  // namespace flitwave

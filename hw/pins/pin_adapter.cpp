@@ -140,7 +140,7 @@ void PinAdapter::check_header() const {
   const TerminalId destination = tx_i.destination.read();
   demand(destination < topology.terminals(), "pin_destination",
          "expected a destination from 0 to {}, found {}", topology.terminals() - 1, destination);
-  demand(fabric_.link(topology.ejection(destination)).flit_tap().receiver != nullptr, "pin_destination",
+  demand(fabric_.link(topology.ejection(destination)).has_receiver(), "pin_destination",
          "nothing is attached to terminal {}", destination);
   demand(tx_i.source.read() == terminal_, "pin_source", "expected source {}, found {}", terminal_,
          tx_i.source.read());

@@ -125,7 +125,7 @@ void SwitchProbe::allocated(const Switch& router, std::span<const Crossing> gran
   read_vcs(grants);
   for (const Crossing& grant : grants) {
     const InputVc& vc = router.inputs()[grant.index];
-    Flit flit = router.inputs().front(vc);
+    Flit flit = vc.front_flit();
     flit.vc = vc.output_vc;
     to_crossbar_.push({router.now(), vc.input, vc.output, LinkSignals::of(router_.context(), flit)});
   }

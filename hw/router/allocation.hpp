@@ -20,25 +20,17 @@ struct Stalls {
   std::uint64_t lost_switch = 0;
 };
 
-/// The output VCs that one head asks for.
-struct VcBid {
-  VcMask vcs = 0;
-  VcIndex input = 0;
-};
-
 /// Lists that last for one switch's cycle. All the switches of a fabric share them, so they stay in the
 /// cache.
 struct AllocationScratch {
   /// Sizes the lists for the worst case, so that adding to them needs no test. An entry may be written and
   /// then dropped, hence one more.
   void fit(std::size_t input_vcs, std::size_t most_requests) {
-    if (vc_bids.size() <= input_vcs) vc_bids.resize(input_vcs + 1);
     if (crossings.size() <= input_vcs) crossings.resize(input_vcs + 1);
     if (requests.size() <= most_requests) requests.resize(most_requests + 1);
   }
 
   AllocatorScratch allocator;
-  std::vector<VcBid> vc_bids;
   std::vector<Crossing> crossings;
   std::vector<Request> requests;
   std::vector<VcIndex> speculators;  // heads that bid for the switch while they bid for a VC
@@ -51,7 +43,7 @@ struct Datapath {
   const PacketPool& packets;
   Cycle now;
 
-  const Message& message_at(const InputVc& vc) const { return packets[inputs.front(vc).packet].message; }
+  const Message& message_at(const InputVc& vc) const { return packets[vc.front_flit().packet].message; }
 
   /// A priority that puts older packets first. It leaves the top priority bit clear.
   std::uint64_t age_priority(const InputVc& vc) const {

@@ -42,9 +42,8 @@ struct FabricContext {
   VcMap vc_map;
   RouteSelector selector;
   PacketPool packets;
-  bool outgrows_cache =
-      routing->topology().routers() > 128;  // below that, prefetching costs more than it saves
-  std::array<Switch*, 3> ran_lately{};      // the latest first
+  bool crowded = false;  // most switches are awake, so that prefetching saves more than it costs
+  std::array<Switch*, 3> ran_lately{};  // in reset; the latest first
 
   AllocationScratch scratch;
   std::function<void(const Fault&)> on_fault;

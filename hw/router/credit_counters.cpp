@@ -3,7 +3,7 @@
 namespace flitwave {
 
 CreditCounters::CreditCounters(std::span<const FlitCount> depths, const RouterParams& params)
-    : counts_(fixed_array<CreditCount>(depths.size() * params.vcs)),
+    : vcs_(fixed_array<OutputVc>(depths.size() * params.vcs)),
       ports_(fixed_array<OutputPort>(depths.size())),
       port_count_(static_cast<Port>(depths.size())),
       vcs_per_port_(static_cast<std::uint16_t>(params.vcs)),
@@ -18,7 +18,7 @@ CreditCounters::CreditCounters(std::span<const FlitCount> depths, const RouterPa
 
 void CreditCounters::hear_of_all(bool all) {
   for (Port port = 0; port < ports(); ++port) {
-    for (CreditCount& each : counts(port)) each.plain_below = plain() && !all ? ports_[port].depth : 0;
+    for (OutputVc& each : output_vcs(port)) each.plain_below = plain() && !all ? ports_[port].depth : 0;
   }
 }
 
@@ -29,7 +29,7 @@ void CreditCounters::hear_of_all(bool all) {
 
 bool CreditCounters::receive(Port port, Vc vc) {
   if (vc >= vcs_per_port_ || unreturned(port, vc) == 0) return false;
-  if (count(port, vc).credits++ < 0) ++ports_[port].shared_free;
+  if (output_vc(port, vc).credits++ < 0) ++ports_[port].shared_free;
   if (draining_ && unreturned(port, vc) == 0) {
     ports_[port].free |= draining_[port] & bit(vc);
     draining_[port] &= ~bit(vc);
@@ -42,14 +42,17 @@ void CreditCounters::reset() {
     const FlitCount depth = ports_[port].depth;
     ports_[port] = {
         .free = bit_range(0, vcs_per_port_), .depth = depth, .shared_free = depth == 0 ? 0U : shared_flits_};
-    for (CreditCount& each : counts(port)) each.credits = static_cast<std::int32_t>(depth);
+    for (OutputVc& each : output_vcs(port)) {
+      each.credits = static_cast<std::int32_t>(depth);
+      each.flits_sent = 0;
+    }
   }
   if (promised_) std::fill_n(promised_.get(), index_of(ports(), 0), 0);
   if (draining_) std::fill_n(draining_.get(), ports(), 0);
 }
 
 void CreditCounters::spend(Port port, Vc vc) {
-  if (count(port, vc).credits-- > 0) return;
+  if (output_vc(port, vc).credits-- > 0) return;
   require(ports_[port].shared_free > 0, Check::credit_underflow, port);
   --ports_[port].shared_free;
 }

@@ -26,8 +26,8 @@ class CreditCounters {
   VcMask free_vcs(Port port) const { return ports_[port].free; }
 
   /// Credits are negative while a VC borrows.
-  CreditCount& count(Port port, Vc vc) const { return counts_[index_of(port, vc)]; }
-  std::span<CreditCount> counts(Port port) const { return {&count(port, 0), vcs_per_port_}; }
+  OutputVc& output_vc(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
+  std::span<OutputVc> output_vcs(Port port) const { return {&output_vc(port, 0), vcs_per_port_}; }
 
   /// Has the links tell the receiver of every credit, or only of those that take more than counting.
   void hear_of_all(bool all);
@@ -37,16 +37,16 @@ class CreditCounters {
 
   /// Flits that could be promised to this VC now.
   FlitCount room(Port port, Vc vc) const {
-    return static_cast<FlitCount>(std::max(count(port, vc).credits, 0)) + ports_[port].shared_free;
+    return static_cast<FlitCount>(std::max(output_vc(port, vc).credits, 0)) + ports_[port].shared_free;
   }
 
   bool can_send(Port port, Vc vc) const {
-    return count(port, vc).credits > 0 || ports_[port].shared_free + promised(port, vc) > 0;
+    return output_vc(port, vc).credits > 0 || ports_[port].shared_free + promised(port, vc) > 0;
   }
 
   /// Flits sent whose credits are not yet back.
   FlitCount unreturned(Port port, Vc vc) const {
-    return ports_[port].depth - static_cast<FlitCount>(count(port, vc).credits) - promised(port, vc);
+    return ports_[port].depth - static_cast<FlitCount>(output_vc(port, vc).credits) - promised(port, vc);
   }
 
   FlitCount unreturned(Port port) const {
@@ -55,16 +55,23 @@ class CreditCounters {
     return flits;
   }
 
+  /// Since reset.
+  std::uint64_t flits_sent(Port port) const {
+    std::uint64_t flits = 0;
+    for (const OutputVc& each : output_vcs(port)) flits += each.flits_sent;
+    return flits;
+  }
+
   /// Whether the VC holds any of the shared pool.
-  bool borrows(Port port, Vc vc) const { return count(port, vc).credits < 0; }
+  bool borrows(Port port, Vc vc) const { return output_vc(port, vc).credits < 0; }
 
   void acquire(Port port, Vc vc) { ports_[port].free &= ~bit(vc); }
 
   /// Sets room aside for a whole packet.
   void promise(Port port, Vc vc, FlitCount flits);
 
-  /// `own` is the VC's count, which the caller has to hand.
-  void send(Port port, Vc vc, CreditCount& own, bool tail) {
+  /// `own` is the VC's record, which the caller has to hand.
+  void send(Port port, Vc vc, OutputVc& own, bool tail) {
     if (!plain()) [[unlikely]] {
       return send_by_other_rules(port, vc, tail);
     }
@@ -73,7 +80,7 @@ class CreditCounters {
     ports_[port].free |= VcMask{tail} << vc;
   }
 
-  void send(Port port, Vc vc, bool tail) { send(port, vc, count(port, vc), tail); }
+  void send(Port port, Vc vc, bool tail) { send(port, vc, output_vc(port, vc), tail); }
 
   /// False if no such credit is out.
   [[nodiscard]] bool receive(Port port, Vc vc);
@@ -93,11 +100,10 @@ class CreditCounters {
   void spend(Port port, Vc vc);
   void send_by_other_rules(Port port, Vc vc, bool tail);
 
-  FixedArray<CreditCount> counts_;
+  FixedArray<OutputVc> vcs_;
   FixedArray<OutputPort> ports_;
-  FixedArray<FlitCount>
-      promised_;                 // none without a shared pool, whole packets or waiting for the tail credit
-  FixedArray<VcMask> draining_;  // per port, when waiting for it: the VCs whose tail has left
+  FixedArray<FlitCount> promised_;  // none if it is plain
+  FixedArray<VcMask> draining_;     // per port, if it waits for tails' credits: the VCs whose tail has left
   Port port_count_;
   std::uint16_t vcs_per_port_;
   FlitCount shared_flits_;

@@ -16,13 +16,14 @@ InputBuffers::InputBuffers(std::span<const FlitCount> depths, unsigned vcs, Flit
     ports_[port].capacity = depths[port] * vcs + shared;
     for (Vc vc = 0; vc < vcs_per_port_; ++vc) {
       InputVc& each = vcs_[port * vcs + vc];
-      each = {{.input = static_cast<Port>(port), .vc = vc, .index = index_of(static_cast<Port>(port), vc)}};
+      each = {{.input = static_cast<Port>(port), .vc = vc, .index = index_of(static_cast<Port>(port), vc)},
+              {}};
+      each.port = &ports_[port];
       each.ring_size = depths[port] + shared;
       slots += depths[port] + shared;
     }
   }
   rings_ = fixed_array<Flit>(slots);
-  mean_ring_size_ = static_cast<std::uint32_t>(slots / size());
   Flit* next = rings_.get();
   for (InputVc& vc : std::span(vcs_.get(), size())) vc.ring = std::exchange(next, next + vc.ring_size);
 }

@@ -46,6 +46,7 @@ struct RouterParams {
   bool hold_switch = false;
   bool allow_deadlock = false;  // accept fewer VCs than the routing needs
 
+  unsigned crossbar_inputs_per_port() const { return std::min(input_speedup, vcs); }
   bool moves_whole_packets() const { return switching != Switching::wormhole && !bufferless(); }
 
   /// Its only VCs and buffers are those that terminals send into, and it has no allocators.

@@ -7,6 +7,7 @@
 // A switch that holds no flit gates its own clock until one arrives.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -54,11 +55,11 @@ class Switch final : public sc_core::sc_module,
   const FabricContext& context() const { return context_; }
   const InputBuffers& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
-  std::uint64_t flits_sent(Port output) const { return crossbar_.flits(output); }  // since reset
+  std::uint64_t flits_sent(Port output) const { return credits_.flits_sent(output); }  // since reset
   const Stalls& stalls() const { return stalls_; }
 
   /// The packet at the front of a VC that is not empty.
-  const Packet& packet_at(const InputVc& vc) const { return context_.packets[inputs_.front(vc).packet]; }
+  const Packet& packet_at(const InputVc& vc) const { return context_.packets[vc.front_flit().packet]; }
 
   /// The input VC that holds an output VC. None if that is free, or only waits for its credits.
   std::optional<VcIndex> holder_of(Port output, Vc output_vc) const;
@@ -70,12 +71,14 @@ class Switch final : public sc_core::sc_module,
   void cycle();
   template <Width kWidth>
   void run_stages();
-  void prefetch_next_switches();
+  void learn_who_runs_next();
+  void prefetch_next_switches() const;
   template <Width kWidth>
-  void route_heads();
-  void route_head(VcIndex index);
+  void route_heads(Cycle now);
   template <Width kWidth>
-  void forward_flit(Crossing grant, Cycle now);
+  void route_head(InputVc& vc, Cycle now);
+  template <Width kWidth>
+  void forward_flits(std::span<const Crossing> grants, Cycle now);
 
   void report(Check check, Port port) const;
 
@@ -95,30 +98,30 @@ class Switch final : public sc_core::sc_module,
   void end_of_elaboration() override;
   void start_of_simulation() override;
   void receive_flit(Port port, Flit flit) override;
+  FlitInlet* inlet(Port port, Vc vc) override;
   DeliverFlits* deliverer() const override;
-  template <Width kWidth, bool kPrefetch>
-  static void deliver(std::span<const FlitArrival> arrivals);
   template <Width kWidth>
-  void take_flit(Port port, const Flit& flit, Cycle now);
-  std::span<CreditCount> credit_counts(Port port) override { return credits_.counts(port); }
+  static void deliver(std::span<const FlitArrival> arrivals);
+  void note_arrival(const InputVc& vc, const Flit& flit);
+  std::span<OutputVc> output_vcs(Port port) override { return credits_.output_vcs(port); }
   void receive_credit(Port port, Vc vc) override;
   FlitCount flits(Port output) override;
 
   // In order of how often they are used, so that they share few cache lines; hence the ports come last.
-  alignas(kCacheLine) InputBuffers inputs_;
-  ClockGate gate_;
-  std::unique_ptr<CongestionMeter> meter_;
+  alignas(kCacheLine) ClockGate gate_;
   bool observed_ = false;
+  bool watched_ = false;  // by an observer or the meter
   RouterId id_;
+  InputBuffers inputs_;
   FabricContext& context_;
-  const bool* reset_ = nullptr;                        // the value of rst_i
-  std::array<Switch*, 3> ran_next_{this, this, this};  // the last time that this one ran
+  const bool* reset_ = nullptr;                         // the value of rst_i
+  std::array<Switch*, 3> runs_next_{this, this, this};  // if they are awake
   CreditCounters credits_;
-  Crossbar crossbar_;
-  SwitchAllocator switch_allocator_;
   Stalls stalls_;
+  SwitchAllocator switch_allocator_;
   VcAllocator vc_allocator_;
   RoutingUnit routing_unit_;
+  std::unique_ptr<CongestionMeter> meter_;
   std::vector<SwitchObserver*> observers_;
 
  public:

@@ -1,23 +1,20 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <span>
 
+#include "flitwave/hw/router/input_vc.hpp"
 #include "flitwave/models/core/bits.hpp"
 
 namespace flitwave {
 
-/// One VC of one port, numbered port * vcs + vc.
-using VcIndex = std::uint16_t;
-
-enum class VcState : std::uint8_t { idle, routed, active };
+/// Whether an active VC can send: not now; now; or until it has spent its last credit.
+enum class Readiness : std::uint8_t { blocked, this_cycle, certain };
 
 /// What the caller knows of the number of VCs. Most routers have no more than fit in a word.
 enum class Width : std::uint8_t { one_word, any };
 
-/// For each state, the VCs in it that hold a flit, as bit masks of any width: a stage never polls idle VCs.
+/// The VCs that wait for each stage, as bit masks of any width, so that a stage never polls the others.
 class WorkSets {
  public:
   explicit WorkSets(unsigned size)
@@ -32,62 +29,111 @@ class WorkSets {
   Width width() const { return last_word_ == 0 ? Width::one_word : Width::any; }
 
   template <Width kWidth = Width::any>
-  void insert(std::size_t index, VcState state) {
-    word<kWidth>(index / 64).of(state) |= bit(index % 64);
+  void flit_came(std::size_t index) {
+    word<kWidth>(index / 64).occupied |= bit(index % 64);
   }
 
   /// A VC that `rests` is passed over for the rest of this cycle.
-  void move(std::size_t index, VcState from, VcState to, bool rests) {
-    Word& both = words_[index / 64];
-    both.of(from) &= ~bit(index % 64);
-    both.of(to) |= bit(index % 64);
-    if (rests) both.resting |= bit(index % 64);
-  }
-
-  /// The same for one that may have no flit left.
   template <Width kWidth = Width::any>
-  void move_or_erase(std::size_t index, VcState from, VcState to, bool holds_flit) {
-    Word& both = word<kWidth>(index / 64);
-    both.of(from) &= ~bit(index % 64);
-    both.of(to) |= std::uint64_t{holds_flit} << index % 64;
+  void got_route(std::size_t index, bool rests) {
+    Word& sets = word<kWidth>(index / 64);
+    sets.routed |= bit(index % 64);
+    if (rests) sets.resting |= bit(index % 64);
   }
 
-  /// In ascending order. `visit` may move the index that it is given.
-  template <Width kWidth = Width::any, class Visit>
-  void for_each(VcState state, Visit visit) const {
+  template <Width kWidth = Width::any>
+  void got_output_vc(std::size_t index, bool rests) {
+    Word& sets = word<kWidth>(index / 64);
+    sets.routed ^= bit(index % 64);
+    sets.active |= bit(index % 64);
+    if (rests) sets.resting |= bit(index % 64);
+  }
+
+  template <Width kWidth = Width::any>
+  void flit_left(std::size_t index, bool was_last, bool was_tail) {
+    Word& sets = word<kWidth>(index / 64);
+    sets.occupied ^= std::uint64_t{was_last} << index % 64;
+    sets.active ^= std::uint64_t{was_tail} << index % 64;
+  }
+
+  /// A VC that may lack a credit, or be inside a stage, must be in doubt.
+  template <Width kWidth = Width::any>
+  void doubt_if(std::size_t index, bool in_doubt) {
+    word<kWidth>(index / 64).doubtful |= std::uint64_t{in_doubt} << index % 64;
+  }
+
+  /// Visits the active VCs that can send. Only those in doubt are put to `examine`, which returns a
+  /// Readiness.
+  template <Width kWidth = Width::any, class Examine, class Visit>
+  void for_each_sender(Examine examine, Visit visit) {
     for (std::size_t at = 0; at <= last_word<kWidth>(); ++at) {
-      Word& each = word<kWidth>(at);
-      for_each_bit(each.of(state) & ~each.resting, [&](unsigned offset) { visit(64 * at + offset); });
+      Word& sets = word<kWidth>(at);
+      std::uint64_t senders = sets.waiting(VcState::active);
+      if ((senders & sets.doubtful) != 0) [[unlikely]] {
+        for_each_bit(senders & sets.doubtful, [&](unsigned offset) {
+          const Readiness found = examine(64 * at + offset);
+          senders ^= std::uint64_t{found == Readiness::blocked} << offset;
+          sets.doubtful ^= std::uint64_t{found == Readiness::certain} << offset;
+        });
+      }
+      for_each_bit(senders, [&](unsigned offset) { visit(64 * at + offset); });
     }
   }
 
+  /// Visits the VCs that wait in a state, in ascending order. `visit` may move its own to the next.
+  template <Width kWidth = Width::any, class Visit>
+  void for_each(VcState state, Visit visit) const {
+    for (std::size_t at = 0; at <= last_word<kWidth>(); ++at)
+      for_each_bit(word<kWidth>(at).waiting(state), [&](unsigned offset) { visit(64 * at + offset); });
+  }
+
+  /// Whether for_each would visit any.
+  template <Width kWidth = Width::any>
+  bool any(VcState state) const {
+    std::uint64_t members = 0;
+    for (std::size_t at = 0; at <= last_word<kWidth>(); ++at) members |= word<kWidth>(at).waiting(state);
+    return members != 0;
+  }
+
+  /// Whether it might visit more than one.
+  template <Width kWidth = Width::any>
+  bool several(VcState state) const {
+    const std::uint64_t first = word<kWidth>(0).waiting(state);
+    return last_word<kWidth>() > 0 || (first & (first - 1)) != 0;
+  }
+
   bool empty() const {
-    return std::all_of(words_, words_ + last_word_ + 1, [](const Word& word) { return word.any() == 0; });
+    return std::all_of(words_, words_ + last_word_ + 1, [](const Word& word) { return word.occupied == 0; });
   }
 
   /// Ends every rest, and returns whether any VC holds a flit.
   template <Width kWidth = Width::any>
   bool end_cycle() {
-    std::uint64_t any = 0;
+    std::uint64_t occupied = 0;
     for (std::size_t at = 0; at <= last_word<kWidth>(); ++at) {
       word<kWidth>(at).resting = 0;
-      any |= word<kWidth>(at).any();
+      occupied |= word<kWidth>(at).occupied;
     }
-    return any != 0;
+    return occupied != 0;
   }
 
   /// Those that hold a flit, if there are no more than 64 VCs.
-  std::uint64_t few() const { return only_word_.any(); }
+  std::uint64_t few() const { return only_word_.occupied; }
 
   void clear() { std::fill_n(words_, last_word_ + 1, Word{}); }
 
  private:
   struct Word {
-    std::array<std::uint64_t, 3> by_state{};
+    std::uint64_t occupied = 0;
+    std::uint64_t routed = 0;
+    std::uint64_t active = 0;
     std::uint64_t resting = 0;
+    std::uint64_t doubtful = 0;
 
-    std::uint64_t& of(VcState state) { return by_state[static_cast<std::size_t>(state)]; }
-    std::uint64_t any() const { return by_state[0] | by_state[1] | by_state[2]; }
+    std::uint64_t waiting(VcState state) const {
+      if (state == VcState::idle) return occupied & ~(routed | active);
+      return (state == VcState::routed ? routed : active & occupied) & ~resting;
+    }
   };
 
   template <Width kWidth>

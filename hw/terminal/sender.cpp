@@ -20,6 +20,10 @@ Sender::Sender(TerminalId terminal, Link& link, FabricContext& context)
   reset();
 }
 
+void Sender::take_taps() {
+  for (Vc vc = 0; OutputVc & each : credits_.output_vcs(kOnlyPort)) each.downstream = link_.flit_tap(vc++);
+}
+
 bool Sender::cycle(TerminalClient& client, Cycle now) {
   bool busy = false;
   VcSet set = first_lane_;
@@ -72,8 +76,10 @@ inline bool Sender::send_flit(Lane& lane, VcSet set, TerminalClient& client, Cyc
   if (lane.sent == 0 ? !start_packet(lane, set, now) : !credits_.can_send(kOnlyPort, lane.vc)) return false;
   const Flit flit{lane.packet, static_cast<std::uint16_t>(lane.sent), lane.vc,
                   flit_kind(lane.sent, lane.flits)};
-  credits_.send(kOnlyPort, lane.vc, ++lane.sent == lane.flits);
-  link_.send(flit);
+  OutputVc& to = credits_.output_vc(kOnlyPort, lane.vc);
+  credits_.send(kOnlyPort, lane.vc, to, ++lane.sent == lane.flits);
+  link_.claim_cycle();
+  to.downstream.post(flit, flit.vc);
   client.flit_injected(context_.packets[lane.packet], flit, now);
   return true;
 }

@@ -18,6 +18,9 @@ class Sender final : public CreditReceiver {
  public:
   Sender(TerminalId terminal, Link& link, FabricContext& context);
 
+  /// To be called after elaboration.
+  void take_taps();
+
   /// Returns whether it was asleep.
   bool wake() { return !std::exchange(awake_, true); }
 
@@ -28,9 +31,9 @@ class Sender final : public CreditReceiver {
   /// Starts loading what `cycle` will touch.
   void expect() const {
     prefetch(lanes_.get());
-    prefetch(credits_.counts(0).data());
+    prefetch<2 * kCacheLine>(credits_.output_vcs(0).data());
     credits_.expect();
-    prefetch<2 * kCacheLine>(&link_);
+    prefetch(&link_);
   }
 
   RouterId router() const { return input_.router; }
@@ -48,7 +51,7 @@ class Sender final : public CreditReceiver {
   bool load(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
   bool start_packet(Lane& lane, VcSet set, Cycle now);
   bool send_flit(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
-  std::span<CreditCount> credit_counts(Port /*port*/) override { return credits_.counts(0); }
+  std::span<OutputVc> output_vcs(Port /*port*/) override { return credits_.output_vcs(0); }
   void receive_credit(Port port, Vc vc) override;
 
   FabricContext& context_;

@@ -6,7 +6,9 @@
 namespace flitwave {
 
 Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
-    : sc_module(name), context_(fabric.context()) {
+    : sc_module(name),
+      context_(fabric.context()),
+      outgrows_cache_(fabric.topology().terminals() > kTerminalsInCache) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
     senders_.emplace_back(terminal, fabric.injection(terminal), context_);
     Receiver& receiver =
@@ -24,20 +26,25 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
   dont_initialize();
 }
 
+void Terminals::start_of_simulation() {
+  for (Sender& sender : senders_) sender.take_taps();
+  for (Receiver& receiver : receivers_) receiver.upstream = receiver.link.credit_tap();
+}
+
 void Terminals::wake(TerminalId terminal) {
   if (Sender& sender = senders_[terminal]; sender.wake()) awake_.push_back(&sender);
 }
 
 void Terminals::Receiver::take_note(std::span<const FlitArrival> arrivals) {
-  std::vector<FlitArrival>& noted = static_cast<Receiver&>(*arrivals.front().receiver).owner.arrivals_;
+  std::vector<FlitArrival>& noted = static_cast<Receiver&>(*arrivals.front().inlet).owner.arrivals_;
   noted.insert(noted.end(), arrivals.begin(), arrivals.end());
 }
 
 FLITWAVE_HOT void Terminals::cycle() {
   if (rst_i.read()) return reset();
   for (const FlitArrival& arrival : arrivals_) {
-    if (context_.outgrows_cache) prefetch_arrivals_after(arrival);
-    auto& receiver = static_cast<Receiver&>(*arrival.receiver);
+    prefetch_arrival_after(arrival);
+    auto& receiver = static_cast<Receiver&>(*arrival.inlet);
     try {
       accept(receiver, arrival.flit);
     } catch (const CheckFailure& failure) {
@@ -49,12 +56,10 @@ FLITWAVE_HOT void Terminals::cycle() {
   send_flits();
 }
 
-inline void Terminals::prefetch_arrivals_after(const FlitArrival& arrival) const {
-  const FlitArrival& later = *std::min(&arrival + 6, &arrivals_.back());
-  prefetch(later.receiver);
+inline void Terminals::prefetch_arrival_after(const FlitArrival& arrival) const {
+  const FlitArrival& later = (&arrival)[std::min(kLookAhead / 2, &arrivals_.back() - &arrival)];
+  prefetch(later.inlet);
   context_.packets.expect(std::min(later.flit.packet, context_.packets.slots()));
-  const FlitArrival& soon = *std::min(&arrival + 3, &arrivals_.back());
-  prefetch<2 * kCacheLine>(&static_cast<Receiver&>(*soon.receiver).link);
 }
 
 inline void Terminals::accept(Receiver& receiver, const Flit& flit) {
@@ -64,7 +69,8 @@ inline void Terminals::accept(Receiver& receiver, const Flit& flit) {
   }
   const Packet& packet = reassembly_ ? reassembly_->take(context_.packets, receiver.terminal, flit)
                                      : take_arrival(context_, receiver.terminal, receiver.mid_packet, flit);
-  receiver.link.return_credit(flit.vc);
+  // Only take_arrival checks that the VC exists, which the tap needs.
+  reassembly_ ? receiver.link.return_credit(flit.vc) : receiver.upstream.post(flit.vc);
   const bool complete = !packet.in_flight();
   client_->flit_delivered(packet, complete, context_.wires.now());
   if (complete) context_.packets.remove(flit.packet);
@@ -83,7 +89,7 @@ void Terminals::send_flits() {
   for (std::size_t done = 0; done < awake_.size();) {  // the client may wake more
     Sender* const sender = awake_[done++];
     awake_[still_awake] = sender;
-    if (context_.outgrows_cache) {
+    if (outgrows_cache_) {
       prefetch<2 * kCacheLine>(awake_[std::min(done + 4, awake_.size() - 1)]);
       awake_[std::min(done + 1, awake_.size() - 1)]->expect();
     }

@@ -36,29 +36,34 @@ class Terminals : public sc_core::sc_module {
 
  private:
   static constexpr TerminalId kDiscard = ~TerminalId{0};
+  static constexpr TerminalId kTerminalsInCache = 128;
 
-  struct Receiver final : FlitReceiver {
+  struct alignas(kCacheLine) Receiver final : FlitReceiver, FlitInlet {
     Receiver(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
-        : owner(terminals), link(fabric.link(output)), at(output), terminal(id) {}
-    void receive_flit(Port port, Flit flit) override { owner.arrivals_.push_back({this, flit, port}); }
+        : terminal(id), at(output), owner(terminals), link(fabric.link(output)) {}
+    void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
+    FlitInlet* inlet(Port /*port*/, Vc /*vc*/) override { return this; }
     DeliverFlits* deliverer() const override { return take_note; }
     static void take_note(std::span<const FlitArrival> arrivals);
 
+    CreditTap upstream;
+    VcMask mid_packet = 0;
+    TerminalId terminal;
+    Address at;
     Terminals& owner;
     Link& link;
-    Address at;
-    TerminalId terminal;
-    VcMask mid_packet = 0;
   };
 
+  void start_of_simulation() override;
   void cycle();
-  void prefetch_arrivals_after(const FlitArrival& arrival) const;
+  void prefetch_arrival_after(const FlitArrival& arrival) const;
   void accept(Receiver& receiver, const Flit& flit);
   void discard(Flit flit);
   void send_flits();
   void reset();
 
   FabricContext& context_;
+  bool outgrows_cache_;
   TerminalClient* client_ = nullptr;
   std::deque<Sender> senders_;  // deques, because the links point at their elements
   std::deque<Receiver> receivers_;

@@ -18,6 +18,12 @@ constexpr unsigned highest_bit(std::uint64_t mask) {
   return 63U - static_cast<unsigned>(std::countl_zero(mask));
 }
 
+/// The value, or else 0. It takes no branch, for conditions that no predictor can learn.
+template <class Unsigned>
+constexpr Unsigned value_if(bool condition, Unsigned value) {
+  return value & (0 - Unsigned{condition});
+}
+
 /// Calls `visit` with the index of each set bit, lowest first.
 template <class Visit>
 constexpr void for_each_bit(std::uint64_t mask, Visit visit) {

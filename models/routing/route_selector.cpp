@@ -44,10 +44,14 @@ double drain_time(const Hop& hop, Congestion& congestion) {
 
 }  // namespace
 
-RouteSelector::RouteSelector(const Routing& routing)
-    : routing_(routing),
-      grid_paths_(routing.traits().minimal ? dynamic_cast<const Grid*>(&routing.topology()) : nullptr),
-      order_(routing.params().order) {}
+RouteSelector::RouteSelector(const Routing& routing) : routing_(routing), order_(routing.params().order) {
+  const auto* const grid = dynamic_cast<const Grid*>(&routing.topology());
+  const auto single = [](const Grid::Dimension& each) { return each.links == 1; };
+  if (!routing.traits().minimal || grid == nullptr || !std::ranges::all_of(grid->dimensions(), single))
+    return;
+  mesh_ = dynamic_cast<const Mesh*>(grid);
+  hyperx_ = dynamic_cast<const HyperX*>(grid);
+}
 
 Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcClass vc_class,
                                             Congestion& congestion, Random& random) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "flitwave/models/routing/routing.hpp"
+#include "flitwave/models/topology/hyperx.hpp"
+#include "flitwave/models/topology/mesh.hpp"
 
 namespace flitwave {
 
@@ -49,28 +51,36 @@ class RouteSelector {
 
   /// `arrival` is the router and input port; `vc_class` is kNoClass for a packet from a terminal.
   Decision select(Header& header, Address arrival, VcClass vc_class, Congestion& congestion, Random& random) {
-    if (grid_paths_ != nullptr && header.destination.router != arrival.router) {
-      const Hop hop = grid_paths_->minimal_hop(
-          {arrival.router, header.destination.router, order_, arrival.port, vc_class}, 0);
-      if (hop.choices == 1 && hop.links == 1) return {hop.port, hop.delay, bit(hop.lane)};
-    }
-    return select_among_routes(header, arrival, vc_class, congestion, random);
+    return has_one_path() ? only_hop(header.destination, arrival.router)
+                          : select_among_routes(header, arrival, vc_class, congestion, random);
   }
+
+  /// Whether every route is a grid's only minimal hop, which needs no list and no choice.
+  bool has_one_path() const { return mesh_ != nullptr || hyperx_ != nullptr; }
+
+  Decision only_hop(const Address& destination, RouterId here) const {
+    if (destination.router == here) return {.port = destination.port};
+    const HopQuery query{here, destination.router, order_};
+    const Hop hop = mesh_ != nullptr ? mesh_->minimal_hop(query, 0) : hyperx_->minimal_hop(query, 0);
+    return {hop.port, hop.delay, bit(hop.lane)};
+  }
+
+  /// Serves any routing.
+  Decision select_among_routes(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
+                               Random& random);
 
   /// What competed in the latest decision; empty unless it was made by weight.
   std::span<const Candidate> candidates() const { return candidates_; }
 
  private:
-  Decision select_among_routes(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
-                               Random& random);
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
   void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
   const Candidate& choose_lightest(Random& random);
 
   const Routing& routing_;
-  const Topology*
-      grid_paths_;  // if its minimal hops, each in its own lane, are the routes: most need no list
+  const Mesh* mesh_ = nullptr;  // one of these is set if there is one path
+  const HyperX* hyperx_ = nullptr;
   DimensionOrder order_;
   std::vector<Route> routes_;
   std::vector<RouterId> offers_;

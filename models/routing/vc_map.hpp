@@ -14,7 +14,8 @@ namespace flitwave {
 class VcMap {
  public:
   /// Needs at least one VC per set.
-  VcMap(unsigned vcs, unsigned sets, unsigned classes) : classes_(classes) {
+  VcMap(unsigned vcs, unsigned sets, unsigned classes)
+      : classes_(classes), unknown_classes_(~bit_range(0, classes)) {
     for (unsigned set = 0; set < sets; ++set) {
       const unsigned first = set * vcs / sets;
       const unsigned count = (set + 1) * vcs / sets - first;
@@ -29,7 +30,7 @@ class VcMap {
     }
   }
 
-  bool has_classes(ClassMask classes) const { return highest_bit(classes) < classes_; }
+  bool has_classes(ClassMask classes) const { return (classes & unknown_classes_) == 0; }
   VcSet set_of(Vc vc) const { return set_of_vc_[vc]; }
   ClassMask classes_of(Vc vc) const { return classes_of_vc_[vc]; }
 
@@ -45,6 +46,7 @@ class VcMap {
 
  private:
   unsigned classes_;
+  ClassMask unknown_classes_;
   std::vector<VcMask> vcs_of_set_;
   std::vector<VcMask> vcs_of_class_;
   std::array<VcSet, kMaxVcs> set_of_vc_{};

@@ -17,11 +17,6 @@ unsigned HyperX::diameter() const {
       std::ranges::count_if(dimensions(), [](const Dimension& each) { return each.size > 1; }));
 }
 
-Hop HyperX::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
-  const Dimension& dimension = first_difference(query.here, query.target, query.order);
-  return hop_to(query.here, dimension, coordinate(query.target, dimension));
-}
-
 void HyperX::list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
   list_in_own_lanes(*this, query, routes);
 }

@@ -12,7 +12,10 @@ class HyperX final : public Grid {
 
   std::string description() const override;
   unsigned diameter() const override;
-  Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+  Hop minimal_hop(const HopQuery& query, unsigned /*choice*/) const override {
+    const Dimension& dimension = first_difference(query.here, query.target, query.order);
+    return hop_to(query.here, dimension, coordinate(query.target, dimension));
+  }
   void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const override;
 
   /// The hop that changes one coordinate to another value.

@@ -10,13 +10,6 @@ unsigned Mesh::diameter() const {
   return hops;
 }
 
-Hop Mesh::minimal_hop(const HopQuery& query, unsigned /*choice*/) const {
-  const Dimension& dimension = first_difference(query.here, query.target, query.order);
-  const std::uint32_t from = coordinate(query.here, dimension);
-  const bool up = coordinate(query.target, dimension) > from;
-  return hop_over(query.here, dimension, up ? kUp : kDown, up ? from + 1 : from - 1);
-}
-
 void Mesh::list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
   list_in_own_lanes(*this, query, routes);
 }

@@ -12,7 +12,12 @@ class Mesh final : public Grid {
 
   std::string description() const override { return shape_text() + " mesh"; }
   unsigned diameter() const override;
-  Hop minimal_hop(const HopQuery& query, unsigned choice) const override;
+  Hop minimal_hop(const HopQuery& query, unsigned /*choice*/) const override {
+    const Dimension& dimension = first_difference(query.here, query.target, query.order);
+    const std::uint32_t from = coordinate(query.here, dimension);
+    const unsigned group = coordinate(query.target, dimension) > from ? kUp : kDown;
+    return hop_over(query.here, dimension, group, group == kUp ? from + 1 : from - 1);
+  }
   void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const override;
 
  private:

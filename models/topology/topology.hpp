@@ -36,7 +36,7 @@ struct Hop {
   Port port = 0;
   std::uint16_t links = 1;
   VcClass lane = 0;           // see Topology::lanes
-  std::uint16_t choices = 1;  // how many equally short hops there are, this one included
+  std::uint16_t choices = 1;  // how many minimal hops there are, this one included
 };
 
 struct HopQuery {
@@ -98,7 +98,7 @@ class Topology {
   /// The VC classes that one shortest path needs to be free of deadlock.
   virtual VcClass lanes() const { return 1; }
 
-  /// The next hop of a shortest path. `choice` picks among Hop::choices equally short ones.
+  /// The next hop of a minimal route. `choice` picks among the Hop::choices that there are.
   virtual Hop minimal_hop(const HopQuery& query, unsigned choice) const = 0;
 
   /// Appends each equally short next hop, with the lanes that are open on it as its classes.

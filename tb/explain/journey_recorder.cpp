@@ -53,7 +53,7 @@ class JourneyRecorder final : public Recorder {
       add_wait(stay, {router.now(), 1, cause, blocker});
     };
     const PacketId front = router.packet_at(vc).message.id;
-    if (front != id_ || router.inputs().front(vc).index != stay.departures.size())
+    if (front != id_ || vc.front_flit().index != stay.departures.size())
       return wait(Cause::behind_packet, front);
     if (vc.state == VcState::active) stay.output_vc = vc.output_vc;
     switch (activity_of(router, index, grants)) {

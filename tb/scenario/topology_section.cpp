@@ -1,6 +1,7 @@
 #include "flitwave/tb/scenario/topology_section.hpp"
 
 #include "flitwave/models/topology/graph.hpp"
+#include "flitwave/tb/scenario/memory.hpp"
 
 namespace flitwave {
 

@@ -16,6 +16,13 @@ Json ratio(Numerator numerator, Denominator denominator, const Json& if_none = {
   return denominator == 0 ? if_none : Json(static_cast<double>(numerator) / static_cast<double>(denominator));
 }
 
+/// An object that grows copies every value, as its keys are const.
+Json object_with_room(std::size_t keys) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(keys);
+  return object;
+}
+
 /// A table's column.
 template <class Rows, class Field>
 Json column(const Rows& rows, Field field) {
@@ -80,7 +87,7 @@ void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
   }
   json["utilisation"] = {{"mean", ratio(per_cycle(flits), links.size(), 0.0)}, {"max", per_cycle(busiest)}};
   json["occupancy"] = {{"mean", ratio(per_cycle(flit_cycles), links.size(), 0.0)}, {"max", peak}};
-  Json& table = json["links"];
+  Json& table = json["links"] = object_with_room(6);
   table["from"] = column(links, [](const LinkStats& link) { return link.from.router; });
   table["port"] = column(links, [](const LinkStats& link) { return link.from.port; });
   table["to"] = column(links, &LinkStats::to);
@@ -127,8 +134,8 @@ Json result_header(const Json& scenario) {
 }
 
 Json results_json(const Results& results, const Json& scenario) {
-  Json json = result_header(scenario);
-  json.get_ref<Json::object_t&>().reserve(32);  // growing would copy every value, as its keys are const
+  Json json = object_with_room(32);
+  json.update(result_header(scenario));
   json["status"] = name_of(kStatuses, results.status);
   json["cycles"] = results.cycles;
   json["flit_hops"] = results.flit_hops;

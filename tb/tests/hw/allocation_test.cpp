@@ -26,21 +26,22 @@ struct Waiting {
   VcMask allowed = ~VcMask{0};
 };
 
-/// The allocators of a three-port switch whose credits never come back.
+/// The allocators of a switch whose credits never come back.
 struct Core {
-  explicit Core(const RouterParams& router, FlitCount downstream = 100)
+  explicit Core(const RouterParams& router, FlitCount downstream = 100, Port ports = 3)
       : params(router),
-        inputs(std::vector<FlitCount>(3, 100), params.vcs, 0),
-        credits(std::vector<FlitCount>(3, downstream), params) {}
+        inputs(std::vector<FlitCount>(ports, 100), params.vcs, 0),
+        credits(std::vector<FlitCount>(ports, downstream), params) {}
 
   void add(const std::vector<Waiting>& waiting) {
     for (const Waiting& each : waiting) {
       const PacketSlot slot = packets.add(
           {.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}, {});
+      InputVc& vc = inputs[inputs.index_of(each.port, each.vc)];
       for (std::uint16_t index = 0; index < each.flits; ++index) {
-        EXPECT_TRUE(inputs.push(each.port, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
+        EXPECT_TRUE(inputs.push(vc, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }
-      inputs.set_route(inputs.index_of(each.port, each.vc), each.output, each.allowed, now, 0);
+      inputs.set_route(vc, each.output, each.allowed, now, 0);
     }
   }
 
@@ -52,9 +53,11 @@ struct Core {
       vc_allocator.allocate(path, stalls);
       std::string moved;
       for (const Crossing& grant : switch_allocator.allocate(path, stalls)) {
-        const InputVc& vc = inputs[grant.index];
+        InputVc& vc = inputs[grant.index];
         moved += static_cast<char>(path.message_at(vc).id);
-        credits.send(vc.output, vc.output_vc, inputs.pop(grant, now).tail());
+        const bool tail = vc.front_flit().tail();
+        credits.send(vc.output, vc.output_vc, tail);
+        inputs.pop(vc, tail, now);
       }
       inputs.end_cycle();
       std::ranges::sort(moved);
@@ -69,8 +72,8 @@ struct Core {
   InputBuffers inputs;
   CreditCounters credits;
   AllocationScratch scratch;
-  VcAllocator vc_allocator{3, params, scratch};
-  SwitchAllocator switch_allocator{3, params, scratch};
+  VcAllocator vc_allocator{credits.ports(), params, scratch};
+  SwitchAllocator switch_allocator{credits.ports(), params, scratch};
   PacketPool packets;
   Stalls stalls;
   Cycle now = 100;
@@ -165,8 +168,8 @@ TEST(SwitchAllocator, AgeServesTheOldestPacketAcrossPortsAndVcs) {
             "- b b c c a a");
 }
 
-TEST(SwitchAllocator, TheLentPointersGrantJustWhatTheAllocatorWould) {
-  constexpr AllocatorKind kWithoutPointers{
+TEST(SwitchAllocator, TheShortCutsGrantJustWhatTheGeneralAllocatorWould) {
+  constexpr AllocatorKind kGeneral{
       [](const AllocatorParams& params, AllocatorScratch& scratch) -> std::unique_ptr<Allocator> {
         struct Closed final : Allocator {
           std::size_t allocate(std::span<Request> requests) override { return inner->allocate(requests); }
@@ -178,16 +181,30 @@ TEST(SwitchAllocator, TheLentPointersGrantJustWhatTheAllocatorWould) {
         return closed;
       }};
   Random random(1, Purpose::arrivals, 0);
-  for (int trial = 0; trial < 200; ++trial) {
-    std::vector<Waiting> waiting;
-    for (std::uint16_t index = 0; index < 3 * 4; ++index) {
-      if (random.below(3) == 0) continue;
-      waiting.push_back({static_cast<char>('a' + index), static_cast<Port>(index / 4),
-                         static_cast<Vc>(index % 4), static_cast<Port>(random.below(3)), 1 + random.below(6),
-                         0, 1 + random.below(15)});
+  // Outputs that are 64 apart share a bit in the tests for rivals, and port 255 is where pointers wrap.
+  for (const std::array<Port, 4> used :
+       {std::array<Port, 4>{0, 1, 2, 3}, {1, 2, 65, 129}, {0, 63, 191, 255}}) {
+    const auto ports = static_cast<Port>(used.back() + 1);
+    for (int trial = 0; trial < (ports == 4 ? 100 : 12); ++trial) {
+      std::vector<Waiting> waiting;
+      for (std::uint16_t index = 0; index < 4 * 4; ++index) {
+        if (random.below(3) == 0) continue;
+        waiting.push_back({static_cast<char>('a' + index), used[index / 4], static_cast<Vc>(index % 4),
+                           used[random.below(4)], 1 + random.below(6), random.below(3),
+                           1 + random.below(15)});
+      }
+      const FlitCount credits = trial % 2 == 0 ? 100 : 5;
+      const auto outcome = [&](const RouterParams& params) {
+        Core core(params, credits, ports);
+        core.add(waiting);
+        const std::string moved = core.run(60);
+        return std::tuple(moved, core.stalls.no_vc, core.stalls.no_credit, core.stalls.lost_switch);
+      };
+      for (const ArbiterKind arbiter : {ArbiterKind::round_robin, ArbiterKind::age}) {
+        ASSERT_EQ(outcome({.arbiter = arbiter}),
+                  outcome({.vc_allocator = kGeneral, .switch_allocator = kGeneral, .arbiter = arbiter}));
+      }
     }
-    ASSERT_EQ(moves({}, waiting, 60),
-              moves({.vc_allocator = kWithoutPointers, .switch_allocator = kWithoutPointers}, waiting, 60));
   }
 }
 

@@ -29,41 +29,63 @@ std::vector<VcIndex> members(const WorkSets& sets, VcState state) {
   return all;
 }
 
+std::vector<VcIndex> listed(const std::set<VcIndex>& twin) { return {twin.begin(), twin.end()}; }
+
 TEST(WorkSets, MatchASetAtAnyWidthAndPassOverARestingVcForACycle) {
   Random random = seeded();
   for (const unsigned size : {1U, 64U, 65U, 200U, kMaxPorts * kMaxVcs}) {
     WorkSets sets(size);
     std::set<VcIndex> twin;
-    for (int step = 0; step < 300; ++step) {
-      const VcIndex added = step == 0 ? size - 1 : random.below(size);
+    for (int step = 0; step < 100; ++step) {
       const VcIndex removed = random.below(size);
-      sets.move_or_erase(removed, VcState::idle, VcState::idle, false);
-      twin.erase(removed);
-      sets.insert(added, VcState::idle);
+      if (twin.erase(removed) > 0) sets.flit_left(removed, true, false);
+      const VcIndex added = step == 99 ? size - 1 : random.below(size);
+      sets.flit_came(added);
       twin.insert(added);
-      ASSERT_EQ(members(sets, VcState::idle), std::vector(twin.begin(), twin.end()));
+      ASSERT_EQ(members(sets, VcState::idle), listed(twin));
     }
 
-    sets.for_each(VcState::idle,
-                  [&](VcIndex index) { sets.move(index, VcState::idle, VcState::routed, true); });
+    sets.for_each(VcState::idle, [&](VcIndex index) { sets.got_route(index, true); });
     EXPECT_THAT(members(sets, VcState::idle), IsEmpty());
-    EXPECT_THAT(members(sets, VcState::routed), IsEmpty());
+    EXPECT_FALSE(sets.any(VcState::routed));
     EXPECT_TRUE(sets.end_cycle());
-    EXPECT_EQ(members(sets, VcState::routed), std::vector(twin.begin(), twin.end()));
+    EXPECT_EQ(members(sets, VcState::routed), listed(twin));
     sets.clear();
     EXPECT_FALSE(sets.end_cycle());
   }
 }
 
+TEST(WorkSets, ExamineASenderUntilItIsCertain) {
+  for (const unsigned size : {4U, 200U}) {
+    WorkSets sets(size);
+    const VcIndex doubted = size - 1;
+    for (const VcIndex index : {VcIndex{0}, doubted}) {
+      sets.flit_came(index);
+      sets.got_route(index, false);
+      sets.got_output_vc(index, false);
+      sets.doubt_if(index, index == doubted);
+    }
+    const auto senders_if = [&](Readiness found) {
+      std::vector<VcIndex> senders;
+      sets.for_each_sender([&](std::size_t) { return found; },
+                           [&](VcIndex index) { senders.push_back(index); });
+      return senders;
+    };
+    EXPECT_THAT(senders_if(Readiness::this_cycle), ElementsAre(0, doubted));
+    EXPECT_THAT(senders_if(Readiness::blocked), ElementsAre(0));
+    EXPECT_THAT(senders_if(Readiness::certain), ElementsAre(0, doubted));
+    EXPECT_THAT(senders_if(Readiness::blocked), ElementsAre(0, doubted));
+  }
+}
+
 TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
   Random random = seeded();
-  for (const Delay delay : {1, 3, 40}) {
+  for (const auto& [delay, booked] : {std::pair{1, 0}, {3, 0}, {40, 0}, {1, 30}, {3, 1}, {40, 30}}) {
     Cycle now = 0;
     DelayLine<int> line(now, delay);
+    line.book(booked);
     std::deque<std::pair<Cycle, int>> twin;
-    for (int posted = 0; now < 2000;) {
-      for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 50); left > 0; --left)
-        twin.emplace_back(now + delay, line.post() = ++posted);
+    for (int posted = 0; now < 1000;) {
       ++now;
       line.advance([&](std::span<const int> due) {
         for (const int entry : due) {
@@ -72,8 +94,28 @@ TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
         }
       });
       ASSERT_TRUE(twin.empty() ? line.empty() : !line.empty() && twin.front().first > now);
+      if (now == 600) {
+        line.clear();
+        twin.clear();
+      }
+      int room = booked;
+      for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 15); left > 0; --left) {
+        int& entry = random.below(4) != 0 && room-- > 0 ? line.post<Room::booked>() : line.post();
+        twin.emplace_back(now + delay, entry = ++posted);
+      }
     }
   }
+}
+
+/// Takes the flit at the front of a VC, by way of the stages that it has yet to pass.
+Flit take_front(InputBuffers& buffers, VcIndex index, Cycle now) {
+  static OutputVc downstream;
+  InputVc& vc = buffers[index];
+  if (vc.state == VcState::idle) buffers.set_route(vc, 0, 1, now, 0);
+  if (vc.state == VcState::routed) buffers.set_output_vc(vc, 0, downstream, now, 0);
+  const Flit flit = vc.front_flit();
+  buffers.pop(vc, flit.tail(), now);
+  return flit;
 }
 
 TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
@@ -89,7 +131,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
     }
     const VcIndex in = random.below(6);
     if (twins[in].size() < depths[in / 2]) {
-      EXPECT_TRUE(buffers.push(in / 2, {.packet = now, .vc = static_cast<Vc>(in % 2)}, now));
+      EXPECT_TRUE(buffers.push(buffers[in], {.packet = now}, now));
       twins[in].push_back(now);
     }
     const VcIndex out = random.below(6);
@@ -98,7 +140,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
       use[port] = {use[port].flit_cycles + held, std::max(use[port].peak, held)};
     }
     if (!twins[out].empty()) {
-      ASSERT_EQ(buffers.pop(buffers[out], now).packet, twins[out].front());
+      ASSERT_EQ(take_front(buffers, out, now).packet, twins[out].front());
       twins[out].pop_front();
     }
     ASSERT_EQ(buffers.use(now % 3, now + 1).flit_cycles, use[now % 3].flit_cycles);
@@ -113,20 +155,20 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
            std::string(members(buffers.work(), VcState::routed).size(), 'V') +
            std::string(members(buffers.work(), VcState::active).size(), 'S');
   };
-  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::head}, 0));
+  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::head}, 0));
   EXPECT_EQ(waits(), "R");
-  buffers.set_route(0, 0, 1, 0, 0);
+  buffers.set_route(buffers[0], 0, 1, 0, 0);
   EXPECT_EQ(waits(), "V");
-  CreditCount credits;
-  buffers.set_output_vc(0, 0, credits, 1, 0);
+  OutputVc downstream;
+  buffers.set_output_vc(buffers[0], 0, downstream, 1, 0);
   EXPECT_EQ(waits(), "S");
-  buffers.pop(buffers[0], 2);
+  buffers.pop(buffers[0], false, 2);
   EXPECT_EQ(waits(), "");
   EXPECT_TRUE(buffers.work().empty());
-  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::tail}, 3));
-  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::single}, 4));
+  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::tail}, 3));
+  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::single}, 4));
   EXPECT_EQ(waits(), "S");
-  buffers.pop(buffers[0], 4);
+  buffers.pop(buffers[0], true, 4);
   EXPECT_EQ(waits(), "R");
   buffers.reset();
   EXPECT_EQ(waits(), "");
@@ -135,12 +177,11 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
 
 TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
   InputBuffers buffers(Depths{2, 0}, 2, 3);
-  for (int flit = 0; flit < 2 + 3; ++flit) EXPECT_TRUE(buffers.push(0, {.vc = 0}, 0));
-  EXPECT_FALSE(buffers.push(0, {.vc = 0}, 0));
-  for (int flit = 0; flit < 2; ++flit) EXPECT_TRUE(buffers.push(0, {.vc = 1}, 0));
-  EXPECT_FALSE(buffers.push(0, {.vc = 1}, 0));
-  EXPECT_FALSE(buffers.push(0, {.vc = 2}, 0));
-  EXPECT_FALSE(buffers.push(1, {.vc = 0}, 0));
+  for (int flit = 0; flit < 2 + 3; ++flit) EXPECT_TRUE(buffers.push(buffers[0], {}, 0));
+  EXPECT_FALSE(buffers.push(buffers[0], {}, 0));
+  for (int flit = 0; flit < 2; ++flit) EXPECT_TRUE(buffers.push(buffers[1], {}, 0));
+  EXPECT_FALSE(buffers.push(buffers[1], {}, 0));
+  EXPECT_FALSE(buffers.push(buffers[buffers.index_of(1, 0)], {}, 0));
 }
 
 TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
@@ -209,15 +250,22 @@ TEST(Checks, CreditUnderflowFiresOnASendWithoutACredit) {
 
 TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
   InputBuffers buffers(Depths{2, 2}, 1, 0);
-  Crossbar crossbar(2);
-  for (const Port port : {0, 1}) {
-    EXPECT_TRUE(buffers.push(port, {.kind = FlitKind::single}, 0));
-    buffers.set_route(port, 1, 1, 0, 0);
+  Cycle now = 0;
+  FlitLine line(now, 1);
+  line.book(2);
+  line.advance([](auto) {});
+  OutputVc downstream{.downstream = {.line = &line}};
+  for (const VcIndex index : {0, 1}) {
+    EXPECT_TRUE(buffers.push(buffers[index], {.kind = FlitKind::single}, 0));
+    buffers.set_route(buffers[index], 1, 1, 0, 0);
+    buffers.set_output_vc(buffers[index], 0, downstream, 0, 0);
   }
-  EXPECT_EQ(crossbar.traverse(buffers, buffers[0], 5).kind, FlitKind::single);
-  EXPECT_THAT([&] { crossbar.traverse(buffers, buffers[1], 5); }, fails(Check::crossbar_conflict, 1));
-  crossbar.traverse(buffers, buffers[1], 6);
-  EXPECT_EQ(crossbar.flits(1), 2);
+  Crossbar this_cycle;
+  this_cycle.traverse(buffers[0]);
+  EXPECT_THAT([&] { this_cycle.traverse(buffers[1]); }, fails(Check::crossbar_conflict, 1));
+  Crossbar next_cycle;
+  next_cycle.traverse(buffers[1]);
+  EXPECT_EQ(downstream.flits_sent, 2);
 }
 
 InputVc routed_vc(VcIndex index, Port output, FlitCount flits) {

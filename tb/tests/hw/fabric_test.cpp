@@ -128,6 +128,13 @@ TEST(Checks, BufferOverflowFiresOnAVcThatATerminalLacks) {
   expect_fault(rig, Check::buffer_overflow, {1, 0});
 }
 
+TEST(Checks, BufferOverflowFiresOnAVcThatASwitchLacks) {
+  FabricRig rig(pair_of_routers());
+  rig.catch_faults();
+  rig.fabric.link({0, 1}).send({pretend_packet(rig, 2), 0, 200, FlitKind::head});
+  expect_fault(rig, Check::buffer_overflow, {1, 1});
+}
+
 TEST(Checks, PacketFramingFiresOnABodyWithoutAHead) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({0, 1}).send({pretend_packet(rig, 3), 1, 0, FlitKind::body});

@@ -23,9 +23,9 @@ def shade(share):
 
 
 class RunReport(ReportTest):
-    def start(self, scenario, report="r.html", program=PROGRAM, **environment):
+    def start(self, scenario, report="r.html", program=PROGRAM, flags=(), **environment):
         (self.folder / "s.yaml").write_text(scenario)
-        run = subprocess.Popen([program, "run", "s.yaml", "--json", "r.json", f"--report={report}"],
+        run = subprocess.Popen([program, "run", "s.yaml", "--json", "r.json", f"--report={report}", *flags],
                                cwd=self.folder, env=os.environ | environment, stdout=subprocess.DEVNULL,
                                stderr=subprocess.PIPE, text=True)
         self.enterContext(run)
@@ -83,8 +83,9 @@ class RunReport(ReportTest):
 
     def test_an_interrupted_run_of_one_router_is_reported(self):
         run = self.start("{topology: {kind: single_router, terminals_per_router: 4}, "
-                         "traffic: {pattern: uniform, load: 0.4}, run: {measure: 1000000000}}")
-        while run.poll() is None and not any(self.folder.glob(".r.json.*")):
+                         "traffic: {pattern: uniform, load: 0.4}, run: {measure: 1000000000}}",
+                         flags=["--packets=p.csv"])
+        while run.poll() is None and not any(log.stat().st_size for log in self.folder.glob(".p.csv.*")):
             time.sleep(0.01)
         run.send_signal(signal.SIGINT)
         self.finish(run, 130)
