@@ -42,7 +42,12 @@ endif()
 if(FLITWAVE_TESTS)
   enable_testing()
   add_subdirectory(tb/tests)
-  add_test(NAME scenarios COMMAND flitwave regress scenarios WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(scenarios scenarios)
+  if(FLITWAVE_SANITIZE)  # the benchmarks are long, and reach no code of their own
+    file(GLOB scenarios RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS scenarios/*)
+    list(REMOVE_ITEM scenarios scenarios/bench scenarios/validation)
+  endif()
+  add_test(NAME scenarios COMMAND flitwave regress ${scenarios} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(scenarios PROPERTIES TIMEOUT 900 COST 30)  # the costliest tests start first
   if(NOT FLITWAVE_SANITIZE)
     add_test(NAME booksim_curves COMMAND ${PROJECT_SOURCE_DIR}/scripts/validate --program $<TARGET_FILE:flitwave>)
