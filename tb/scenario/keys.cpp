@@ -20,8 +20,8 @@ Keys flow_keys_and(const Keys& more) {
 const std::vector<Named<Keys>>& sections() {
   static const std::vector<Named<Keys>> kSections{
       {"",
-       {"format", "extends", "clock", "topology", "faults", "router", "routing", "traffic", "run", "waves",
-        "schedule", "steps", "expect"}},
+       {"format", "extends", "clock", "topology", "faults", "router", "routing", "traffic", "receivers",
+        "run", "waves", "schedule", "steps", "expect"}},
       {"topology",
        {"kind",
         "dimensions",
@@ -59,7 +59,8 @@ const std::vector<Named<Keys>>& sections() {
                                  "message_flits", "segments", "repeats", "acknowledge", "all_port",
                                  "message_bytes", "pieces", "header_flits"})},
       {"traffic.flows.N", flow_keys_and({"name"})},
-      {"run", {"seed", "warmup", "measure", "drain", "build_order"}},
+      {"receivers.N", {"terminals", "rate", "buffer_flits"}},
+      {"run", {"seed", "warmup", "measure", "precision", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
       {"schedule", {"factors", "words", "factorize", "search_steps"}},
       {"steps", {"switching", "ports", "priority", "queue_limit", "router_limit"}},
