@@ -32,7 +32,7 @@ BufferUse InputBuffers::use(Port port, Cycle now) const {
   const InputPort& input = ports_[port];
   const std::uint64_t flit_cycles =
       input.departures_less_arrivals + input.count * static_cast<std::uint64_t>(now);
-  return {static_cast<Cycle>(flit_cycles), input.peak, input.capacity};
+  return {static_cast<Cycle>(flit_cycles), input.peak, input.capacity, input.count};
 }
 
 void InputBuffers::clear_counters(Cycle now) {

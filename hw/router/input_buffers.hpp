@@ -19,6 +19,7 @@ struct BufferUse {
   Cycle flit_cycles = 0;
   FlitCount peak = 0;
   FlitCount capacity = 0;
+  FlitCount held = 0;  // now
 };
 
 class InputBuffers {

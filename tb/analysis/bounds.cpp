@@ -7,6 +7,7 @@
 
 #include "flitwave/models/analysis/performance.hpp"
 #include "flitwave/models/analysis/work.hpp"
+#include "flitwave/tb/analysis/bottleneck.hpp"
 #include "flitwave/tb/analysis/sections.hpp"
 
 namespace flitwave {
@@ -75,6 +76,32 @@ bool has_valiant(const Topology& topology) {
   return !topology.path_traits().one_pass && 2U * topology.lanes() <= kMaxVcs;
 }
 
+bool is_cheap(const Topology& topology, const Traffic& traffic) {
+  return !traffic.abridged &&
+         std::uint64_t{topology.routers()} * std::min(topology.routers(), topology.terminals()) <=
+             kCheapRouters * kCheapRouters &&
+         Demand::pairs(traffic, topology.terminals()) <= kCheapPairs;
+}
+
+std::string limit_name(const Limit& limit) {
+  switch (limit.kind) {
+    case Limit::Kind::link:
+      return fmt::format("the link from router {} to {}", limit.from.router, limit.next);
+    case Limit::Kind::injection:
+      return fmt::format("the link from terminal {}", limit.terminal);
+    case Limit::Kind::ejection:
+      return fmt::format("terminal {}", limit.terminal);
+    case Limit::Kind::dimension:
+      return fmt::format("the average link of dimension {}", limit.dimension);
+    case Limit::Kind::cut:
+      return fmt::format("the average link that joins coordinates {} to {} of dimension {} to the rest",
+                         limit.first, limit.last, limit.dimension);
+    case Limit::Kind::all_links:
+      break;
+  }
+  return "the average link";
+}
+
 Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}}; }
 
 }  // namespace
@@ -115,15 +142,25 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
 
 Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
   const Topology& topology = fabric.routing->topology();
-  if (traffic.abridged ||
-      std::uint64_t{topology.routers()} * std::min(topology.routers(), topology.terminals()) >
-          kCheapRouters * kCheapRouters ||
-      Demand::pairs(traffic, topology.terminals()) > kCheapPairs)
-    return no_headline();
+  if (!is_cheap(topology, traffic)) return no_headline();
   Demand demand(traffic, topology);
   if (demand.flits() == 0) return no_headline();
   return headline(
       ideal_performance(fabric.routing, demand, timing_of(fabric.router), fabric.router.bufferless()));
+}
+
+std::optional<Bottleneck> cheap_bottleneck(const FabricParams& fabric, const Traffic& traffic) {
+  const Topology& topology = fabric.routing->topology();
+  if (!is_cheap(topology, traffic) || !fabric.dead_links.empty()) return std::nullopt;
+  Traffic open_loop = traffic;
+  std::erase_if(open_loop.flows, [](const Flow& flow) { return flow.reply || flow.load == 0; });
+  Demand demand(open_loop, topology);
+  if (demand.flits() == 0) return std::nullopt;
+  const Throughput throughput =
+      ideal_performance(fabric.routing, demand, timing_of(fabric.router), fabric.router.bufferless())
+          .throughput;
+  return Bottleneck{limit_name(throughput.tightest.front()),
+                    demand.flits() / topology.terminals() / throughput.ideal};
 }
 
 }  // namespace flitwave

@@ -60,7 +60,7 @@ ExitCode explain_command(const ExplainOptions& options) {
   if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.clock_picoseconds);
 
   Simulation& simulation = Simulation::elaborate(scenario);
-  std::optional<Progress> progress(scenario);
+  std::optional<Progress> progress(std::in_place);
   Results ending;  // of a run that was not cut short at the delivery
   if (!packet) {
     ending = simulation.run(std::array<Watcher*, 1>{&*progress});
@@ -69,7 +69,7 @@ ExitCode explain_command(const ExplainOptions& options) {
     packet = ending.slowest;
   }
   Absence absence(*packet);
-  const RecordedRun run = record_journey(simulation, *packet, {&progress.emplace(scenario), &absence});
+  const RecordedRun run = record_journey(simulation, *packet, {&progress.emplace(), &absence});
   progress.reset();
   if (!run.journey) return nothing_to_explain(run.results, absence.cause());
   if (!run.journey->delivered) ending = run.results;

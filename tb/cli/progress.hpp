@@ -1,38 +1,45 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/stats/watcher.hpp"
 
 namespace flitwave {
 
 /// Shows a run's progress on a terminal.
 class Progress final : public Watcher {
- public:
-  explicit Progress(const Scenario& scenario) : scenario_(scenario) {}
-
  private:
+  void run_started(Window window, bool /*fixed*/) override { window_ = window; }
+
+  void window_changed(const Results& given_up, Window next) override {
+    const LatencyStats& latency = given_up.all.latency;
+    if (const std::optional<double> ci95 = latency.ci95())
+      estimate_ = fmt::format(", latency {:.1f} +/- {:.1f}", latency.mean(), *ci95);
+    window_ = next;
+  }
+
   void packet_delivered(const Packet& /*packet*/, bool /*measured*/, Cycle /*now*/) override { ++delivered_; }
 
   bool wants_to_stop(Cycle next) override {
     if (next % 16 == 0 && line_.due()) {
-      line_.show(fmt::format("{}: cycle {}, {} delivered", phase(next), grouped(next),
-                             counted(delivered_, "packet")));
+      line_.show(
+          fmt::format("{}: cycle {}{}", phase(next), grouped(next),
+                      estimate_.value_or(fmt::format(", {} delivered", counted(delivered_, "packet")))));
     }
     return false;
   }
 
   std::string phase(Cycle now) const {
-    const Cycle end = scenario_.run.warmup + scenario_.run.measure;
-    if (scenario_.traffic.finite()) return "running";
-    if (now >= end) return "draining";
-    return fmt::format("{:2}% {}", now * 100 / end, now < scenario_.run.warmup ? "warming up" : "measuring");
+    if (window_.until == kNever) return "running";
+    if (now >= window_.until) return "draining";
+    return fmt::format("{:2}% {}{}", now * 100 / window_.until,
+                       now < window_.from ? "warming up" : "measuring", estimate_ ? " for longer" : "");
   }
 
-  const Scenario& scenario_;
+  Window window_;
+  std::optional<std::string> estimate_;  // from the latest window that was given up
   StatusLine line_;
   std::uint64_t delivered_ = 0;
 };

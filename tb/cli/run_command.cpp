@@ -21,7 +21,7 @@ Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* p
     simulation.reset();
     dump->attach(simulation.fabric(), std::move(plan));
   }
-  Progress progress(scenario);
+  Progress progress;
   std::vector<Watcher*> watchers{&progress};
   std::optional<PacketLog> log;
   if (packets != nullptr) watchers.push_back(&log.emplace(simulation.fabric(), *packets));

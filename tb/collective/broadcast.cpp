@@ -76,7 +76,7 @@ class BroadcastWorkload final : public Workload {
     return {};
   }
 
-  void count_undrawn(Window /*window*/, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     flows.front().packets += undrawn_.packets;
     flows.front().flits += undrawn_.flits;
   }

@@ -88,7 +88,7 @@ class DispersalWorkload final : public Workload {
     return settle_piece(message.id / plan_.pieces);
   }
 
-  void count_undrawn(Window /*window*/, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     for (const Source& source : sources_) {
       flows.front().packets += left_at(source);
       flows.front().flits += left_at(source) * piece_flits_;

@@ -70,7 +70,7 @@ class Exchange::Run final : public Workload {
     return {};
   }
 
-  void count_undrawn(Window /*window*/, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     for (const Queue& queue : queues_) {
       flows.front().packets += queue.size();
       flows.front().flits += queue.size() * plan_.flits_;

@@ -1,5 +1,7 @@
 #include "flitwave/tb/regress/job.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -38,18 +40,60 @@ fs::path waves_path(const RegressJob& job) {
   return path += ".vcd";
 }
 
-Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
-  const std::string failures(trim(failure_text(results)));
-  switch (exit_code_of(results)) {
-    case kExitOk:
-      return {Outcome::passed, job.update ? record(job.file, text, results["fingerprint"]) : ""};
-    case kExitInterrupted:
-      return {Outcome::stopped};
-    case kExitHardwareFailed:
-      return {Outcome::hardware, failures};
-    default:
-      return {Outcome::unmet, failures};
+bool is_expected(const Json& results, std::string_view key) {
+  return std::ranges::any_of(results["expectations"], [&](const Json& each) { return each["key"] == key; });
+}
+
+/// A loss is expected by its count in all, or by its count in every flow that has any.
+bool is_expected_loss(const Json& results, const std::string& count) {
+  if (is_expected(results, "packets." + count)) return true;
+  if (!results.contains("flows")) return false;
+  const auto flows = results["flows"].items();
+  return std::all_of(flows.begin(), flows.end(), [&](const auto& flow) {
+    return flow.value()["packets"][count] == 0 ||
+           is_expected(results, fmt::format("flows.{}.packets.{}", canonical_name(flow.key()), count));
+  });
+}
+
+/// `run` reports these as results, but a regression must not pass them in silence. A line for each.
+std::string surprises(const Json& results) {
+  std::string text;
+  const std::string status = results["status"];
+  if ((status == "saturated" || status == "unsettled") && !is_expected(results, "status")) {
+    text += fmt::format("The run is {}: {}. If that is intended, expect status: {}\n", status,
+                        results["reason"].get<std::string>(), status);
   }
+  const Json& packets = results["packets"];
+  for (const std::string count : {"lost", "unroutable"}) {
+    const std::uint64_t dropped = packets.value(count, std::uint64_t{0});
+    if (dropped == 0 || is_expected_loss(results, count)) continue;
+    text += fmt::format("{} of {} were {}. If that is intended, expect packets.{}\n", grouped(dropped),
+                        counted(packets["created"], "packet"), count, count);
+  }
+  return text;
+}
+
+std::vector<std::pair<std::string, std::string>> metrics_of(const Json& results) {
+  std::vector<std::pair<std::string, std::string>> metrics;
+  const Json scalars = scalar_results(results);
+  for (const auto& [key, value] : scalars.items()) {
+    if (!value.is_null())
+      metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
+  }
+  return metrics;
+}
+
+Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
+  const ExitCode code = exit_code_of(results);
+  if (code == kExitInterrupted) return {Outcome::stopped};
+  Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results)))};
+  verdict.metrics = metrics_of(results);
+  if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
+  if (code == kExitOk && surprises(results).empty()) {
+    verdict.outcome = Outcome::passed;
+    verdict.message = job.update ? record(job.file, text, results["fingerprint"]) : "";
+  }
+  return verdict;
 }
 
 Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
@@ -95,8 +139,8 @@ std::string RegressJob::run() const {
   } catch (const InputError& error) {
     verdict = {Outcome::invalid, error.what()};
   }
-  return json_line(
-      Json::array({verdict.outcome, verdict.message, verdict.warnings, name_of(kModelCommands, model)}));
+  return json_line(Json::array(
+      {verdict.outcome, verdict.message, verdict.warnings, name_of(kModelCommands, model), verdict.metrics}));
 }
 
 Verdict verdict_of(const JobResult& result) {
@@ -105,7 +149,7 @@ Verdict verdict_of(const JobResult& result) {
   Verdict verdict;
   if (result.end == JobResult::End::returned) {
     const Json fields = Json::parse(result.text);
-    verdict = {fields[0].get<Outcome>(), fields[1], fields[2], fields[3]};
+    verdict = {fields[0].get<Outcome>(), fields[1], fields[2], fields[3], fields[4]};
   }
   if (verdict.outcome != Outcome::stopped) return verdict;
   return stop_requested() ? Verdict{Outcome::stopped, "interrupted"}

@@ -40,6 +40,20 @@ std::size_t count(std::span<const Case> cases, Group group) {
   return std::ranges::count(cases, group, [](const Case& each) { return each.verdict.traits().group; });
 }
 
+/// CI servers differ in which they show, so the metrics are both properties and the case's output.
+std::pair<std::string, std::string> metrics_xml(const Verdict& verdict) {
+  if (verdict.metrics.empty()) return {};
+  std::string properties;
+  std::string output;
+  for (const auto& [name, value] : verdict.metrics) {
+    properties +=
+        fmt::format("        <property name=\"{}\" value=\"{}\"/>\n", xml_line(name), xml_line(value));
+    output += fmt::format("{}: {}\n", xml_line(name), xml_line(value));
+  }
+  return {fmt::format("\n      <properties>\n{}      </properties>\n      ", properties),
+          fmt::format("<system-out>{}</system-out>", output)};
+}
+
 std::string verdict_xml(const Case& each) {
   const Group group = each.verdict.traits().group;
   if (group == Group::passed) return "";
@@ -80,9 +94,10 @@ std::string junit_xml(std::span<const Case> cases) {
   std::string body;
   double seconds = 0;
   for (const Case& each : cases) {
+    const auto [properties, output] = metrics_xml(each.verdict);
     body += fmt::format(
         "    <testcase classname=\"flitwave\" name=\"{0}\" file=\"{0}\" time=\"{1:.3f}\">{2}</testcase>\n",
-        xml_line(each.file.string()), each.seconds, verdict_xml(each));
+        xml_line(each.file.string()), each.seconds, properties + verdict_xml(each).append(output));
     seconds += each.seconds;
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>

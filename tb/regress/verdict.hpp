@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "flitwave/tb/io/exit_code.hpp"
@@ -37,7 +38,8 @@ struct Verdict {
   Outcome outcome = Outcome::stopped;
   std::string message;  // may be several lines
   std::vector<std::string> warnings;
-  std::string command = "run";  // of the program, that runs it again
+  std::string command = "run";                               // of the program, that runs it again
+  std::vector<std::pair<std::string, std::string>> metrics;  // by dotted result name, if it ran
 
   const OutcomeTraits& traits() const { return kOutcomes[static_cast<std::size_t>(outcome)]; }
   bool failed() const { return traits().group == Group::failure || traits().group == Group::error; }

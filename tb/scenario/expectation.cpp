@@ -67,7 +67,7 @@ void read_range(const Value& value, Expectation& expectation) {
 /// In blank results, a null stands for a number.
 Json read_exact(const Value& value, const std::string& key, const Json& blank) {
   if (key == "status") return value.choice(kStatuses).name;
-  if (blank.is_string()) return value.text();
+  if (blank.is_string() || (key == "reason" && value.node().kind != Node::Kind::null)) return value.text();
   if (blank.is_boolean()) return value.flag();
   if (value.node().kind == Node::Kind::null && blank.is_null()) return nullptr;
   if (const auto integer = parse_integer(value.node().text)) return *integer;

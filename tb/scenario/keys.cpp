@@ -60,7 +60,7 @@ const std::vector<Named<Keys>>& sections() {
                                  "message_bytes", "pieces", "header_flits"})},
       {"traffic.flows.N", flow_keys_and({"name"})},
       {"receivers.N", {"terminals", "rate", "buffer_flits"}},
-      {"run", {"seed", "warmup", "measure", "precision", "drain", "build_order"}},
+      {"run", {"seed", "warmup", "measure", "precision", "max_cycles", "drain", "build_order"}},
       {"waves", {"routers", "from", "to"}},
       {"schedule", {"factors", "words", "factorize", "search_steps"}},
       {"steps", {"switching", "ports", "priority", "queue_limit", "router_limit"}},

@@ -24,13 +24,42 @@ void read_format(Section& root) {
   }
 }
 
+std::optional<Cycle> read_cycles_or_auto(Section& section, std::string_view key, Cycle least) {
+  const std::optional<Value> value = section.take(key);
+  if (!value || value->is_word("auto")) {
+    section.record(key, "auto");
+    return std::nullopt;
+  }
+  const Cycle cycles = parse_integer(value->node().text).value_or(-1);
+  if (cycles < least || cycles > kMaxCount)
+    value->expected(fmt::format("auto, or a whole number from {} to {}", least, grouped(kMaxCount)));
+  return section.record(key, cycles);
+}
+
+/// A bare 2 could mean 2% or 200%, so only a bare number below 1 is taken, as a share.
+double read_precision(Section& section, double fallback) {
+  double percent = 100 * fallback;
+  if (const std::optional<Value> value = section.take("precision")) {
+    const std::string_view text = value->node().text;
+    const bool has_sign = text.ends_with('%');
+    percent = parse_number(trim(text.substr(0, text.size() - (has_sign ? 1 : 0)))).value_or(0) *
+              (has_sign ? 1 : 100);
+    if (percent <= 0 || percent >= 100)
+      value->expected("a share of the mean above 0 and below 100%, such as 2%");
+  }
+  section.record("precision", fmt::format("{}%", percent));
+  return percent / 100;
+}
+
 void read_run(Section& root, Scenario& scenario) {
   Section section = root.section("run", keys_of("run"));
   RunParams& run = scenario.run;
   scenario.fabric.seed =
       section.integer("seed", scenario.fabric.seed, 0, std::numeric_limits<std::int64_t>::max());
-  run.warmup = section.integer("warmup", run.warmup, 0, kMaxCount);
-  run.measure = section.integer("measure", run.measure, 1, kMaxCount);
+  run.warmup = read_cycles_or_auto(section, "warmup", 0);
+  run.measure = read_cycles_or_auto(section, "measure", 1);
+  run.precision = read_precision(section, run.precision);
+  run.max_cycles = read_cycles_or_auto(section, "max_cycles", 1);
   run.drain = section.flag("drain", run.drain);
   scenario.fabric.build_in_reverse = section.choice("build_order", kBuildOrders, false);
   root.record("run", section.resolved());

@@ -30,10 +30,12 @@ inline constexpr std::array<Named<Model>, 2> kModelCommands{
 /// Asks for whichever model the scenario is written for.
 inline constexpr std::optional<Model> kOwnModel;
 
-/// A finite workload ignores all but the seed, which is in FabricParams.
+/// How long steady traffic runs. A length without a value is `auto`: the run finds it.
 struct RunParams {
-  Cycle warmup = 2000;
-  Cycle measure = 10'000;
+  std::optional<Cycle> warmup;
+  std::optional<Cycle> measure;
+  std::optional<Cycle> max_cycles;  // the cap on that search
+  double precision = 0.02;          // the mean latency's confidence interval, as a share of the mean
   bool drain = true;
 };
 

@@ -1,14 +1,22 @@
 #include "flitwave/tb/sim/injectors.hpp"
 
 namespace flitwave {
+namespace {
+
+std::uint64_t delivery_hash(const Message& message, Cycle now) {
+  const std::uint64_t ends = std::uint64_t{message.source} << 32U | message.destination;
+  return mix(mix(mix(mix(message.id + 1) + ends) + message.flits) + static_cast<std::uint64_t>(now));
+}
+
+}  // namespace
 
 Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
-                     Measurement& measurement, std::span<Watcher* const> watchers)
+                     std::vector<Measurement>& measurements, std::span<Watcher* const> watchers)
     : terminals_(terminals),
       connected_(topology),
       vc_sets_(vc_sets),
       workload_(workload),
-      measurement_(measurement),
+      measurements_(measurements),
       watchers_(watchers),
       latest_alarm_(std::size_t{topology.terminals()} * vc_sets, kNever) {
   for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal)
@@ -17,9 +25,11 @@ Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc
 
 void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
   const Message& message = packet.message;
-  measurement_.flit_delivered(message, now);
+  for (Measurement& each : measurements_) each.flit_delivered(message, now);
   if (!tail) return;
-  const bool measured = measurement_.packet_delivered(packet, now);
+  fingerprint_ += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
+  for (Measurement& each : measurements_) each.packet_delivered(packet, now);
+  const bool measured = measurements_.front().window().contains(message.created);
   for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, measured, now);
   for (const TerminalId terminal : workload_.delivered(message, now)) terminals_.wake(terminal);
 }
@@ -36,7 +46,7 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
       return std::nullopt;
     }
     const Message message = workload_.take(terminal, set);
-    measurement_.packet_drawn(message);
+    for (Measurement& each : measurements_) each.packet_drawn(message, now);
     for (Watcher* watcher : watchers_) watcher->packet_drawn(message, now);
     if (connected_(terminal, message.destination)) return message;
     drop(message, &TrafficStats::unroutable, now);
@@ -46,13 +56,12 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
 /// Those that waited for the message wake in the next cycle, whether or not they have had their turn in this
 /// one.
 void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
-  measurement_.packet_dropped(message, count);
+  for (Measurement& each : measurements_) each.packet_dropped(message, count, now);
   for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);
   for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.emplace(now + 1, terminal);
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
-  measurement_.flit_injected(now);
   for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
 }
 

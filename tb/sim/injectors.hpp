@@ -18,10 +18,13 @@ namespace flitwave {
 class Injectors final : public TerminalClient {
  public:
   Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
-            Measurement& measurement, std::span<Watcher* const> watchers);
+            std::vector<Measurement>& measurements, std::span<Watcher* const> watchers);
 
   /// The next cycle in which a sleeping terminal must wake, or kNever.
   Cycle next_wake() const { return alarms_.empty() ? kNever : alarms_.top().first; }
+
+  /// Hashes every delivery so far and its cycle, measured or not.
+  std::uint64_t fingerprint() const { return fingerprint_; }
 
  private:
   void flit_delivered(const Packet& packet, bool tail, Cycle now) override;
@@ -41,8 +44,9 @@ class Injectors final : public TerminalClient {
   Connectivity connected_;
   unsigned vc_sets_;
   Workload& workload_;
-  Measurement& measurement_;
+  std::vector<Measurement>& measurements_;  // the current window's first
   std::span<Watcher* const> watchers_;
+  std::uint64_t fingerprint_ = 0;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
   std::vector<Cycle> latest_alarm_;  // per terminal and VC set, so that asking again sets no second one
 };

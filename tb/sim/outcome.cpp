@@ -6,12 +6,29 @@
 #include "flitwave/tb/stats/results_json.hpp"
 
 namespace flitwave {
+namespace {
+
+void add_scalars(const Json& json, const std::string& prefix, Json& scalars) {
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_object()) add_scalars(value, prefix + key + '.', scalars);
+    if (value.is_primitive()) scalars[prefix + key] = value;
+  }
+}
+
+}  // namespace
 
 Json judged_results(const Scenario& scenario, const Results& results) {
   Json json = results_json(results, scenario.resolved);
   json["bounds"] = cheap_bounds(scenario.fabric, scenario.traffic);
   json["expectations"] = judge(scenario.expectations, json);
   return json;
+}
+
+Json scalar_results(Json judged) {
+  for (const char* key : {"format", "version", "scenario", "deadlock", "check"}) judged.erase(key);
+  Json scalars = Json::object();
+  add_scalars(judged, "", scalars);
+  return scalars;
 }
 
 ExitCode exit_code_of(const Json& judged) {

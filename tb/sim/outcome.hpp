@@ -10,6 +10,9 @@ namespace flitwave {
 /// The results with the scenario, the cheap bounds and the verdict on each expectation.
 Json judged_results(const Scenario& scenario, const Results& results);
 
+/// The single figures among the results, by dotted name.
+Json scalar_results(Json judged);
+
 ExitCode exit_code_of(const Json& judged);
 
 }  // namespace flitwave

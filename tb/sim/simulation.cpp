@@ -8,12 +8,15 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/sim/injectors.hpp"
+#include "flitwave/tb/sim/steady_state.hpp"
+#include "flitwave/tb/sim/window_search.hpp"
 #include "flitwave/tb/stats/hardware_counters.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {
 
-/// One pass through a scenario: warm-up, the measurement window, and the drain.
+/// One pass through a scenario. Steady traffic has a warm-up, a window and a drain; where the lengths are
+/// `auto`, a window whose figures cannot be trusted gives way to a longer or a later one.
 class Simulation::Run {
  public:
   Run(Simulation& bench, std::span<Watcher* const> watchers)
@@ -21,20 +24,18 @@ class Simulation::Run {
         fabric_(bench.fabric_),
         scenario_(bench.scenario_),
         watchers_(watchers),
-        window_(finite() ? Window{}
-                         : Window{scenario_.run.warmup, scenario_.run.warmup + scenario_.run.measure}),
-        deadline_(finite() || !scenario_.run.drain
-                      ? window_.until
-                      : window_.until + scenario_.run.measure + lone_latency_bound(scenario_.fabric)),
+        judge_(finite() ? std::nullopt : std::optional<SteadyState>(scenario_)),
+        search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
         workload_(make_workload()),
-        measurement_(scenario_.traffic, scenario_.fabric, window_),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
-                   measurement_, watchers),
+                   measurements_, watchers),
         monitor_(fabric_) {
     bench.terminals_.set_client(injectors_);
+    measure(finite() ? Window{} : search_.first());
   }
 
   Results to_the_end() {
+    for (Watcher* watcher : watchers_) watcher->run_started(window(), finite() || search_.fixed());
     std::optional<Status> status;
     while (!(status = before_cycle())) {
       if (skip_idle_cycles()) continue;
@@ -42,30 +43,44 @@ class Simulation::Run {
       for (Watcher* watcher : watchers_) watcher->cycle_ended(fabric_.now());
       bench_.drive_clock(false);
     }
+    for (Watcher* watcher : watchers_) watcher->run_ended();
     return results(*status);
   }
 
  private:
   bool finite() const { return scenario_.traffic.finite(); }
   bool empty() const { return fabric_.context().packets.in_flight() == 0 && bench_.terminals_.idle(); }
+  Measurement& measurement() { return measurements_.front(); }
+  Window window() const { return measurements_.front().window(); }
+
+  /// The drain gives up after as long again as the window, and the time that a lone packet may take.
+  Cycle drain_deadline(Window window) const {
+    return scenario_.run.drain ? window.until + window.cycles() + judge_->lone_latency() : window.until;
+  }
 
   std::unique_ptr<Workload> make_workload() const {
     const TerminalId terminals = fabric_.topology().terminals();
     if (scenario_.collective) return scenario_.collective(scenario_.fabric);
     if (scenario_.trace) return make_trace_workload(*scenario_.trace);
     if (scenario_.traffic.flows.empty()) return make_directed_workload(scenario_.traffic, terminals);
-    return make_flow_workload(scenario_.traffic, terminals, scenario_.fabric.seed, deadline_);
+    return make_flow_workload(scenario_.traffic, terminals, scenario_.fabric.seed,
+                              finite() ? kNever : drain_deadline({0, search_.last_cycle()}));
+  }
+
+  void measure(Window window) {
+    measurements_.clear();
+    measurements_.emplace_back(scenario_.traffic, scenario_.fabric, window);
+    counters_.reset();
   }
 
   /// Moves between phases, and returns the verdict once there is one.
   std::optional<Status> before_cycle() {
     const Cycle now = fabric_.now();
-    if (now == window_.from) counters_.emplace(fabric_);
-    if (now == window_.until) close_window();
+    if (now == window().from) counters_.emplace(fabric_);
     if (bench_.fault_) return Status::check_failed;
     deadlock_ = monitor_.poll();
     if (deadlock_) return Status::deadlock;
-    if (const std::optional<Status> verdict = verdict_if_over()) {
+    if (const std::optional<Status> verdict = finite() ? finite_verdict() : steady_verdict()) {
       deadlock_ = find_deadlock(fabric_);
       return deadlock_ ? Status::deadlock : verdict;
     }
@@ -75,14 +90,49 @@ class Simulation::Run {
     return stop ? std::optional(Status::interrupted) : std::nullopt;
   }
 
-  std::optional<Status> verdict_if_over() const {
-    if (finite())
-      return empty() && injectors_.next_wake() == kNever ? std::optional(Status::ok) : std::nullopt;
-    if (fabric_.now() < window_.until) return std::nullopt;
-    if (!scenario_.run.drain || measurement_.all_delivered()) {
-      return measurement_.sources_fell_behind() ? Status::saturated : Status::ok;
+  std::optional<Status> finite_verdict() const {
+    return empty() && injectors_.next_wake() == kNever ? std::optional(Status::ok) : std::nullopt;
+  }
+
+  std::optional<Status> steady_verdict() {
+    const Cycle now = fabric_.now();
+    while (now >= window().until) {  // a longer window may end just as it takes over
+      if (!measurement().closed()) end_window();
+      if (now < drain_until_ && !measurement().all_delivered()) break;
+      if (reason_) return Status::saturated;
+      const std::optional<Doubt> doubt = judge_->doubt(measurement().results(), measurement().backlog());
+      if (!doubt) return Status::ok;
+      if (change_window(*doubt)) continue;
+      const bool could_search = !scenario_.run.measure || (doubt->transient && !scenario_.run.warmup);
+      reason_ = doubt->reason + (could_search ? "; the search stopped at its cap, run.max_cycles" : "");
+      return Status::unsettled;
     }
-    return fabric_.now() >= deadline_ ? std::optional(Status::saturated) : std::nullopt;
+    return std::nullopt;
+  }
+
+  /// A window of twice the length keeps measuring through the drain, in case this one proves too short.
+  void end_window() {
+    const std::optional<Window> longer = search_.longer(window(), fabric_.flit_hops());
+    if (longer) measurements_.push_back(measurement().doubled());
+    close_window();
+    reason_ = judge_->overload(measurement().results(), measurement().backlog());
+    drain_until_ = drain_deadline(window());
+    if (longer && !reason_) drain_until_ = std::min(drain_until_, longer->until);
+  }
+
+  /// Returns false if the scenario's lengths, or the cap, leave no window that might remove the doubt.
+  bool change_window(const Doubt& doubt) {
+    const std::optional<Window> later =
+        doubt.transient ? search_.later(window(), fabric_.now(), fabric_.flit_hops()) : std::nullopt;
+    if (!later && measurements_.size() == 1) return false;
+    for (Watcher* watcher : watchers_)
+      watcher->window_changed(measurement().results(), later.value_or(measurements_.back().window()));
+    if (later) {
+      measure(*later);
+    } else {
+      measurements_.erase(measurements_.begin());
+    }
+    return true;
   }
 
   /// Short gaps are clocked through, so that a waveform shows them.
@@ -91,28 +141,27 @@ class Simulation::Run {
     idle_cycles_ = empty() && fabric_.idle() ? idle_cycles_ + 1 : 0;
     if (idle_cycles_ <= kShortGap) return false;
     const Cycle now = fabric_.now();
-    const Cycle next_phase = now < window_.from    ? window_.from
-                             : now < window_.until ? window_.until
-                                                   : deadline_;
+    const Cycle next_phase = now < window().from    ? window().from
+                             : now < window().until ? window().until
+                                                    : drain_until_;
     const Cycle gap = std::min(injectors_.next_wake(), next_phase) - now;
     fabric_.skip(gap);
     return gap > 0;
   }
 
   void close_window() {
-    if (hardware_) return;
     if (!counters_) counters_.emplace(fabric_);
-    hardware_ = counters_->read();
-    measurement_.close(fabric_.now(), *workload_);
+    measurement().close(fabric_.now(), *workload_, counters_->read());
   }
 
   Results results(Status status) {
-    close_window();
-    Results results = measurement_.results();
+    if (!measurement().closed()) close_window();
+    Results results = std::move(measurement()).take_results();
     results.status = status;
+    if (status == Status::saturated || status == Status::unsettled) results.reason = reason_;
     results.cycles = fabric_.now();
     results.flit_hops = fabric_.flit_hops();
-    results.hardware = std::move(*hardware_);
+    results.fingerprint = injectors_.fingerprint();
     if (const auto& reassembly = bench_.terminals_.reassembly())
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
@@ -126,15 +175,16 @@ class Simulation::Run {
   Fabric& fabric_;
   const Scenario& scenario_;
   std::span<Watcher* const> watchers_;
-  Window window_;
-  Cycle deadline_;
+  std::optional<SteadyState> judge_;  // of steady traffic
+  WindowSearch search_;
   std::unique_ptr<Workload> workload_;
-  Measurement measurement_;
+  std::vector<Measurement> measurements_;  // of the window and, while that drains, of a longer one
   Injectors injectors_;
   ProgressMonitor monitor_;
+  Cycle drain_until_ = kNever;
   Cycle idle_cycles_ = 0;
   std::optional<HardwareCounters> counters_;
-  std::optional<HardwareStats> hardware_;
+  std::optional<std::string> reason_;
   std::optional<Deadlock> deadlock_;
 };
 

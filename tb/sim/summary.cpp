@@ -46,8 +46,8 @@ std::string traffic_text(const Json& traffic) {
 
 std::string status_text(const Json& results) {
   const std::string status = word(results["status"]);
-  if (status == "saturated")
-    return "saturated: the fabric cannot carry this load, so latency depends on the run's length";
+  if (results.value("reason", Json()).is_string())
+    return fmt::format("{}: {}", status, word(results["reason"]));
   return status == "interrupted" ? "interrupted: these are the results so far" : status;
 }
 
@@ -57,6 +57,12 @@ std::string latency_text(const Json& latency) {
                      latency["ci95"].is_null() ? "" : fmt::format(" +/- {:.2f}", number(latency["ci95"])),
                      whole(latency["min"]), whole(latency["p50"]), whole(latency["p99"]),
                      whole(latency["max"]));
+}
+
+std::string window_text(const Json& window) {
+  return fmt::format("{} measured, after a warm-up of {}",
+                     counted(whole(window["to"]) - whole(window["from"]), "cycle"),
+                     grouped(whole(window["from"])));
 }
 
 std::string throughput_text(const Json& throughput) {
@@ -213,6 +219,7 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                      row("Traffic", traffic_text(scenario.resolved["traffic"])) + "\n";
   text += row("Status", status_text(results));
   text += row("Latency", latency_text(results["latency"]));
+  if (results["status"] == "saturated") text += row("", "(it grows with the length of the run)");
   if (results.contains("round_trip")) text += row("Round trip", latency_text(results["round_trip"]));
   text += results["makespan"].is_null() ? row("Throughput", throughput_text(results["throughput"]))
                                         : row("Makespan", counted(whole(results["makespan"]), "cycle"));
@@ -224,6 +231,7 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
   if (const std::uint64_t lost = whole(results["packets"]["lost"]); lost > 0)
     text += row("Lost", counted(lost, "measured packet") + " met a dead link");
   text += collective_rows(results);
+  if (!scenario.traffic.finite()) text += row("Window", window_text(results["window"]));
   text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),

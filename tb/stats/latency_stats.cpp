@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-
-#include <boost/math/distributions/students_t.hpp>
 
 namespace flitwave {
 namespace {
@@ -26,21 +23,14 @@ Cycle least_in(std::size_t bucket) {
 
 }  // namespace
 
-void LatencyStats::add(Cycle latency, unsigned batch) {
+void LatencyStats::add(Cycle latency, unsigned time_bin) {
   const std::size_t bucket = bucket_of(latency);
   if (bucket >= buckets_.size()) buckets_.resize(bucket + 1);
   ++buckets_[bucket];
-  batches_[batch].sum += static_cast<double>(latency);
-  ++batches_[batch].count;
+  series_.add(static_cast<double>(latency), time_bin);
   ++count_;
   min_ = std::min(min_, latency);
   max_ = std::max(max_, latency);
-}
-
-double LatencyStats::mean() const {
-  double sum = 0;
-  for (const Batch& batch : batches_) sum += batch.sum;
-  return sum / static_cast<double>(count_);
 }
 
 Cycle LatencyStats::percentile(unsigned percent) const {
@@ -52,19 +42,8 @@ Cycle LatencyStats::percentile(unsigned percent) const {
 }
 
 std::optional<double> LatencyStats::ci95() const {
-  std::vector<double> means;
-  for (const Batch& batch : batches_) {
-    if (batch.count > 0) means.push_back(batch.sum / static_cast<double>(batch.count));
-  }
-  if (means.size() < 2) return std::nullopt;
-  const auto batches = static_cast<double>(means.size());
-  double centre = 0;
-  double squares = 0;
-  for (const double each : means) centre += each;
-  centre /= batches;
-  for (const double each : means) squares += (each - centre) * (each - centre);
-  return boost::math::quantile(boost::math::students_t(batches - 1), 0.975) *
-         std::sqrt(squares / (batches - 1) / batches);
+  const std::optional<BatchMeans::Interval> interval = series_.interval();
+  return interval ? std::optional(interval->half_width) : std::nullopt;
 }
 
 std::vector<LatencyStats::Bin> LatencyStats::histogram(unsigned most) const {

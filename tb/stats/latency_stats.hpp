@@ -1,32 +1,32 @@
 // The distribution of a latency, in memory that grows only with the logarithm of the largest sample.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "flitwave/models/core/types.hpp"
+#include "flitwave/tb/stats/batch_means.hpp"
 
 namespace flitwave {
 
 class LatencyStats {
  public:
-  /// The window is cut into this many batches, by creation cycle.
-  static constexpr unsigned kBatches = 20;
-
   /// A count of samples from `from` cycles up to the next bin.
   struct Bin {
     Cycle from;
     std::uint64_t count;
   };
 
-  void add(Cycle latency, unsigned batch);
+  /// `time_bin` places the packet's creation in the window, as BatchMeans counts.
+  void add(Cycle latency, unsigned time_bin);
+  void double_window() { series_.double_window(); }
+  const BatchMeans& series() const { return series_; }
 
   std::uint64_t count() const { return count_; }
 
   /// These need a sample.
-  double mean() const;
+  double mean() const { return series_.mean(); }
   Cycle min() const { return min_; }
   Cycle max() const { return max_; }
 
@@ -40,13 +40,8 @@ class LatencyStats {
   std::vector<Bin> histogram(unsigned most) const;
 
  private:
-  struct Batch {
-    double sum = 0;  // exact up to 2^53, so the order of the samples does not matter
-    std::uint64_t count = 0;
-  };
-
   std::vector<std::uint64_t> buckets_;
-  std::array<Batch, kBatches> batches_{};
+  BatchMeans series_;
   std::uint64_t count_ = 0;
   Cycle min_ = kNever;
   Cycle max_ = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "flitwave/hw/fabric/fabric_params.hpp"
+#include "flitwave/tb/stats/backlog.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {
@@ -13,9 +14,14 @@ class Measurement {
   /// A finite workload's window has no end.
   Measurement(const Traffic& traffic, const FabricParams& fabric, Window window);
 
-  void packet_drawn(const Message& message);
-  void packet_dropped(const Message& message, Tally TrafficStats::*count);
-  void flit_injected(Cycle now) { injected_flits_ += window_.contains(now) ? 1 : 0; }
+  Window window() const { return window_; }
+
+  /// A copy that goes on measuring for as long again. Take it at the end of the window, before closing.
+  Measurement doubled() const;
+
+  void packet_drawn(const Message& message, Cycle now);
+  void packet_dropped(const Message& message, Tally TrafficStats::*count, Cycle now);
+  void packet_delivered(const Packet& packet, Cycle now);
 
   void flit_delivered(const Message& message, Cycle now) {
     if (!window_.contains(now)) return;
@@ -23,30 +29,27 @@ class Measurement {
     ++accepted_by_flow_[flow_of(message)];
   }
 
-  /// Returns whether the packet is a measured one.
-  bool packet_delivered(const Packet& packet, Cycle now);
-
   /// Ends the window, early if need be, and counts the measured packets that are still at their sources.
-  void close(Cycle now, const Workload& workload);
+  void close(Cycle now, const Workload& workload, HardwareStats hardware);
+  bool closed() const { return closed_; }
 
   /// These need a closed window.
-  bool all_delivered() const {
-    return results_.all.latency.count() + results_.all.unroutable.packets + results_.all.lost.packets ==
-           results_.all.created.packets;
-  }
-  bool sources_fell_behind() const;
-  Results results() const;
+  bool all_delivered() const { return results_.all.undelivered() == 0; }
+  const Results& results() const { return results_; }
+  const Backlog& backlog() const { return backlog_; }
+  Results take_results() && { return std::move(results_); }
 
  private:
   void record(TrafficStats& stats, const Packet& packet, PathCost shortest, Cycle now) const;
+  std::uint64_t least_accepted_flits() const;
 
-  const Traffic& traffic_;
-  const Routing& routing_;
+  const Traffic* traffic_;
+  const Routing* routing_;
   bool may_detour_;
   Window window_;
   bool closed_ = false;
   Results results_;
-  std::uint64_t injected_flits_ = 0;
+  Backlog backlog_;
   std::vector<Tally> created_by_flow_;
   std::vector<std::uint64_t> accepted_by_flow_;
   std::vector<std::uint64_t> accepted_by_source_;

@@ -11,6 +11,16 @@ PacketLog::PacketLog(Fabric& fabric, OutputFile& file) : fabric_(fabric), file_(
 
 PacketLog::~PacketLog() { fabric_.remove_observer(*this); }
 
+void PacketLog::run_started(Window window, bool fixed) {
+  window_ = window;
+  if (!fixed) held_.emplace();
+}
+
+void PacketLog::window_changed(const Results& /*given_up*/, Window next) {
+  if (next.from != window_.from) held_.emplace();
+  window_ = next;
+}
+
 void PacketLog::routed(const Switch& router, VcIndex input, std::span<const Candidate> /*candidates*/) {
   paths_[router.packet_at(router.inputs()[input]).message.id].push_back(router.id());
 }
@@ -22,17 +32,37 @@ void PacketLog::passed(const DeflectionSwitch& router, const Passage& passage) {
 
 void PacketLog::packet_delivered(const Packet& packet, bool measured, Cycle now) {
   const Message& message = packet.message;
-  if (measured) {
-    rows_[message.id] = fmt::format("{},{},{},{},{},{},{},{},{}\n", message.id, message.source,
-                                    message.destination, message.flits, message.created, packet.injected, now,
-                                    packet.travelled.hops, fmt::join(paths_[message.id], " "));
+  if (measured || (held_ && message.created >= window_.from)) {  // a longer window may yet take it in
+    rows_[message.id] = {message.created,
+                         fmt::format("{},{},{},{},{},{},{},{},{}\n", message.id, message.source,
+                                     message.destination, message.flits, message.created, packet.injected,
+                                     now, packet.travelled.hops, fmt::join(paths_[message.id], " "))};
   }
   paths_.erase(message.id);
 }
 
 void PacketLog::cycle_ended(Cycle /*now*/) {
-  for (const auto& [id, row] : rows_) file_.write(row);
+  for (const auto& [id, row] : rows_) {
+    if (held_) {
+      held_->entries.push({row.created, row.text.size()});
+      for (const char letter : row.text) held_->text.push(letter);
+    } else {
+      file_.write(row.text);
+    }
+  }
   rows_.clear();
+}
+
+void PacketLog::run_ended() {
+  if (!held_) return;
+  held_->entries.flush();
+  held_->text.flush();
+  SpoolCursor<char> letters(held_->text, 0, held_->text.size());
+  std::string text;
+  for (SpoolCursor entry(held_->entries, 0, held_->entries.size()); !entry.empty(); entry.pop()) {
+    for (text.clear(); text.size() < entry.front().bytes; letters.pop()) text += letters.front();
+    if (window_.contains(entry.front().created)) file_.write(text);
+  }
 }
 
 }  // namespace flitwave

@@ -1,4 +1,5 @@
-// Writes one CSV row per measured packet, in order of delivery and then of id.
+// Writes one CSV row per measured packet, in order of delivery and then of id. While the window may still
+// change, the rows wait in temporary files.
 #pragma once
 
 #include <map>
@@ -8,6 +9,7 @@
 #include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/stats/watcher.hpp"
+#include "flitwave/tb/trace/spool.hpp"
 
 namespace flitwave {
 
@@ -19,16 +21,35 @@ class PacketLog final : public Watcher, private SwitchObserver {
   ~PacketLog() override;
 
  private:
+  struct Row {
+    Cycle created;
+    std::string text;
+  };
+
+  struct HeldRows {
+    struct Entry {
+      Cycle created;
+      std::size_t bytes;
+    };
+    Spool<Entry> entries;
+    Spool<char> text;
+  };
+
+  void run_started(Window window, bool fixed) override;
+  void window_changed(const Results& given_up, Window next) override;
   void routed(const Switch& router, VcIndex input, std::span<const Candidate> candidates) override;
   void packet_delivered(const Packet& packet, bool measured, Cycle now) override;
   void passed(const DeflectionSwitch& router, const Passage& passage) override;
   void packet_dropped(const Message& message, Cycle /*now*/) override { paths_.erase(message.id); }
   void cycle_ended(Cycle now) override;
+  void run_ended() override;
 
   Fabric& fabric_;
   OutputFile& file_;
+  Window window_;
   std::unordered_map<PacketId, std::vector<RouterId>> paths_;  // of the packets in flight
-  std::map<PacketId, std::string> rows_;                       // of this cycle
+  std::map<PacketId, Row> rows_;                               // of this cycle
+  std::optional<HeldRows> held_;
 };
 
 }  // namespace flitwave

@@ -15,9 +15,10 @@
 
 namespace flitwave {
 
-enum class Status : std::uint8_t { ok, saturated, deadlock, check_failed, interrupted };
-inline constexpr std::array<Named<Status>, 5> kStatuses{{{"ok", Status::ok},
+enum class Status : std::uint8_t { ok, saturated, unsettled, deadlock, check_failed, interrupted };
+inline constexpr std::array<Named<Status>, 6> kStatuses{{{"ok", Status::ok},
                                                          {"saturated", Status::saturated},
+                                                         {"unsettled", Status::unsettled},
                                                          {"deadlock", Status::deadlock},
                                                          {"check_failed", Status::check_failed},
                                                          {"interrupted", Status::interrupted}}};
@@ -35,6 +36,10 @@ struct TrafficStats {
   Cycle extra_propagation = 0;  // summed over detours
   LatencyStats latency;
   std::optional<LatencyStats> round_trip;  // where requests get replies
+
+  std::uint64_t undelivered() const {
+    return created.packets - latency.count() - unroutable.packets - lost.packets;
+  }
 };
 
 /// One router-to-router link, and the buffers at its far end, over the window.
@@ -43,6 +48,7 @@ struct LinkStats {
   RouterId to = 0;
   std::uint64_t flits = 0;
   BufferUse buffers;
+  std::int64_t buffer_growth = 0;  // flits held at the window's end, less those at its start
 };
 
 struct HardwareStats {
@@ -70,8 +76,9 @@ struct Deadlock {
 
 struct Results {
   Status status = Status::ok;
+  std::optional<std::string> reason;  // for `saturated` and `unsettled`
   Cycle cycles = 0;
-  Cycle window_cycles = 0;
+  Window window{0, 0};  // the cycles that were measured
   std::uint64_t flit_hops = 0;
   std::uint64_t fingerprint = 0;
   std::uint64_t least_accepted_flits = 0;  // of any one source

@@ -134,20 +134,22 @@ Json result_header(const Json& scenario) {
 }
 
 Json results_json(const Results& results, const Json& scenario) {
-  Json json = object_with_room(32);
+  Json json = object_with_room(36);
   json.update(result_header(scenario));
   json["status"] = name_of(kStatuses, results.status);
+  json["reason"] = or_null(results.reason);
   json["cycles"] = results.cycles;
+  json["window"] = {{"from", results.window.from}, {"to", results.window.until}};
   json["flit_hops"] = results.flit_hops;
-  json.update(traffic_json(results.all, results.window_cycles));
-  json["throughput"]["min_source"] = ratio(results.least_accepted_flits, results.window_cycles, 0.0);
+  json.update(traffic_json(results.all, results.window.cycles()));
+  json["throughput"]["min_source"] = ratio(results.least_accepted_flits, results.window.cycles(), 0.0);
   json["makespan"] = or_null(results.makespan);
   json["slowest_packet"] = or_null(results.slowest);
   json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
   json["bounds"] = {{"zero_load_latency", nullptr},
                     {"ideal_throughput", nullptr}};  // the analysis fills these
   for (const TrafficStats& flow : results.flows)
-    json["flows"][flow.name] = traffic_json(flow, results.window_cycles);
+    json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
   if (scenario["router"]["switching"] == "deflection") json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
@@ -155,7 +157,7 @@ Json results_json(const Results& results, const Json& scenario) {
 
   const std::vector<Stalls>& stalls = results.hardware.stalls;
   json["stalls"] = stalls_json(stalls);
-  add_links(results.hardware.links, results.window_cycles, json);
+  add_links(results.hardware.links, results.window.cycles(), json);
   json["router_stalls"] = {{"no_vc", column(stalls, &Stalls::no_vc)},
                            {"no_credit", column(stalls, &Stalls::no_credit)},
                            {"lost_switch", column(stalls, &Stalls::lost_switch)}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "flitwave/hw/link/packet.hpp"
+#include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {
 
@@ -8,6 +9,12 @@ namespace flitwave {
 class Watcher {
  public:
   virtual ~Watcher() = default;
+
+  /// Before the first cycle. Unless the window is `fixed`, the run may go on to measure another one.
+  virtual void run_started(Window /*window*/, bool /*fixed*/) {}
+
+  /// The run gives up a window whose figures it could not trust, for a longer or a later one.
+  virtual void window_changed(const Results& /*given_up*/, Window /*next*/) {}
 
   /// Its terminal has started on it.
   virtual void packet_drawn(const Message& /*message*/, Cycle /*now*/) {}
@@ -22,6 +29,8 @@ class Watcher {
 
   /// Asked before each cycle; true ends the run as interrupted.
   virtual bool wants_to_stop(Cycle /*next*/) { return false; }
+
+  virtual void run_ended() {}
 };
 
 }  // namespace flitwave

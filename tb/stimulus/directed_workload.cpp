@@ -30,11 +30,9 @@ class DirectedWorkload final : public Workload {
         .id = id, .created = packet.at, .source = terminal, .destination = packet.to, .flits = packet.flits};
   }
 
-  void count_undrawn(Window window, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     for (const std::vector<PacketId>& ids : left_) {
-      for (const PacketId id : ids) {
-        if (window.contains(packets_[id].at)) flows.front().add(packets_[id].flits);
-      }
+      for (const PacketId id : ids) flows.front().add(packets_[id].flits);
     }
   }
 

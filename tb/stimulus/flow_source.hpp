@@ -17,7 +17,7 @@ class FlowSource {
              Cycle horizon)
       : flow_(&flow),
         terminal_(terminal),
-        arrivals_(flow, Random(seed, Purpose::arrivals, component), horizon),
+        arrivals_(flow, Random(seed, Purpose::arrivals, component), flow.load > 0 ? horizon : 0),
         destinations_(seed, Purpose::destinations, component),
         lengths_(seed, Purpose::lengths, component),
         wanted_at_(flow.packets_per_terminal

@@ -69,15 +69,30 @@ class FlowWorkload final : public Workload {
     return free_place(is_reply(message) ? message.destination : message.source, flow, now);
   }
 
-  void count_undrawn(Window window, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     for (const std::vector<FlowSource>& sources : sources_) {
-      for (const FlowSource& source : sources) count_undrawn(source, window, flows[index_of(source.flow())]);
-    }
-    for (const auto& replies : replies_) {
-      for (const auto& [created, reply] : replies) {
-        if (window.contains(created)) flows[flow_of(reply)].add(reply.flits);
+      for (const FlowSource& source : sources) {  // a batch may be too large to draw
+        const std::uint64_t left = *source.flow().packets_per_terminal - source.drawn();
+        Tally& tally = flows[index_of(source.flow())];
+        tally.packets += left;
+        tally.flits += std::llround(static_cast<double>(left) * source.flow().lengths.mean());
       }
     }
+    for_each_reply({}, [&](const Message& reply) { flows[flow_of(reply)].add(reply.flits); });
+  }
+
+  void for_each_waiting(Window window, const std::function<void(const Message&)>& visit) const override {
+    if (flows_.front().packets_per_terminal) return;
+    for (const std::vector<FlowSource>& sources : sources_) {
+      for (FlowSource copy : sources) {
+        while (copy.due() < window.until) {
+          Message message = copy.take();
+          message.tag = make_tag(index_of(copy.flow()), kRequests);
+          if (window.contains(message.created)) visit(message);
+        }
+      }
+    }
+    for_each_reply(window, visit);
   }
 
  private:
@@ -98,15 +113,11 @@ class FlowWorkload final : public Workload {
     return {&requester, 1};
   }
 
-  static void count_undrawn(FlowSource copy, Window window, Tally& tally) {
-    if (const auto batch = copy.flow().packets_per_terminal) {  // it may be too large to draw
-      tally.packets += *batch - copy.drawn();
-      tally.flits += std::llround(static_cast<double>(*batch - copy.drawn()) * copy.flow().lengths.mean());
-      return;
-    }
-    while (copy.due() < window.until) {
-      const Message message = copy.take();
-      if (window.contains(message.created)) tally.add(message.flits);
+  void for_each_reply(Window window, const std::function<void(const Message&)>& visit) const {
+    for (const auto& replies : replies_) {
+      for (const auto& [created, reply] : replies) {
+        if (window.contains(created)) visit(reply);
+      }
     }
   }
 

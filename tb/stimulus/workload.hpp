@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -30,6 +31,7 @@ struct Window {
   Cycle from = 0;
   Cycle until = kNever;
 
+  Cycle cycles() const { return until - from; }
   bool contains(Cycle cycle) const { return cycle >= from && cycle < until; }
 };
 
@@ -70,8 +72,12 @@ class Workload {
   /// What a collective has to report.
   virtual Figures figures() const { return {}; }
 
-  /// Adds to each flow's tally the messages that are created in the window but not yet drawn.
-  virtual void count_undrawn(Window window, std::span<Tally> flows) const = 0;
+  /// For a finite workload that was cut short: adds the messages that were never drawn to each flow's tally.
+  virtual void count_unsent(std::span<Tally> flows) const = 0;
+
+  /// For steady flows: visits the messages that are created in the window but not yet drawn.
+  virtual void for_each_waiting(Window /*window*/,
+                                const std::function<void(const Message&)>& /*visit*/) const {}
 };
 
 /// Steady flows create nothing from `horizon` on. The workload refers to `traffic`.

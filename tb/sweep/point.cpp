@@ -16,24 +16,36 @@
 namespace flitwave {
 namespace {
 
-/// Stops a run once the latencies so far add up to more than the limit allows for all its measured packets.
-/// It therefore never stops one that would have met the limit.
+/// Stops a run whose mean latency is past the limit. In a window that is fixed, that is once the latencies so
+/// far add up to more than the limit allows for all its packets, so no run that would have met it is stopped.
+/// Any other window is only a sample: it must pass twice the limit, or end with its whole interval above it.
 class LatencyBudget final : public Watcher {
  public:
-  LatencyBudget(const Scenario& scenario, double limit)
-      : earliest_(scenario.run.warmup + (scenario.run.measure + 4) / 5),
-        left_(limit == 0 ? -1 : limit * measured_packets(scenario)) {}
+  LatencyBudget(const Scenario& scenario, double limit) : scenario_(scenario), limit_(limit) {}
 
   bool spent() const { return spent_; }
 
  private:
-  static double measured_packets(const Scenario& scenario) {
-    if (scenario.traffic.has_replies()) return std::numeric_limits<double>::infinity();  // not known ahead
-    const Window window{scenario.run.warmup, scenario.run.warmup + scenario.run.measure};
-    Tally tally;
-    make_flow_workload(scenario.traffic, scenario.topology().terminals(), scenario.fabric.seed, window.until)
-        ->count_undrawn(window, {&tally, 1});
-    return static_cast<double>(tally.packets);
+  void run_started(Window window, bool fixed) override { open(window, fixed ? limit_ : 2 * limit_); }
+
+  void window_changed(const Results& given_up, Window next) override {
+    const LatencyStats& latency = given_up.all.latency;
+    const std::optional<double> ci95 = latency.ci95();
+    open(next, ci95 && latency.mean() - *ci95 > limit_ ? 0 : 2 * limit_);
+  }
+
+  void open(Window window, double mean_latency) {
+    earliest_ = window.from + (window.cycles() + 4) / 5;
+    left_ = mean_latency == 0 ? -1 : mean_latency * packets_in(window);
+  }
+
+  double packets_in(Window window) const {
+    if (scenario_.traffic.has_replies()) return std::numeric_limits<double>::infinity();  // not known ahead
+    double packets = 0;
+    make_flow_workload(scenario_.traffic, scenario_.topology().terminals(), scenario_.fabric.seed,
+                       window.until)
+        ->for_each_waiting(window, [&](const Message& /*message*/) { ++packets; });
+    return packets;
   }
 
   void packet_delivered(const Packet& packet, bool measured, Cycle now) override {
@@ -42,17 +54,12 @@ class LatencyBudget final : public Watcher {
 
   bool wants_to_stop(Cycle next) override { return spent_ = left_ < 0 && next >= earliest_; }
 
-  Cycle earliest_;  // leaves enough of the window to measure throughput
-  double left_;
+  const Scenario& scenario_;
+  double limit_;
+  Cycle earliest_ = 0;  // leaves enough of the window to measure throughput
+  double left_ = 0;
   bool spent_ = false;
 };
-
-void add_scalars(const Json& json, const std::string& prefix, Json& row) {
-  for (const auto& [key, value] : json.items()) {
-    if (value.is_object()) add_scalars(value, prefix + key + '.', row);
-    if (value.is_primitive()) row[prefix + key] = value;
-  }
-}
 
 Json reason_for(const Results& results) {
   if (const std::optional<Fault>& fault = results.fault) {
@@ -63,7 +70,7 @@ Json reason_for(const Results& results) {
     return fmt::format("deadlock since about cycle {}, with {} VCs stuck", results.deadlock->since,
                        results.deadlock->stuck_vcs);
   }
-  return results.status == Status::saturated ? Json("the fabric cannot carry this load") : Json();
+  return or_null(results.reason);
 }
 
 /// Figures per packet would count only the packets that were quick, so they go.
@@ -78,11 +85,22 @@ void mark_abandoned(double limit, Json& row) {
   }
 }
 
+/// What `throughput.offered` would be if no source waited for replies, and none was cut off by faults.
+double demanded_throughput(const Scenario& scenario) {
+  const TerminalId terminals = scenario.topology().terminals();
+  double flits = 0;
+  for (const Flow& flow : scenario.traffic.flows) {
+    const double with_replies = flow.load * (1 + (flow.reply ? flow.reply->flits / flow.lengths.mean() : 0));
+    flow.for_each_source(terminals, [&](TerminalId /*source*/) { flits += with_replies; });
+  }
+  return flits / terminals;
+}
+
 Json row_of_results(Json judged, const Json& reason) {
   if (stop_requested()) return failed_row("crashed", "stopped by a signal sent to it alone");
-  for (const char* key : {"format", "version", "scenario", "deadlock", "check"}) judged.erase(key);
-  Json row{{"status", nullptr}, {"reason", reason}};
-  add_scalars(judged, "", row);
+  Json row{{"status", nullptr}, {"reason", nullptr}};
+  row.update(scalar_results(std::move(judged)));
+  row["reason"] = reason;
   return row;
 }
 
@@ -99,6 +117,7 @@ Json simulate_here(const Point& point) {
   Json row = row_of_results(judged_results(scenario, results), reason_for(results));
   if (stop_requested()) return row;
   row["buffer_bits"] = hardware_cost(scenario.fabric)["buffer_bits"];
+  if (!scenario.traffic.finite()) row["throughput.demanded"] = demanded_throughput(scenario);
   if (budget && budget->spent()) mark_abandoned(*point.latency_limit, row);
   return row;
 }

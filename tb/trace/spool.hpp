@@ -82,7 +82,7 @@ class SpoolCursor {
   }
 
  private:
-  static constexpr std::uint64_t kRecordsPerRead = 64;
+  static constexpr std::uint64_t kRecordsPerRead = std::max<std::size_t>(64, 2048 / sizeof(Record));
 
   void refill() {
     held_.resize(std::min(kRecordsPerRead, last_ - unread_));

@@ -74,7 +74,7 @@ class TraceWorkload final : public Workload {
   }
 
   /// A trace's window is the whole run.
-  void count_undrawn(Window /*window*/, std::span<Tally> flows) const override {
+  void count_unsent(std::span<Tally> flows) const override {
     flows.front().packets += undrawn_.packets;
     flows.front().flits += undrawn_.flits;
   }

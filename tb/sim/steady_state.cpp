@@ -1,0 +1,228 @@
+#include "flitwave/tb/sim/steady_state.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/tb/io/text.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr double kDeviations = 3.5;       // of noise, beyond which a difference is taken to be real
+constexpr double kTolerance = 0.05;       // the share of overload, or of throughput, that must not go unseen
+constexpr double kFullLink = 0.97;        // the utilisation from which a link is named as the cause
+constexpr double kClumpsPerWindow = 100;  // the fewest from which an automatic window takes a mean
+constexpr double kSpansPerWindow = 10;    // how many of the longest packet or burst must fit in a window
+constexpr double kNegligibleShare =
+    0.25;  // of the precision; an automatic length works to get errors below it
+
+double real(std::uint64_t count) { return static_cast<double>(count); }
+
+/// The flits that tend to arrive together, which set the noise in a count of flits.
+double clump_flits(const Traffic& traffic) {
+  double clump = traffic.longest_packet();
+  for (const Flow& flow : traffic.flows) {
+    if (!flow.burst) continue;
+    const double off_share = 1 - flow.burst->duty();
+    const double burst_flits = flow.load / flow.burst->duty() * flow.burst->on_cycles;
+    clump = std::max(clump, flow.lengths.longest() + 2 * burst_flits * off_share * off_share);
+  }
+  return clump;
+}
+
+Cycle fill_time_of(const Traffic& traffic, Cycle one_way) {
+  Cycle longest = one_way;
+  for (const Flow& flow : traffic.flows) {
+    if (flow.reply) longest = std::max(longest, 2 * one_way + flow.reply->delay);
+  }
+  return longest;
+}
+
+std::string flow_name(const std::string& name) { return name.empty() ? "all traffic" : "flow " + name; }
+
+std::string link_name(const LinkStats& link) {
+  return fmt::format("the link from router {} to {}", link.from.router, link.to);
+}
+
+const LinkStats* busiest_link(const Results& results) {
+  const std::vector<LinkStats>& links = results.hardware.links;
+  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, &LinkStats::flits);
+}
+
+/// Names the terminal or link that carries all that it can, if there is one.
+std::optional<std::string> full_channel(const FabricParams& fabric, const Results& results,
+                                        const Backlog& backlog) {
+  const double full = kFullLink * static_cast<double>(results.window.cycles());
+  for (TerminalId terminal = 0; terminal < backlog.destinations.size(); ++terminal) {
+    if (real(backlog.destinations[terminal].finished) >= full * fabric.receive_rate(terminal))
+      return fmt::format("terminal {} receives all that it can", terminal);
+  }
+  const LinkStats* const link = busiest_link(results);
+  if (link != nullptr && real(link->flits) >= full) return link_name(*link) + " is full";
+  return std::nullopt;
+}
+
+}  // namespace
+
+SteadyState::SteadyState(const Scenario& scenario)
+    : scenario_(scenario),
+      lone_latency_(lone_latency_bound(scenario.fabric)),
+      fill_time_(fill_time_of(scenario.traffic, lone_latency_)),
+      clump_flits_(clump_flits(scenario.traffic)),
+      adaptive_(scenario.fabric.routing->traits().adaptive() || scenario.fabric.router.bufferless()),
+      bottleneck_(cheap_bottleneck(scenario.fabric, scenario.traffic)) {}
+
+double SteadyState::noise(double flits) const { return std::sqrt(clump_flits_ * flits); }
+
+std::optional<std::string> SteadyState::overload(const Results& results, const Backlog& backlog) const {
+  // Adaptive routing lets queues grow for a long time before it turns away from them, so there only growth
+  // that has reached the sources is proof.
+  const std::optional<std::string> growing =
+      growth(results, backlog, adaptive_ ? Counting::at_sources : Counting::everywhere);
+  if (bottleneck_ && bottleneck_->overloaded()) {
+    return fmt::format("{} is offered {:.4g}% of its capacity{}{}", bottleneck_->name,
+                       100 * bottleneck_->utilisation, growing ? ", and " : "", growing.value_or(""));
+  }
+  if (!growing) return std::nullopt;
+  const std::optional<std::string> cause = full_channel(scenario_.fabric, results, backlog);
+  return cause ? fmt::format("{}, and {}", *cause, *growing) : growing;
+}
+
+/// A queue that is served exactly as fast as it fills is a random walk, whose mean grows by less than one
+/// standard deviation of its arrivals. A backlog of n queues is overloaded if it outgrows n such walks.
+std::optional<std::string> SteadyState::growth(const Results& results, const Backlog& backlog,
+                                               Counting where) const {
+  const auto cycles = static_cast<double>(results.window.cycles());
+  const double filling_share =
+      static_cast<double>(std::max<Cycle>(fill_time_ - results.window.from, 0)) / cycles;
+  std::optional<std::string> found;
+  double clearest = 1;
+  const auto consider = [&](double arrived, double grown, double queues, const auto& name) {
+    const double beyond_filling = grown - (where == Counting::everywhere ? filling_share * arrived : 0);
+    const double limit = (std::sqrt(queues) + kDeviations) * noise(arrived);
+    if (beyond_filling <= clearest * limit) return;
+    clearest = beyond_filling / limit;
+    found = fmt::format("the backlog of {} grows by {:.2g} flits a cycle", name(), grown / cycles);
+  };
+  const auto consider_account = [&](const Backlog::Account& account, double queues, const auto& name) {
+    const std::uint64_t left = where == Counting::everywhere ? account.finished : account.started;
+    consider(real(account.created), real(account.created) - real(left), queues, name);
+  };
+  for (std::size_t flow = 0; flow < backlog.flows.size(); ++flow) {
+    const TrafficStats& stats = results.flows.empty() ? results.all : results.flows[flow];
+    consider_account(backlog.flows[flow], real(stats.sources), [&] { return flow_name(stats.name); });
+  }
+  for (TerminalId id = 0; id < backlog.sources.size(); ++id) {
+    consider_account(backlog.sources[id], 1, [&] { return fmt::format("traffic from terminal {}", id); });
+    consider_account(backlog.destinations[id], 1, [&] { return fmt::format("traffic to terminal {}", id); });
+  }
+  if (where == Counting::at_sources) return found;
+  for (const LinkStats& link : results.hardware.links)
+    consider(real(link.flits), static_cast<double>(link.buffer_growth), 1, [&] { return link_name(link); });
+  return found;
+}
+
+std::optional<Doubt> SteadyState::doubt(const Results& results, const Backlog& backlog) const {
+  if (std::ranges::all_of(scenario_.traffic.flows, [](const Flow& flow) { return flow.load == 0; }))
+    return std::nullopt;
+  if (auto reason = growth(results, backlog, Counting::everywhere))
+    return Doubt{"the fabric was still filling: " + *reason, true};
+  if (auto reason = shortfall(backlog)) return Doubt{*reason, true};
+  if (auto reason = too_brief(results)) return Doubt{*reason};
+  if (const std::uint64_t late = results.all.undelivered(); late > 0 && scenario_.run.drain)
+    return Doubt{fmt::format("the drain ended with {} on the way", counted(late, "measured packet"))};
+  if (auto found = unsteady_latency(results.all)) return found;
+  for (const TrafficStats& flow : results.flows) {
+    if (auto found = unsteady_latency(flow)) return found;
+  }
+  if (auto reason = maybe_full(results, backlog)) return Doubt{*reason};
+  if (auto reason = imprecise(results)) return Doubt{*reason};
+  return std::nullopt;
+}
+
+std::optional<std::string> SteadyState::shortfall(const Backlog& backlog) const {
+  for (std::size_t flow = 0; flow < backlog.flows.size(); ++flow) {
+    const double created = real(backlog.flows[flow].created);
+    const double missing = created - real(backlog.flows[flow].finished);
+    if (missing <= std::max(kTolerance * created, kDeviations * noise(created))) continue;
+    return fmt::format("the fabric was still filling: the backlog of {} grew by {:.0f}% of what it offered",
+                       flow_name(scenario_.traffic.flows[flow].name), 100 * missing / created);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> SteadyState::too_brief(const Results& results) const {
+  const auto cycles = static_cast<double>(results.window.cycles());
+  for (const Flow& flow : scenario_.traffic.flows) {
+    const double packet = std::max(flow.lengths.longest(), flow.reply ? flow.reply->flits : 0);
+    const double burst = flow.burst ? flow.burst->on_cycles * (1 - flow.burst->duty()) : 0;
+    if (flow.load == 0 || cycles >= kSpansPerWindow * std::max(packet, burst)) continue;
+    return fmt::format("the window is shorter than {} of the {} of {}", kSpansPerWindow,
+                       burst > packet ? "bursts" : "packets", flow_name(flow.name));
+  }
+  if (scenario_.run.measure || real(results.all.created.flits) >= kClumpsPerWindow * clump_flits_)
+    return std::nullopt;
+  return fmt::format("all traffic came to only {} in the window",
+                     counted(results.all.created.packets, "packet"));
+}
+
+std::optional<Doubt> SteadyState::unsteady_latency(const TrafficStats& stats) const {
+  const BatchMeans& series = stats.latency.series();
+  const std::optional<BatchMeans::Interval> interval = series.interval();
+  if (!interval) return std::nullopt;
+  const RunParams& run = scenario_.run;
+  const auto matters = [&](double error, bool automatic) {
+    return error > (automatic ? kNegligibleShare : 1) * run.precision * series.mean();
+  };
+  const double bias = series.initial_bias();
+  if (matters(bias, !run.warmup && !run.measure)) {
+    return Doubt{
+        fmt::format("the latency of {} was still changing: the window's start moves its mean by {:.2g}%",
+                    flow_name(stats.name), 100 * bias / series.mean()),
+        true};
+  }
+  if (!interval->correlated || !matters(interval->half_width, !run.measure)) return std::nullopt;
+  return Doubt{
+      fmt::format("the latency of {} wanders too slowly for a window of this length", flow_name(stats.name))};
+}
+
+/// Without the analysis, a channel's load is known only from this window's sample, which may be a light one.
+/// Sources that wait for replies cannot overload anything.
+std::optional<std::string> SteadyState::maybe_full(const Results& results, const Backlog& backlog) const {
+  if (bottleneck_ ||
+      std::ranges::all_of(scenario_.traffic.flows, [](const Flow& flow) { return flow.reply.has_value(); }))
+    return std::nullopt;
+  const auto cycles = static_cast<double>(results.window.cycles());
+  const auto most_load = [&](std::uint64_t flits) {
+    return (real(flits) + kDeviations * noise(real(flits))) / cycles;
+  };
+  const auto text = [](const std::string& name) {
+    return fmt::format("the window is too short to tell whether {} is overloaded", name);
+  };
+  for (TerminalId id = 0; id < backlog.sources.size(); ++id) {
+    const double received = most_load(backlog.destinations[id].created) / scenario_.fabric.receive_rate(id);
+    if (std::max(most_load(backlog.sources[id].created), received) > 1 + kTolerance)
+      return text(fmt::format("terminal {}", id));
+  }
+  // Adaptive routing fills some links on purpose. Otherwise a link was offered what it carried and what still
+  // queues for it, and that queue is no longer than the longest wait.
+  const LinkStats* const link = busiest_link(results);
+  if (adaptive_ || link == nullptr || most_load(link->flits) < 1) return std::nullopt;
+  const double queued = static_cast<double>(results.all.latency.max() - results.all.latency.min()) / cycles;
+  return most_load(link->flits) + queued > 1 + kTolerance ? std::optional(text(link_name(*link)))
+                                                          : std::nullopt;
+}
+
+std::optional<std::string> SteadyState::imprecise(const Results& results) const {
+  const LatencyStats& latency = results.all.latency;
+  const std::optional<double> ci95 = latency.ci95();
+  if (scenario_.run.measure || !ci95 || *ci95 <= scenario_.run.precision * latency.mean())
+    return std::nullopt;
+  return fmt::format("the mean latency of all traffic is known to {:.3g}%, and run.precision asks for {:g}%",
+                     100 * *ci95 / latency.mean(), 100 * scenario_.run.precision);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,94 @@
+#include "flitwave/tb/stats/batch_means.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include <boost/math/distributions/students_t.hpp>
+
+namespace flitwave {
+namespace {
+
+constexpr unsigned kMostBatches = 20;
+constexpr unsigned kFewestBatches = 5;
+
+// A few batches say little about their own correlation, so it is measured on quarters of them, as Law and
+// Carson (1979) do. Where it decays exponentially, 0.5 between quarters leaves about 0.1 between batches.
+constexpr unsigned kPartsPerBatch = 4;
+constexpr double kMostCorrelation = 0.5;
+
+double average(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// The sum of the products of deviations from the average, between values `lag` apart.
+double deviation_products(std::span<const double> values, std::size_t lag) {
+  const double centre = average(values);
+  double sum = 0;
+  for (std::size_t at = lag; at < values.size(); ++at)
+    sum += (values[at] - centre) * (values[at - lag] - centre);
+  return sum;
+}
+
+bool are_correlated(std::span<const double> means) {
+  return deviation_products(means, 1) > kMostCorrelation * deviation_products(means, 0);
+}
+
+double half_width_of(std::span<const double> means) {
+  const auto count = static_cast<double>(means.size());
+  return boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
+         std::sqrt(deviation_products(means, 0) / (count - 1) / count);
+}
+
+}  // namespace
+
+void BatchMeans::double_window() {
+  const std::array<Bin, kBins> before = std::exchange(bins_, {});
+  for (unsigned bin = 0; bin < kBins; ++bin) {
+    bins_[bin / 2].sum += before[bin].sum;
+    bins_[bin / 2].count += before[bin].count;
+  }
+}
+
+double BatchMeans::mean() const { return means_of(1).front(); }
+
+/// Batches without a sample are left out.
+std::vector<double> BatchMeans::means_of(unsigned batches) const {
+  const unsigned width = kBins / batches;
+  std::vector<double> means;
+  for (unsigned first = 0; first < kBins; first += width) {
+    Bin batch;
+    for (const Bin& bin : std::span(bins_).subspan(first, width))
+      batch = {batch.sum + bin.sum, batch.count + bin.count};
+    if (batch.count > 0) means.push_back(batch.sum / static_cast<double>(batch.count));
+  }
+  return means;
+}
+
+std::optional<BatchMeans::Interval> BatchMeans::interval() const {
+  std::optional<Interval> interval;
+  for (unsigned batches = kMostBatches; batches >= kFewestBatches; batches /= 2) {
+    const std::vector<double> means = means_of(batches);
+    if (means.size() < 2) break;
+    interval = {half_width_of(means), are_correlated(means_of(batches * kPartsPerBatch))};
+    if (!interval->correlated) break;
+  }
+  return interval;
+}
+
+double BatchMeans::initial_bias() const {
+  const std::vector<double> means = means_of(kMostBatches);
+  if (means.size() < kFewestBatches) return 0;
+  const auto marginal_error = [](std::span<const double> kept) {
+    return deviation_products(kept, 0) / static_cast<double>(kept.size() * kept.size());
+  };
+  std::span<const double> best = means;
+  for (std::size_t dropped = 1; dropped <= means.size() / 2; ++dropped)
+    best = std::ranges::min(best, std::span(means).subspan(dropped), {}, marginal_error);
+  const double bias = std::abs(average(best) - average(means));
+  return bias > half_width_of(best) ? bias : 0;
+}
+
+}  // namespace flitwave
