@@ -127,6 +127,10 @@ Document assemble_document(const std::string& text, const fs::path& path,
                            std::span<const std::string> settings) {
   Document document;
   document.root = with_bases(text, path, document.files);
+  return with_settings(std::move(document), settings);
+}
+
+Document with_settings(Document document, std::span<const std::string> settings) {
   for (const std::string& setting : settings) document.root = apply_setting(document.root, setting);
   return document;
 }

@@ -23,4 +23,7 @@ struct Document {
 Document assemble_document(const std::string& text, const std::filesystem::path& path,
                            std::span<const std::string> settings);
 
+/// The document after further settings. The two share every node that the settings leave alone.
+Document with_settings(Document document, std::span<const std::string> settings);
+
 }  // namespace flitwave

@@ -72,7 +72,10 @@ void warn_of_shallow_buffers(Scenario& scenario) {
 
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
                         std::span<const std::string> settings, std::optional<Model> model) {
-  Document document = assemble_document(text, path, settings);
+  return read_scenario(assemble_document(text, path, settings), model);
+}
+
+Scenario read_scenario(Document document, std::optional<Model> model) {
   Section root({document.root, ""}, keys_of(""));
   Scenario scenario;
   scenario.model = model.value_or(own_model(root));

@@ -18,6 +18,7 @@ namespace flitwave {
 
 class AllToAll;
 class Faults;
+struct Document;
 struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
@@ -75,6 +76,9 @@ Scenario load_scenario(const std::filesystem::path& path, std::span<const std::s
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
                         std::span<const std::string> settings = {},
                         std::optional<Model> model = Model::hardware);
+
+/// The same for a document that is already assembled.
+Scenario read_scenario(Document document, std::optional<Model> model);
 
 /// The step model if the scenario has a `steps:` section, or expects a result that only that model gives.
 Model own_model(const std::string& text, const std::filesystem::path& path,
