@@ -97,10 +97,9 @@ void add_steps(CLI::App& app, ExitCode& code) {
                     kExitCodes);
 }
 
-void add_jobs(CLI::App& command, unsigned& workers, const std::string& what) {
-  command.add_option("-j,--jobs", workers, what + " to run at once; by default, one per core")
-      ->type_name("N")
-      ->check(CLI::Range(1, 4096).description(""));
+template <class Count>
+void add_jobs(CLI::App& command, Count& workers, const std::string& help) {
+  command.add_option("-j,--jobs", workers, help)->type_name("N")->check(CLI::Range(1, 4096).description(""));
 }
 
 void add_regress(CLI::App& app, ExitCode& code) {
@@ -112,7 +111,7 @@ void add_regress(CLI::App& app, ExitCode& code) {
   command.add_option("--junit", options.junit, "Write JUnit XML; - is standard output")->type_name("FILE");
   command.add_flag("--update", options.update,
                    "Record the fingerprint of each scenario that otherwise passes");
-  add_jobs(command, options.workers, "Scenarios");
+  add_jobs(command, options.workers, "Scenarios to run at once; by default, one per core");
   command.footer(std::string("Example:\n  flitwave regress scenarios --junit results.xml\n\n") + kExitCodes +
                  "\nA crash counts as 3, and the highest code among the scenarios wins.");
 }
@@ -129,7 +128,8 @@ void add_sweep(CLI::App& app, ExitCode& code) {
   command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load");
   command.add_flag("--steps", options.steps, "Use the unit-step model, as a step scenario does by itself")
       ->excludes("--saturation");
-  add_jobs(command, options.workers, "Points");
+  add_jobs(command, options.workers,
+           "Points to run at once; by default, one per core, or any number on Slurm");
   CLI::Option* const slurm = command.add_flag("--slurm", options.slurm, "Run as Slurm job arrays");
   command.add_option("--sbatch", options.sbatch, "Pass an option on, as in --sbatch=--time=10; repeatable")
       ->type_name("OPTION")

@@ -59,11 +59,13 @@ class Sweep {
   explicit Sweep(const SweepOptions& options)
       : options_(options),
         folder_(options.out),
-        plan_(options.path, options.settings, parse_axes(options.varied), options.saturation, options.steps),
+        workers_(options.workers && !options.slurm ? *options.workers : usable_cores()),
+        checker_(options.path, options.settings, options.steps, folder_),
+        plan_(checker_, parse_axes(options.varied), options.saturation, workers_),
         store_(folder_) {
     if (options.out.empty() || options.out.starts_with('-'))
       throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));
-    if (options.slurm) slurm_.emplace(options.sbatch);
+    if (options.slurm) slurm_.emplace(options.sbatch, options.workers);
   }
 
   ExitCode run() {
@@ -76,6 +78,7 @@ class Sweep {
     OutputFile& json = *outputs.open(folder_ / "sweep.json");
     const std::filesystem::path report = outputs.claim(folder_ / "report.html");
 
+    checker_.save();
     perform("Searches", plan_.searches());
     perform("Points", plan_.points(store_));
 
@@ -83,18 +86,30 @@ class Sweep {
     csv.write(rows_csv(sweep["points"]));
     json.write(json_text(sweep));
     outputs.write_out(sweep);
-    std::error_code ignored;
-    std::filesystem::remove(report, ignored);  // it shows older results
+    remove_sweep_report(folder_);  // it shows older results
     outputs.commit(fmt::format("{}\nWrote {} to {}\n", sweep_summary(sweep),
                                counted(sweep["points"].size(), "point"), (folder_ / "results.csv").string()));
     if (draws && !stop_requested()) {
       write_sweep_report(folder_);
       tell_user(fmt::format("Drew {}\n", report.string()));
     }
+    if (!stop_requested()) require_valid_points(sweep["points"]);
     return exit_code_of_rows(sweep["points"]);
   }
 
  private:
+  /// A point that passed its check is read again when it runs, and can be refused then.
+  void require_valid_points(const Json& rows) const {
+    if (const std::optional<std::string> reason = plan_.late_refusal(store_)) {
+      throw InputError(
+          fmt::format("a point was refused after it had been checked; if its trace changed meanwhile, run "
+                      "the sweep again\n{}",
+                      *reason));
+    }
+    if (std::all_of(rows.begin(), rows.end(), [](const Json& row) { return row["status"] == "invalid"; }))
+      throw InputError(fmt::format("no point is valid: {}", rows.front()["reason"].get<std::string>()));
+  }
+
   void perform(std::string_view what, std::vector<Task> tasks) const {
     if (tasks.empty() || stop_requested()) return;
     std::set<std::pair<std::string, std::optional<double>>> seen;
@@ -111,9 +126,9 @@ class Sweep {
                               time_left(status.elapsed_seconds(), ended, tasks.size())));
     };
     if (slurm_) {
-      slurm_->perform(tasks, folder_, progress);
+      slurm_->perform(tasks, store_, progress);
     } else {
-      perform_locally(tasks, store_, options_.workers, progress);
+      perform_locally(tasks, store_, workers_, progress);
     }
   }
 
@@ -134,6 +149,8 @@ class Sweep {
 
   const SweepOptions& options_;
   std::filesystem::path folder_;
+  unsigned workers_;  // on this machine
+  PointChecker checker_;
   SweepPlan plan_;
   PointStore store_;
   std::optional<Slurm> slurm_;

@@ -11,7 +11,7 @@ struct SweepOptions : ScenarioOptions {
   std::vector<std::string> varied;
   bool saturation = false;
   bool steps = false;
-  unsigned workers = usable_cores();
+  std::optional<unsigned> workers;  // none: one for each core, or as many jobs as Slurm will run
   bool slurm = false;
   std::vector<std::string> sbatch;
 };

@@ -1,5 +1,6 @@
 #include "flitwave/tb/report/report.hpp"
 
+#include <fstream>
 #include <map>
 
 #include <fmt/core.h>
@@ -32,6 +33,15 @@ void draw_report(const std::vector<std::string>& arguments, std::string_view inp
   if (failure) throw InputError(fmt::format("cannot draw the report: {}", *failure));
 }
 
+/// Looks for the signature that scripts/flitwave_report/output.py puts near the top of each plot.
+bool is_our_plot(const fs::path& file) {
+  std::error_code error;
+  if (file.extension() != ".svg" || !fs::is_regular_file(file, error)) return false;
+  std::string top(4096, '\0');
+  std::ifstream(file).read(top.data(), std::ssize(top));
+  return top.find("flitwave-plot:" + file.filename().string()) != std::string::npos;
+}
+
 }  // namespace
 
 void require_report_tools() {
@@ -44,6 +54,14 @@ void require_report_tools() {
 }
 
 void write_sweep_report(const fs::path& folder) { draw_report({"--", folder.string()}); }
+
+void remove_sweep_report(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove(folder / "report.html", ignored);
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder / "plots", ignored)) {
+    if (is_our_plot(entry)) fs::remove(entry, ignored);
+  }
+}
 
 fs::path run_plots_folder(const fs::path& page) { return fs::path(page).replace_extension() += "-plots"; }
 

@@ -12,6 +12,9 @@ void require_report_tools();
 /// Draws report.html and plots/ from the folder's sweep.json. Throws InputError.
 void write_sweep_report(const std::filesystem::path& folder);
 
+/// Removes report.html and the plots that a report drew. The user's files and renamed copies stay.
+void remove_sweep_report(const std::filesystem::path& folder);
+
 /// Throws InputError unless `write_run_report` has its tools, and can write this page and its plots.
 void prepare_run_report(const std::filesystem::path& page);
 

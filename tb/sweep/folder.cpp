@@ -9,6 +9,7 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/streams.hpp"
+#include "flitwave/tb/sweep/point_inputs.hpp"
 #include "flitwave/tb/sweep/store.hpp"
 
 namespace flitwave {
@@ -60,6 +61,7 @@ FolderClaim::FolderClaim(const fs::path& folder) try {
                fmt::format("its {} is not of format {}, which this version reads", kMarker, kSweepFormat));
   }
   fs::create_directories(PointStore(folder).folder());
+  fs::create_directories(folder / kInputsFolder);
   remove_unfinished_files(folder);
 } catch (const fs::filesystem_error& error) {
   cannot_use(folder, error.code().message());

@@ -6,7 +6,6 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 #include "flitwave/tb/sweep/search.hpp"
 
@@ -31,14 +30,6 @@ std::string blaming_vary(std::string error, std::span<const Axis> axes) {
   return error;
 }
 
-/// A point may run from any folder. It carries its trace's hash, so a changed trace makes another point.
-std::string point_scenario(const Scenario& scenario) {
-  Json json = scenario.resolved;
-  if (scenario.trace)
-    json["traffic"]["trace"] = std::filesystem::weakly_canonical(scenario.files.back()).string();
-  return json_line(json);
-}
-
 /// Gives every row the keys of all, in the order in which they first appear.
 Json with_common_keys(Json rows) {
   Json blank = Json::object();
@@ -55,53 +46,38 @@ Json with_common_keys(Json rows) {
 
 }  // namespace
 
-SweepPlan::SweepPlan(const std::filesystem::path& path, std::vector<std::string> settings,
-                     std::vector<Axis> axes, bool saturation, bool steps)
-    : path_(path),
-      text_(read_scenario_text(path)),
-      settings_(std::move(settings)),
-      axes_(std::move(axes)),
-      saturation_(saturation) {
-  // Points have no expectations, which may be all that marks a step scenario.
-  if (steps || own_model(text_, path_, settings_) == Model::steps) model_ = Model::steps;
+SweepPlan::SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturation, unsigned workers)
+    : axes_(std::move(axes)), saturation_(saturation) {
+  const std::vector<std::vector<std::string>> product = product_of(axes_);
+  const std::vector<PointCheck> checks = checker.check_product(axes_, workers);
+  for (std::size_t at = 0; at < product.size(); ++at) choices_.push_back(choose(product[at], checks[at]));
+  const auto first_valid = std::ranges::find_if_not(choices_, &std::string::empty, &Choice::scenario);
+  if (first_valid == choices_.end()) throw InputError(choices_.front().error);
   try {
-    base_ = load({});
+    base_ = checker.read({});
   } catch (const InputError&) {
-    base_.reset();  // the varied keys may complete it
+    base_ = checker.read(settings_of(axes_, product[first_valid - choices_.begin()]));
   }
-  for (const std::vector<std::string>& values : product_of(axes_)) choices_.push_back(choose(values));
-  if (std::ranges::all_of(choices_, &std::string::empty, &Choice::scenario))
-    throw InputError(choices_.front().error);
 }
 
-Scenario SweepPlan::load(std::span<const std::string> more_settings) const {
-  std::vector<std::string> settings = settings_;
-  settings.insert(settings.end(), more_settings.begin(), more_settings.end());
-  settings.emplace_back("expect=none");
-  return parse_scenario(text_, path_, settings, model_);
-}
-
-SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values) {
-  Choice choice{.labels = Json::object()};
-  std::vector<std::string> settings;
-  for (std::size_t at = 0; at < axes_.size(); ++at) {
+SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values, const PointCheck& check) {
+  Choice choice{.labels = Json::object(), .error = blaming_vary(check.error, axes_)};
+  for (std::size_t at = 0; at < axes_.size(); ++at)
     choice.labels[column_of(axes_[at])] = label_of(values[at]);
-    settings.push_back(fmt::format("{}={}", axes_[at].key, values[at]));
-  }
   choice.labels.emplace(kLoadKey, nullptr);
-  try {
-    const Scenario scenario = load(settings);
-    const Json offered = scenario.resolved.at("traffic").value("load", Json());
-    if (saturation_ && scenario.model == Model::steps)
-      throw InputError("--saturation varies traffic.load, which the step model does not have");
-    if (saturation_ && offered.is_null())
-      throw InputError("--saturation varies traffic.load, so it needs steady traffic with no list of flows");
+  if (check.scenario.empty()) return choice;
+
+  const Json traffic = Json::parse(check.scenario).at("traffic");
+  const Json offered = traffic.value("load", Json());
+  if (saturation_ && check.is_steps) {
+    choice.error = "--saturation varies traffic.load, which the step model does not have";
+  } else if (saturation_ && offered.is_null()) {
+    choice.error = "--saturation varies traffic.load, so it needs steady traffic with no list of flows";
+  } else {
     choice.labels[kLoadKey] = offered;
-    choice.scenario = point_scenario(scenario);
-    warnings_.insert(scenario.warnings.begin(), scenario.warnings.end());
-    if (!base_) base_ = scenario;
-  } catch (const InputError& error) {
-    choice.error = blaming_vary(error.what(), axes_);
+    choice.scenario = check.scenario;
+    choice.has_trace = traffic.contains("trace");
+    warnings_.insert(check.warnings.begin(), check.warnings.end());
   }
   return choice;
 }
@@ -160,6 +136,14 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
     rows.push_back(std::move(row));
   }
   return with_common_keys(std::move(rows));
+}
+
+std::optional<std::string> SweepPlan::late_refusal(const PointStore& store) const {
+  for (const Choice& choice : choices_) {
+    const std::optional<Json> row = choice.has_trace ? store.find({choice.scenario}) : std::nullopt;
+    if (row && row->at("status") == "invalid") return row->at("reason").get<std::string>();
+  }
+  return std::nullopt;
 }
 
 }  // namespace flitwave

@@ -3,17 +3,15 @@
 
 #include <set>
 
-#include "flitwave/tb/scenario/scenario.hpp"
-#include "flitwave/tb/sweep/axis.hpp"
+#include "flitwave/tb/sweep/checker.hpp"
 #include "flitwave/tb/sweep/task.hpp"
 
 namespace flitwave {
 
 class SweepPlan {
  public:
-  /// Reads the scenario for every choice of values. Throws InputError if none is valid.
-  SweepPlan(const std::filesystem::path& path, std::vector<std::string> settings, std::vector<Axis> axes,
-            bool saturation, bool steps);
+  /// Checks every choice of values, in `workers` processes. Throws InputError if none is valid.
+  SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturation, unsigned workers);
 
   /// The scenario before anything is varied or, if that is incomplete, the first valid point.
   const Scenario& base() const { return *base_; }
@@ -27,12 +25,16 @@ class SweepPlan {
   /// A row a point, all with the same keys. A point that is not in the store gets the row `missing`.
   Json rows(const PointStore& store, const Json& missing) const;
 
+  /// Why a point with a trace was refused after it had passed its check, if any was.
+  std::optional<std::string> late_refusal(const PointStore& store) const;
+
  private:
   /// One value of each axis.
   struct Choice {
     Json labels;           // the varied keys, and the load
-    std::string scenario;  // resolved; empty if invalid
+    std::string scenario;  // abridged; empty if invalid
     std::string error;
+    bool has_trace = false;
   };
 
   struct Row {
@@ -42,16 +44,11 @@ class SweepPlan {
     std::optional<double> saturation;
   };
 
-  Choice choose(const std::vector<std::string>& values);
-  Scenario load(std::span<const std::string> more_settings) const;
+  Choice choose(const std::vector<std::string>& values, const PointCheck& check);
   std::vector<Row> layout(const PointStore& store) const;
 
-  std::filesystem::path path_;
-  std::string text_;
-  std::vector<std::string> settings_;
   std::vector<Axis> axes_;
   bool saturation_;
-  std::optional<Model> model_;  // none: each point's own
   std::optional<Scenario> base_;
   std::set<std::string> warnings_;
   std::vector<Choice> choices_;

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstring>
 #include <fstream>
-#include <list>
 #include <thread>
 
 #include <fmt/format.h>
@@ -13,14 +12,25 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/job_arrays.hpp"
 #include "flitwave/tb/sweep/slurm_tool.hpp"
 
 namespace flitwave {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::chrono::milliseconds kPollPause{500};
+constexpr std::chrono::seconds kPauseAfterRefusal{2};
+
+// How long the queue may stay too full for even one job while none of the sweep's own is in it.
+constexpr std::chrono::seconds kLongestWaitForRoom{30};
+
+// A little more than NFS's default acdirmax, for which a client may remember that a name was missing.
+constexpr std::chrono::seconds kLongestWaitForResults{65};
 
 // Paths reach the script as arguments, so it holds no text of the user's.
 constexpr const char* kJobScript = R"(#!/bin/sh
@@ -41,13 +51,18 @@ void check_sbatch_option(const std::string& option) {
 std::size_t read_array_limit() {
   SlurmTool scontrol({"scontrol", "show", "config"});
   std::vector<std::int64_t> limits;
+  std::string last_line;
   while (const std::optional<std::string> line = scontrol.read_line()) {
+    last_line = trim(*line);
     for (const std::string_view key : {"MaxArraySize", "max_array_tasks"}) {
       const std::size_t at = line->find(key);
       if (at != std::string::npos) limits.push_back(std::atoll(line->c_str() + line->find('=', at) + 1));
     }
   }
-  if (limits.empty()) throw InputError("--slurm: 'scontrol show config' gave no MaxArraySize; is Slurm up?");
+  if (limits.empty()) {
+    throw InputError(
+        fmt::format("--slurm: 'scontrol show config' gave no MaxArraySize; is Slurm up?\n{}", last_line));
+  }
   if (std::ranges::min(limits) < 1) throw InputError("--slurm: this cluster allows no job arrays");
   return std::ranges::min(limits);
 }
@@ -80,44 +95,25 @@ fs::path write_batch(std::span<const Task> tasks, const fs::path& sweep_folder) 
   return batch;
 }
 
-std::size_t tasks_left(const fs::path& batch) {
-  return std::ranges::count_if(fs::directory_iterator(batch), [](const fs::directory_entry& entry) {
-    return entry.path().extension() == ".task";
-  });
-}
-
-/// Submitted arrays, each with the sbatch that waits for it.
-class JobArrays {
- public:
-  void submit(std::vector<std::string> words) {
-    SlurmTool& sbatch = waiters_.emplace_back(std::move(words));
-    while (const std::optional<std::string> line = sbatch.read_line()) {
-      const std::vector<std::string> fields = split(trim(*line), ';');  // the id, and perhaps a cluster
-      if (!parse_integer(fields.front())) continue;
-      scancel_.push_back(fields.front());
-      if (fields.size() > 1) scancel_.push_back("--clusters=" + fields[1]);
-      return;
+/// The sweep looked for each point before submitting it, and NFS may go on answering that it is missing.
+void await_results(std::span<const Task> tasks, std::set<std::size_t> awaited, const PointStore& store) {
+  const auto deadline = std::chrono::steady_clock::now() + kLongestWaitForResults;
+  for (bool told = false;; told = true) {
+    store.refresh();
+    std::erase_if(awaited, [&](std::size_t task) { return tasks[task].has_rows(store); });
+    if (awaited.empty() || stop_requested() || std::chrono::steady_clock::now() > deadline) return;
+    if (!told) {
+      tell_user(fmt::format("Waiting for the results of {} to show in {}\n", counted(awaited.size(), "job"),
+                            store.folder().string()));
     }
-    if (stop_requested()) return;
-    cancel();
-    throw InputError("--slurm: sbatch did not submit the job array");
+    std::this_thread::sleep_for(kPollPause);
   }
-
-  bool running() { return std::ranges::any_of(waiters_, &SlurmTool::running); }
-
-  void cancel() const {
-    if (scancel_.size() == 1) return;
-    for (SlurmTool scancel(scancel_); scancel.read_line();) continue;
-  }
-
- private:
-  std::list<SlurmTool> waiters_;
-  std::vector<std::string> scancel_{"scancel"};
-};
+}
 
 }  // namespace
 
-Slurm::Slurm(std::vector<std::string> sbatch_options) : options_(std::move(sbatch_options)) {
+Slurm::Slurm(std::vector<std::string> sbatch_options, std::optional<unsigned> most_running)
+    : options_(std::move(sbatch_options)), most_running_(most_running) {
   std::ranges::for_each(options_, check_sbatch_option);
   SlurmTool::require("sbatch");
   SlurmTool::require("scancel");
@@ -129,25 +125,51 @@ std::vector<std::string> Slurm::sbatch_words(const fs::path& batch, std::size_t 
   std::vector<std::string> words{"sbatch", "--job-name=flitwave", "--output=" + log_pattern(batch),
                                  "--open-mode=append"};
   words.insert(words.end(), options_.begin(), options_.end());
-  words.insert(words.end(), {"--wait", "--parsable", fmt::format("--array=0-{}", count - 1), batch / "job.sh",
-                             fs::read_symlink("/proc/self/exe"), batch, std::to_string(first)});
+  const std::string throttle = most_running_ ? fmt::format("%{}", *most_running_) : "";
+  words.insert(words.end(),
+               {"--wait", "--parsable", fmt::format("--array=0-{}{}", count - 1, throttle), batch / "job.sh",
+                fs::read_symlink("/proc/self/exe"), batch, std::to_string(first)});
   return words;
 }
 
-void Slurm::perform(std::span<const Task> tasks, const fs::path& sweep_folder,
-                    const TaskProgress& progress) const {
-  const fs::path batch = write_batch(tasks, sweep_folder);
-  JobArrays arrays;
-  for (std::size_t first = 0; first < tasks.size() && !stop_requested(); first += array_limit_)
-    arrays.submit(sbatch_words(batch, first, std::min(array_limit_, tasks.size() - first)));
-
-  // sbatch can take half a minute to notice the end, so the tasks' files are watched too.
-  for (std::size_t left = tasks.size(); left > 0 && arrays.running() && !stop_requested();
-       left = tasks_left(batch)) {
-    progress(tasks.size() - left);
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+/// The room in the queue depends on limits that only the accounting database knows, and on the user's other
+/// jobs. So it is found by trial, halving an array that is refused until it would add little to the queue.
+void Slurm::fill_queue(JobArrays& arrays, const fs::path& batch, std::size_t tasks) const {
+  std::size_t size = array_limit_;
+  while (size > 0 && arrays.submitted() < tasks && !stop_requested()) {
+    if (most_running_ && arrays.queued() > 0) return;  // Slurm throttles each array by itself
+    size = std::min(size, tasks - arrays.submitted());
+    if (arrays.submit(sbatch_words(batch, arrays.submitted(), size), size)) continue;
+    size /= 2;
+    if (size < arrays.queued() / 4) return;
   }
-  if (tasks_left(batch) > 0) arrays.cancel();
+}
+
+void Slurm::perform(std::span<const Task> tasks, const PointStore& store,
+                    const TaskProgress& progress) const {
+  using std::chrono::steady_clock;
+  const fs::path batch = write_batch(tasks, store.sweep_folder());
+  JobArrays arrays(batch);
+  std::size_t refill_level = 0;
+  steady_clock::time_point refill_time = steady_clock::now();
+  steady_clock::time_point last_busy = refill_time;
+  while (!stop_requested() && (arrays.submitted() < tasks.size() || arrays.queued() > 0)) {
+    if (arrays.queued() <= refill_level && steady_clock::now() >= refill_time) {
+      fill_queue(arrays, batch, tasks.size());
+      refill_level = arrays.queued() * 3 / 4;
+      if (arrays.queued() == 0) refill_time = steady_clock::now() + kPauseAfterRefusal;
+    }
+    if (arrays.queued() > 0) last_busy = steady_clock::now();
+    if (steady_clock::now() - last_busy > kLongestWaitForRoom && !stop_requested()) {
+      throw InputError(
+          fmt::format("--slurm: the queue has no room for even one job; run the sweep again when it has\n{}",
+                      arrays.refusal()));
+    }
+    progress(arrays.submitted() - arrays.queued());
+    std::this_thread::sleep_for(kPollPause);
+    arrays.poll();
+  }
+  await_results(tasks, arrays.succeeded(), store);
 }
 
 void perform_task_file(const fs::path& file) {

@@ -6,20 +6,23 @@
 
 namespace flitwave {
 
+class JobArrays;
+
 class Slurm {
  public:
   /// Throws InputError if there is no cluster that takes arrays, or an option would break the sweep's own.
-  explicit Slurm(std::vector<std::string> sbatch_options);
+  Slurm(std::vector<std::string> sbatch_options, std::optional<unsigned> most_running);
 
   /// Returns once every job has ended. On a request to stop, or an error, it cancels them.
-  void perform(std::span<const Task> tasks, const std::filesystem::path& sweep_folder,
-               const TaskProgress& progress) const;
+  void perform(std::span<const Task> tasks, const PointStore& store, const TaskProgress& progress) const;
 
  private:
+  void fill_queue(JobArrays& arrays, const std::filesystem::path& batch, std::size_t tasks) const;
   std::vector<std::string> sbatch_words(const std::filesystem::path& batch, std::size_t first,
                                         std::size_t count) const;
 
   std::vector<std::string> options_;
+  std::optional<unsigned> most_running_;
   std::size_t array_limit_ = 0;
 };
 

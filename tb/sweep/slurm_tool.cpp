@@ -41,6 +41,7 @@ SlurmTool::SlurmTool(std::vector<std::string> words) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setsid();
     dup2(ends[1], STDOUT_FILENO);
+    dup2(ends[1], STDERR_FILENO);
     execv(program.c_str(), arguments.data());
     std::perror(program.c_str());
     _exit(EXIT_FAILURE);
@@ -74,7 +75,7 @@ std::optional<std::string> SlurmTool::read_line() {
 }
 
 bool SlurmTool::running() {
-  if (pid_ != 0 && waitpid(pid_, nullptr, WNOHANG) != 0) pid_ = 0;
+  if (pid_ != 0 && waitpid(pid_, &status_, WNOHANG) != 0) pid_ = 0;
   return pid_ != 0;
 }
 

@@ -8,8 +8,8 @@
 
 namespace flitwave {
 
-/// One of Slurm's commands, running with no shell between. It shares our standard error but not our Ctrl-C,
-/// and ends with this object or this process.
+/// One of Slurm's commands, running with no shell between. Its errors are part of its output. It does not
+/// share our Ctrl-C, and ends with this object or this process.
 class SlurmTool {
  public:
   /// The command's path. Throws InputError if it is not on the PATH.
@@ -26,9 +26,13 @@ class SlurmTool {
 
   bool running();
 
+  /// Whether `running` has seen it exit with code 0.
+  bool succeeded() const { return status_ == 0; }
+
  private:
   pid_t pid_ = 0;
   int output_ = -1;
+  int status_ = -1;
 };
 
 }  // namespace flitwave

@@ -15,10 +15,6 @@
 namespace flitwave {
 namespace {
 
-std::string digest(const std::string& text) {
-  return to_string(boost::uuids::name_generator_sha1(boost::uuids::uuid{})(text));
-}
-
 std::string build_id_among(std::span<const unsigned char> notes) {
   const auto padded = [](std::size_t size) { return (size + 3) / 4 * 4; };
   while (notes.size() >= sizeof(ElfW(Nhdr))) {
@@ -46,6 +42,10 @@ int append_build_id(dl_phdr_info* program, std::size_t /*size*/, void* text) {
 
 }  // namespace
 
+std::string digest(const std::string& text) {
+  return to_string(boost::uuids::name_generator_sha1(boost::uuids::uuid{})(text));
+}
+
 std::string build_identity() {
   std::string identity = fmt::format("{}+", program_version());
   dl_iterate_phdr(append_build_id, &identity);
@@ -55,6 +55,10 @@ std::string build_identity() {
 std::string PointStore::name_of(const Point& point) const {
   return digest(fmt::format("{} {} {}", build_, point.latency_limit.value_or(-1), point.scenario)) + ".json";
 }
+
+/// An NFS client forgets which names a folder lacked once it sees the folder change. An output that is never
+/// committed changes it, and leaves nothing.
+void PointStore::refresh() const { const OutputFile passing(folder_ / "refresh"); }
 
 std::optional<Json> PointStore::find(const Point& point) const {
   const std::string name = name_of(point);

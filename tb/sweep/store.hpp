@@ -12,12 +12,19 @@ inline constexpr int kSweepFormat = 1;
 /// The program's version and build id, so that a changed program reuses no point.
 std::string build_identity();
 
+/// A hash that can be a file's name.
+std::string digest(const std::string& text);
+
 /// Any number of processes may read and write one store.
 class PointStore {
  public:
   explicit PointStore(const std::filesystem::path& sweep_folder) : folder_(sweep_folder / "points") {}
 
   const std::filesystem::path& folder() const { return folder_; }
+  std::filesystem::path sweep_folder() const { return folder_.parent_path(); }
+
+  /// Makes `find` see what other machines have stored.
+  void refresh() const;
 
   /// Nothing if the point's file is missing or damaged.
   std::optional<Json> find(const Point& point) const;

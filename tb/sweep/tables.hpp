@@ -11,7 +11,7 @@ namespace flitwave {
 std::string rows_csv(const Json& rows);
 
 /// For a terminal, from the contents of sweep.json: a line for each point, or for each configuration's
-/// saturation, and then the failures.
+/// saturation, and then the failed and the unsettled points.
 std::string sweep_summary(const Json& sweep);
 
 }  // namespace flitwave

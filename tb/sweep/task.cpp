@@ -2,6 +2,7 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
+#include "flitwave/tb/sweep/point_inputs.hpp"
 #include "flitwave/tb/sweep/search.hpp"
 
 namespace flitwave {
@@ -19,11 +20,23 @@ bool Task::done(const PointStore& store) const {
   return walk(*this, [&](const Point& each) { return store.find_reusable(each); });
 }
 
+bool Task::has_rows(const PointStore& store) const {
+  bool all_found = true;
+  walk(*this, [&](const Point& each) {
+    std::optional<Json> row = store.find(each);
+    all_found = all_found && row.has_value();
+    return row;
+  });
+  return all_found;
+}
+
 void Task::perform(const PointStore& store) const {
   walk(*this, [&](const Point& each) {
     std::optional<Json> row = store.find_reusable(each);
     if (row) return row;
-    row = simulate_point(each);
+    Point whole = each;
+    whole.scenario = whole_scenario(each.scenario, store.sweep_folder());
+    row = simulate_point(whole);
     if (row) store.put(each, *row);
     return row;
   });

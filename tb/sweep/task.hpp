@@ -9,10 +9,13 @@
 namespace flitwave {
 
 struct Task {
-  Point point;
+  Point point;          // its scenario is abridged
   bool search = false;  // a whole search for saturation, rather than that one point
 
   bool done(const PointStore& store) const;
+
+  /// Whether the store has all that performing it leaves there, failed points included.
+  bool has_rows(const PointStore& store) const;
 
   /// Simulates whatever the store lacks. Throws InputError if it cannot write there.
   void perform(const PointStore& store) const;

@@ -76,6 +76,14 @@ TEST(SweepCsv, TextStaysText) {
   EXPECT_EQ(rows_csv(Json::array({row})), "\"a,b\",c,d,e,f,g\r\n'=1+1,\"say \"\"x\"\"\n\",-1,,'@x,'-x\r\n");
 }
 
+TEST(SweepSummary, CountsUnsettledPointsInOneLine) {
+  const auto row = [](int seed) {
+    return Json{{"run.seed", seed}, {"status", "unsettled"}, {"reason", seed}};
+  };
+  const Json sweep{{"varied", {"run.seed"}}, {"saturation", false}, {"points", {row(1), row(2)}}};
+  EXPECT_THAT(sweep_summary(sweep), HasSubstr("\n2 points unsettled: the figures are not to be trusted"));
+}
+
 class Sweep : public testing::Test {
  protected:
   Sweep() {
@@ -95,6 +103,14 @@ class Sweep : public testing::Test {
 
   Json run_alone(const std::string& settings) const {
     return Json::parse(run("flitwave run s.yaml --json - --set expect=none " + settings).out);
+  }
+
+  /// Lines of shell that put slurm_mock.py in the place of Slurm's commands.
+  static std::string mock_slurm() {
+    return fmt::format(
+        "mkdir -p bin; for tool in sbatch scontrol scancel; do ln -sf {} bin/$tool; done\n"
+        "PATH=$PWD/bin:$PATH\n",
+        shell_word(source_path("tb/tests/support/slurm_mock.py").string()));
   }
 
   Folder folder;
@@ -147,6 +163,45 @@ TEST_F(Sweep, EndsInAReport) {
       folder.run("flitwave sweep s.yaml --out out --saturation --vary 'router.vcs=2,<b>'");
   ASSERT_EQ(sweep.exit_code, 0) << sweep.err;
   EXPECT_THAT(folder.read("out/report.html"), HasSubstr("router.vcs=2,&lt;b&gt;"));
+
+  run("cp out/plots/latency.svg out/plots/mine.svg; flitwave sweep s.yaml --out out");  // which draws nothing
+  EXPECT_EQ(run("ls out/plots; test ! -e out/report.html").out, "mine.svg\n");
+}
+
+TEST_F(Sweep, FindsItsFilesWhateverBytesTheirPathsHold) {
+  const std::string place = "caf\xe9 \"50%\" \\";
+  folder.write(place + "/s.yaml", "topology: {kind: mesh, shape: [4]}\ntraffic: {trace: t.csv}");
+  folder.write(place + "/t.csv", "at,from,to,flits\n0,0,3,2\n");
+  const std::string sweep =
+      fmt::format("cd {}; flitwave sweep s.yaml --out out --vary run.seed=1,2", shell_word(place));
+  run(sweep);
+  EXPECT_EQ(points(place + "/out")[1]["packets.delivered"], 1);
+  EXPECT_THAT(run(sweep).err, HasSubstr("0 to run, 2 already done"));
+}
+
+TEST_F(Sweep, FailsIfItsTraceChangesMeanwhileAndRefusesAPipedOne) {
+  folder.write("t.csv", "at,from,to,flits\n0,0,3,2\n");
+  folder.write("python",
+               "#!/bin/sh\necho 5,0,1,1 >>t.csv; exit 1");  // it runs between the checks and the points
+  const std::string sweep = "flitwave sweep s.yaml --out out --vary run.seed=1,2 --set traffic.trace=";
+  EXPECT_THAT(run("chmod +x python; FLITWAVE_PYTHON=./python " + sweep + "t.csv", 2).err,
+              HasSubstr("t.csv is not the same trace"));
+  EXPECT_EQ(points()[0]["status"], "invalid");
+  run(sweep + "t.csv");
+  EXPECT_EQ(points()[0]["packets.delivered"], 2);
+  for (const std::string& piped : {"cat t.csv | " + sweep + "/dev/stdin", "mkfifo pipe; " + sweep + "pipe"})
+    EXPECT_THAT(run(piped, 2).err, HasSubstr("can be read only once"));
+}
+
+TEST_F(Sweep, ARerunSeesEditsToEveryFileThatItReads) {
+  folder.write("top.yaml", "extends: s.yaml\ntopology: {kind: graph, file: ring.txt}");
+  const std::string sweep = "flitwave sweep top.yaml --out out --vary run.seed=1,2";
+  run("for r in {0..69}; do echo $r $(((r + 1) % 70)); done >ring.txt; " + sweep);
+  EXPECT_THAT(run("rm -r out/.flitwave-inputs; " + sweep).err, HasSubstr("0 to run"));
+  EXPECT_THAT(run("echo 0 35 >>ring.txt; " + sweep).err, HasSubstr("2 to run"));
+  EXPECT_THAT(run("echo 'traffic: {load: 0.01}' >>s.yaml; " + sweep).err, HasSubstr("2 to run"));
+  const Json alone = Json::parse(run("flitwave run top.yaml --json - --set expect=none").out);
+  EXPECT_EQ(points()[0]["fingerprint"], alone["fingerprint"]);
 }
 
 TEST_F(Sweep, FailedPointsAreRows) {
@@ -251,6 +306,24 @@ TEST_F(Sweep, AnInterruptWritesTheResultsSoFar) {
   EXPECT_EQ(points()[2]["status"], "interrupted");
 }
 
+TEST_F(Sweep, SlurmIsFedWithinItsLimitOnSubmittedJobs) {
+  const std::string sweep = "flitwave sweep s.yaml --vary run.seed=1:11:1 --out ";
+  run(sweep + "here");
+  EXPECT_THAT(run(mock_slurm() + "MAX_SUBMIT_JOBS=4 " + sweep + "out --slurm").err,
+              testing::Not(HasSubstr("error")));
+  EXPECT_EQ(folder.read("out/results.csv"), folder.read("here/results.csv"));
+  EXPECT_EQ(run("awk -F- '{jobs += $2 + 1} END {print jobs}' arrays").out, "11\n");
+}
+
+TEST_F(Sweep, SlurmResultsThatShowLateAreNotCrashes) {
+  run(mock_slurm() +
+      R"sh(HIDE_POINTS=1 flitwave sweep s.yaml --out out --vary run.seed=1,2 --slurm -j 5 2>log &
+    until grep -q 'Waiting for the results' log && test -z "$(ls queue)" || ! kill -0 $!; do sleep 0.05; done
+    mv hidden/points/* out/points; wait $!)sh");
+  EXPECT_EQ(points()[1]["status"], "ok");
+  EXPECT_EQ(folder.read("arrays"), "0-1%5\n");
+}
+
 TEST_F(Sweep, SlurmGivesTheSameResultsAndCancelsOnInterrupt) {
   folder.write("script", R"sh(set -ex
     sweep='flitwave sweep s.yaml --saturation --vary run.seed=1,2 --vary traffic.load=0.125,0.215,1'
@@ -265,6 +338,13 @@ TEST_F(Sweep, SlurmGivesTheSameResultsAndCancelsOnInterrupt) {
     test -f 'back\slash%j/slurm/1/jobs.log'
     flitwave sweep s.yaml --out refused --slurm --sbatch=--partition=none || refused=$?
     test "$refused" = 2
+
+    flitwave sweep s.yaml --out throttled --slurm -j 1 --set run.measure=1e12 --vary run.seed=1:4:1 &
+    until squeue --noheader --format=%r | grep -q JobArrayTaskLimit; do kill -0 $!; sleep 0.1; done
+    test "$(squeue --noheader --array --states=running --name=flitwave | wc -l)" = 1
+    kill -INT $!
+    wait $! || true
+    while test -n "$(squeue --noheader)"; do sleep 0.1; done
 
     flitwave sweep s.yaml --out out --slurm --set run.measure=1e12 --vary run.seed=1:7:1 &
     until test "$(squeue --noheader --array --name=flitwave | wc -l)" = 7; do kill -0 $!; sleep 0.1; done

@@ -1,0 +1,101 @@
+#include "flitwave/tb/sweep/point_inputs.hpp"
+
+#include <fstream>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/sweep/store.hpp"
+
+namespace flitwave {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLongestListKept = 64;  // so flows stay, for a search to scale their loads
+constexpr std::string_view kFileUrl = "file://";
+
+std::string lists_file_name(const std::string& text) { return digest(text) + ".json"; }
+
+/// A quoted YAML string. Unlike JSON's, it keeps bytes that are not UTF-8.
+std::string quoted_bytes(const std::string& bytes) {
+  std::string text = "\"";
+  for (const unsigned char byte : bytes) {
+    const bool escaped = byte < ' ' || byte == '"' || byte == '\\';
+    text += escaped ? fmt::format("\\x{:02x}", byte) : std::string(1, static_cast<char>(byte));
+  }
+  return text + '"';
+}
+
+Json read_lists(const fs::path& file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  if (lists_file_name(text.str()) != file.filename())
+    throw InputError(fmt::format("{} is gone or damaged; run the sweep again", file.string()));
+  return Json::parse(text.str());
+}
+
+}  // namespace
+
+std::string abridged_scenario(const Scenario& scenario, SharedLists& lists) {
+  Json json = scenario.resolved;
+  if (scenario.trace) json["traffic"]["trace"] = path_as_text(fs::weakly_canonical(scenario.files.back()));
+  Json moved = Json::object();
+  for (const auto& [name, section] : scenario.resolved.items()) {
+    if (!section.is_object()) continue;
+    for (const auto& [key, value] : section.items()) {
+      if (!value.is_array() || value.size() <= kLongestListKept) continue;
+      moved[name][key] = std::move(json[name][key]);
+      json[name].erase(key);
+    }
+  }
+  if (!moved.empty()) {
+    std::string text = json_line(moved);
+    const std::string name = lists_file_name(text);
+    lists.emplace(name, std::move(text));
+    json["extends"] = fmt::format("../{}/{}", kInputsFolder, name);  // as seen from points/
+  }
+  return json_line(json);
+}
+
+void write_shared_lists(const SharedLists& lists, const fs::path& sweep_folder) {
+  for (const auto& [name, text] : lists) write_file(sweep_folder / kInputsFolder / name, text);
+}
+
+std::string whole_scenario(const std::string& abridged, const fs::path& sweep_folder) {
+  Json json = Json::parse(abridged);
+  if (const fs::path base = json.value("extends", ""); !base.empty()) {
+    json.erase("extends");
+    const Json lists = read_lists(sweep_folder / kInputsFolder / base.filename());
+    for (const auto& [name, section] : lists.items()) json[name].update(section);
+  }
+  std::string text = json_line(json);
+  if (const std::string trace = json["traffic"].value("trace", ""); trace.starts_with(kFileUrl)) {
+    const std::string url = json_line(trace);
+    text.replace(text.find(url), url.size(), quoted_bytes(path_from_text(trace)));
+  }
+  return text;
+}
+
+std::string path_as_text(const fs::path& path) {
+  if (Json::parse(json_line(path.string())) == path.string()) return path;
+  std::string url(kFileUrl);
+  for (const unsigned char byte : path.string()) {
+    const bool escaped = byte <= ' ' || byte > '~' || byte == '%';
+    url += escaped ? fmt::format("%{:02X}", byte) : std::string(1, static_cast<char>(byte));
+  }
+  return url;
+}
+
+fs::path path_from_text(const std::string& text) {
+  if (!text.starts_with(kFileUrl)) return text;
+  std::string path;
+  for (std::size_t at = kFileUrl.size(); at < text.size(); at += text[at] == '%' ? 3 : 1)
+    path += text[at] == '%' ? static_cast<char>(std::stoi(text.substr(at + 1, 2), nullptr, 16)) : text[at];
+  return path;
+}
+
+}  // namespace flitwave
