@@ -16,6 +16,7 @@ constexpr double kTolerance = 0.05;       // the share of overload, or of throug
 constexpr double kFullLink = 0.97;        // the utilisation from which a link is named as the cause
 constexpr double kClumpsPerWindow = 100;  // the fewest from which an automatic window takes a mean
 constexpr double kSpansPerWindow = 10;    // how many of the longest packet or burst must fit in a window
+constexpr double kWidestInterval = 0.25;  // of the mean, beyond which correlated batches say nothing
 constexpr double kNegligibleShare =
     0.25;  // of the precision; an automatic length works to get errors below it
 
@@ -184,7 +185,9 @@ std::optional<Doubt> SteadyState::unsteady_latency(const TrafficStats& stats) co
                     flow_name(stats.name), 100 * bias / series.mean()),
         true};
   }
-  if (!interval->correlated || !matters(interval->half_width, !run.measure)) return std::nullopt;
+  const bool too_wide = run.measure ? interval->half_width > kWidestInterval * series.mean()
+                                    : matters(interval->half_width, true);
+  if (!interval->correlated || !too_wide) return std::nullopt;
   return Doubt{
       fmt::format("the latency of {} wanders too slowly for a window of this length", flow_name(stats.name))};
 }

@@ -32,8 +32,9 @@ double deviation_products(std::span<const double> values, std::size_t lag) {
   return sum;
 }
 
-bool are_correlated(std::span<const double> means) {
-  return deviation_products(means, 1) > kMostCorrelation * deviation_products(means, 0);
+double lag_one_correlation(std::span<const double> means) {
+  const double squares = deviation_products(means, 0);
+  return squares > 0 ? deviation_products(means, 1) / squares : 0;
 }
 
 double half_width_of(std::span<const double> means) {
@@ -72,9 +73,17 @@ std::optional<BatchMeans::Interval> BatchMeans::interval() const {
   for (unsigned batches = kMostBatches; batches >= kFewestBatches; batches /= 2) {
     const std::vector<double> means = means_of(batches);
     if (means.size() < 2) break;
-    interval = {half_width_of(means), are_correlated(means_of(batches * kPartsPerBatch))};
-    if (!interval->correlated) break;
+    interval = {half_width_of(means),
+                lag_one_correlation(means_of(batches * kPartsPerBatch)) > kMostCorrelation};
+    if (!interval->correlated) return interval;
   }
+  if (!interval) return std::nullopt;
+
+  // No batches are long enough, so the means are treated as a first-order autoregressive series.
+  const std::vector<double> means = means_of(kMostBatches);
+  const double correlation = lag_one_correlation(means);
+  interval->half_width =
+      std::max(interval->half_width, half_width_of(means) * std::sqrt((1 + correlation) / (1 - correlation)));
   return interval;
 }
 

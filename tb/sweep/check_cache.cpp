@@ -36,12 +36,12 @@ std::string file_stamp(const fs::path& path) {
 }  // namespace
 
 void to_json(Json& json, const PointCheck& check) {
-  json = Json::array(
-      {check.scenario, check.error, check.is_steps, check.holds_for_any_seed, check.warnings, check.files});
+  json = Json::array({check.scenario, check.error, check.is_steps, check.holds_for_any_seed, check.warnings,
+                      check.files, check.steady_load});
 }
 
 void from_json(const Json& json, PointCheck& check) {
-  check = {json[0], json[1], json[2], json[3], json[4], json[5]};
+  check = {json[0], json[1], json[2], json[3], json[4], json[5], json[6]};
 }
 
 CheckCache::CheckCache(fs::path sweep_folder) : folder_(std::move(sweep_folder)) {

@@ -17,6 +17,7 @@ struct PointCheck {
   bool holds_for_any_seed = false;
   std::vector<std::string> warnings;
   std::vector<std::string> files;  // that the scenario extends or names, by `path_as_text`
+  double steady_load = 0;          // per sender; 0 if the traffic is not steady
 };
 
 void to_json(Json& json, const PointCheck& check);

@@ -11,6 +11,7 @@
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/value.hpp"
+#include "flitwave/tb/sweep/load.hpp"
 #include "flitwave/tb/sweep/store.hpp"
 
 namespace flitwave {
@@ -161,7 +162,8 @@ PointCheck PointChecker::check(const Settings& settings, SharedLists& lists) con
     PointCheck found{.scenario = abridged_scenario(scenario, lists),
                      .is_steps = scenario.model == Model::steps,
                      .holds_for_any_seed = !scenario.faults,  // random ones can cut the fabric, or need VCs
-                     .warnings = scenario.warnings};
+                     .warnings = scenario.warnings,
+                     .steady_load = scenario.traffic.finite() ? 0 : load_per_sender(scenario)};
     for (const fs::path& file : std::span(scenario.files).subspan(1))
       found.files.push_back(path_as_text(fs::absolute(file)));
     return found;

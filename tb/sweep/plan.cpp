@@ -7,6 +7,7 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/load.hpp"
 #include "flitwave/tb/sweep/search.hpp"
 
 namespace flitwave {
@@ -71,11 +72,12 @@ SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values, cons
   const Json offered = traffic.value("load", Json());
   if (saturation_ && check.is_steps) {
     choice.error = "--saturation varies traffic.load, which the step model does not have";
-  } else if (saturation_ && offered.is_null()) {
-    choice.error = "--saturation varies traffic.load, so it needs steady traffic with no list of flows";
+  } else if (saturation_ && offered.is_null() && check.steady_load == 0) {
+    choice.error = "--saturation varies the load, so it needs steady traffic";
   } else {
     choice.labels[kLoadKey] = offered;
-    choice.scenario = check.scenario;
+    // At one load, choices that differ only in load are the same search.
+    choice.scenario = saturation_ ? at_unit_load(check.scenario, check.steady_load) : check.scenario;
     choice.has_trace = traffic.contains("trace");
     warnings_.insert(check.warnings.begin(), check.warnings.end());
   }
@@ -91,8 +93,7 @@ std::vector<std::string> SweepPlan::varied_keys() const {
 std::vector<Task> SweepPlan::searches() const {
   std::vector<Task> tasks;
   for (const Choice& choice : choices_) {
-    // At one load, so that choices which differ only in load are the same task.
-    if (saturation_ && !choice.scenario.empty()) tasks.push_back({{at_load(choice.scenario, 0)}, true});
+    if (saturation_ && !choice.scenario.empty()) tasks.push_back({{choice.scenario}, true});
   }
   return tasks;
 }

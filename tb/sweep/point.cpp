@@ -12,6 +12,7 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
+#include "flitwave/tb/sweep/load.hpp"
 
 namespace flitwave {
 namespace {
@@ -85,17 +86,6 @@ void mark_abandoned(double limit, Json& row) {
   }
 }
 
-/// What `throughput.offered` would be if no source waited for replies, and none was cut off by faults.
-double demanded_throughput(const Scenario& scenario) {
-  const TerminalId terminals = scenario.topology().terminals();
-  double flits = 0;
-  for (const Flow& flow : scenario.traffic.flows) {
-    const double with_replies = flow.load * (1 + (flow.reply ? flow.reply->flits / flow.lengths.mean() : 0));
-    flow.for_each_source(terminals, [&](TerminalId /*source*/) { flits += with_replies; });
-  }
-  return flits / terminals;
-}
-
 Json row_of_results(Json judged, const Json& reason) {
   if (stop_requested()) return failed_row("crashed", "stopped by a signal sent to it alone");
   Json row{{"status", nullptr}, {"reason", nullptr}};
@@ -123,12 +113,6 @@ Json simulate_here(const Point& point) {
 }
 
 }  // namespace
-
-std::string at_load(const std::string& scenario, double load) {
-  Json json = Json::parse(scenario);
-  json["traffic"]["load"] = load;
-  return json_line(json);
-}
 
 std::optional<Json> simulate_point(const Point& point) {
   const auto run = [&](std::size_t /*index*/) {

@@ -18,9 +18,6 @@ struct Point {
   std::optional<double> latency_limit;
 };
 
-/// The scenario at another `traffic.load`.
-std::string at_load(const std::string& scenario, double load);
-
 /// Simulates in a child process. The row is flat, with dotted keys: `status`, `reason`, and each scalar
 /// result. There is none if a stop was requested.
 std::optional<Json> simulate_point(const Point& point);

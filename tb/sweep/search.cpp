@@ -4,11 +4,14 @@
 #include <cmath>
 #include <set>
 
+#include "flitwave/tb/sweep/load.hpp"
+
 namespace flitwave {
 namespace {
 
 constexpr int kFullLoad = 100;  // loads are counted in hundredths
 constexpr double kStableLatencyFactor = 5;
+constexpr double kRounding = 1e-6;
 
 double load_of(int hundredths) { return static_cast<double>(hundredths) / kFullLoad; }
 
@@ -17,8 +20,34 @@ std::optional<double> number_at(const Json& row, const char* key) {
   return found != row.end() && found->is_number() ? std::optional(found->get<double>()) : std::nullopt;
 }
 
-bool is_stable(const Json& row, std::optional<double> limit) {
-  return row.at("status") == "ok" && (!limit || number_at(row, "latency.mean").value_or(0) <= *limit);
+/// The share of what was asked for that gets through, at a load that counts as carried.
+constexpr double kCarriedShare = 0.95;
+
+enum class Stability : std::uint8_t { stable, unstable, unknown };
+
+/// The load as a share of the most that the analysis allows, or 0 if that is not known.
+double share_of_ideal(const Json& row) {
+  const std::optional<double> ideal = number_at(row, "bounds.ideal_throughput");
+  const double created = std::max(number_at(row, "packets.created").value_or(0), 1.0);
+  const double routable = 1 - number_at(row, "packets.unroutable").value_or(0) / created;
+  return ideal ? number_at(row, "throughput.demanded").value_or(0) * routable / *ideal : 0;
+}
+
+/// Whether one throughput is below another by more than the allowance and the noise in a count of packets.
+bool falls_short(const Json& row, const char* key, const char* wanted_key) {
+  const double noise = 3 / std::sqrt(std::max(number_at(row, "packets.created").value_or(0), 1.0));
+  return number_at(row, key) < number_at(row, wanted_key).value_or(0) * std::min(kCarriedShare, 1 - noise);
+}
+
+Stability stability_of(const Json& row, std::optional<double> limit) {
+  const bool unsettled = row.at("status") == "unsettled";
+  const bool too_slow = limit && number_at(row, "latency.mean") > limit;
+  const bool held_back =
+      row.contains("round_trip.mean") && falls_short(row, "throughput.offered", "throughput.demanded");
+  if ((row.at("status") != "ok" && !unsettled) || too_slow || share_of_ideal(row) > 1 + kRounding)
+    return Stability::unstable;
+  if (unsettled && falls_short(row, "throughput.accepted", "throughput.offered")) return Stability::unknown;
+  return held_back ? Stability::unstable : Stability::stable;
 }
 
 }  // namespace
@@ -52,19 +81,21 @@ Search find_saturation(const std::string& scenario, const RowSource& row_of) {
   if (!zero_load) zero_load = number_at(*lightest, "latency.mean");
   if (zero_load) search.latency_limit = kStableLatencyFactor * *zero_load;
 
-  // The analytic bound only steers the probes: the answer rests on simulated loads alone.
-  const double ideal = std::min(number_at(*lightest, "bounds.ideal_throughput").value_or(1), 1.0);
-  const int past_ideal = static_cast<int>(ideal * kFullLoad) + 1;
-  int stable = is_stable(*lightest, search.latency_limit) ? 1 : 0;
+  const double lightest_share = std::max(share_of_ideal(*lightest), load_of(1));
+  const int past_ideal = static_cast<int>(1 / lightest_share + kRounding) + 1;
+  Stability above = stability_of(*lightest, search.latency_limit);  // of the lightest load that is not stable
+  int stable = above == Stability::stable ? 1 : 0;
   int unstable = stable == 1 ? kFullLoad + 1 : 1;
   while (unstable - stable > 1) {
     const int ceiling = stable < past_ideal ? std::min(unstable, past_ideal) : unstable;
     const int load = (stable + ceiling + 1) / 2;
     const std::optional<Json> row = probe(load);
     if (!row) return search;
-    (is_stable(*row, search.latency_limit) ? stable : unstable) = load;
+    const Stability found = stability_of(*row, search.latency_limit);
+    (found == Stability::stable ? stable : unstable) = load;
+    if (found != Stability::stable) above = found;
   }
-  search.saturation = load_of(stable);
+  if (above != Stability::unknown) search.saturation = load_of(stable);
   return search;
 }
 

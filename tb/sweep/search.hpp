@@ -15,7 +15,7 @@ using RowSource = std::function<std::optional<Json>(const Point&)>;
 struct Search {
   std::map<double, Point> probes;  // by load
   std::optional<double> latency_limit;
-  std::optional<double> saturation;  // none if the last probe crashed or had no row
+  std::optional<double> saturation;  // none if a probe crashed, had no row, or was too short to tell
 
   /// The point at any load. It is cut short if that is beyond saturation.
   Point point_at(const std::string& scenario, double load) const;
@@ -24,8 +24,8 @@ struct Search {
   std::vector<double> curve_loads() const;
 };
 
-/// Finds a stable load such that 0.01 more is not, by bisection. The same rows lead to the same probes, so a
-/// search can be resumed or read back from the store.
+/// The scenario is at unit load. Finds a stable load such that 0.01 more is not, by bisection. The same rows
+/// lead to the same probes, so a search can be resumed or read back from the store.
 Search find_saturation(const std::string& scenario, const RowSource& row_of);
 
 }  // namespace flitwave

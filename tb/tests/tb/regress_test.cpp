@@ -3,6 +3,7 @@
 #include <csignal>
 #include <map>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -175,6 +176,36 @@ TEST(Regress, ADeadlockFailsUnlessItIsExpected) {
   const ProgramRun run = folder.run("flitwave regress a.yaml " + shell_word(shipped));
   EXPECT_EQ(run.exit_code, 3);
   EXPECT_THAT(run.out, ContainsRegex("FAIL.*a.yaml.*[Dd]eadlock.*1 passed, 1 failed"));
+}
+
+TEST(Regress, SaturationDoubtAndLossFailUnlessTheyAreExpected) {
+  const std::string faulty = kQuick + "faults: {links: [[0, 1]], reroute: false}\n";
+  for (const auto& [scenario, surprise, expectation] : std::vector<std::array<std::string, 3>>{
+           {kCube + "traffic: {load: 1}\n", "is saturated: the backlog of", "status: saturated"},
+           {kCube + "run: {measure: 5}\n", "is unsettled: the window", "status: unsettled"},
+           {faulty, "were lost", "packets.lost: {min: 1}"},
+           {faulty + "traffic: {flows: [{name: All}]}\n", "were lost", "flows.All.packets.lost: {min: 1}"},
+           {kQuick + "faults: {routers: [1]}\n", "were unroutable", "packets.unroutable: {min: 1}"}}) {
+    const Folder folder;
+    const std::string unexpected = scenario + "expect: {cycles: {min: 1}}\n";
+    folder.write("a.yaml", unexpected);
+    EXPECT_THAT(folder.run("flitwave regress a.yaml --update"),
+                FieldsAre(1, HasSubstr(surprise), testing::_));
+    EXPECT_EQ(folder.read("a.yaml"), unexpected);
+    EXPECT_EQ(folder.run("flitwave run a.yaml").exit_code, 0);
+    folder.write("a.yaml", fmt::format("{}expect: {{{}}}\n", scenario, expectation));
+    EXPECT_EQ(folder.run("flitwave regress a.yaml").exit_code, 0) << expectation;
+  }
+}
+
+TEST(Regress, APassingCaseCarriesItsMetrics) {
+  const Folder folder;
+  folder.write("a.yaml", kQuick);
+  ASSERT_EQ(folder.run("flitwave regress a.yaml --junit junit.xml").exit_code, 0);
+  const std::string mean =
+      Json::parse(folder.run("flitwave run a.yaml --json -").out)["latency"]["mean"].dump();
+  EXPECT_EQ(xpath(folder, "string(//testcase/properties/property[@name='latency.mean']/@value)"), mean);
+  EXPECT_THAT(xpath(folder, "string(//testcase/system-out)"), HasSubstr("latency.mean: " + mean));
 }
 
 TEST(Regress, AnyFileNameGivesValidXmlAndARerunCommandThatWorks) {

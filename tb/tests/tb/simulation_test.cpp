@@ -86,7 +86,8 @@ TEST(RandomFabrics, CarrySteadyTrafficOrSaturateWithAllChecksHolding) {
     const Json json = RandomScenario(seed).whole(false);
     SCOPED_TRACE(json.dump());
     const LoggedRun run = simulate_logged(json.dump());
-    if (run.results["status"] != "saturated") expect_drained(run.results);
+    EXPECT_THAT(run.results["status"], AnyOf("ok", "saturated", "unsettled"));
+    if (run.results["status"] == "ok") expect_drained(run.results);
     expect_sound_rows(run, RandomScenario::read(json).topology());
   }
 }

@@ -48,18 +48,19 @@ TEST(SweepAxis, RefusesWhatIsMalformedOrTooMany) {
   EXPECT_THAT([] { parse_axes(Texts({"a-b=1", "A_B=2"})); }, ThrowsMessage<InputError>(HasSubstr("twice")));
 }
 
-TEST(SweepSearch, FindsEveryThresholdWhateverTheBoundSays) {
-  for (const Json& ideal : {Json(), Json(0.004), Json(0.25), Json(1)}) {
+TEST(SweepSearch, FindsEveryThresholdUpToTheIdealThroughput) {
+  for (const auto& [ideal, most] : {std::pair{Json(), 100}, {0.004, 0}, {0.25, 25}, {0.333, 33}, {1, 100}}) {
     for (int knee = 0; knee <= 100; ++knee) {
-      const Search search = find_saturation(R"({"traffic": {}})", [&](const Point& point) {
-        const bool stable = Json::parse(point.scenario)["traffic"]["load"] <= knee / 100.0;
+      const Search search = find_saturation(R"({"traffic": {}})", [&, bound = ideal](const Point& point) {
+        const double load = Json::parse(point.scenario)["traffic"]["load"];
         return std::make_optional(Json{{"status", "ok"},
-                                       {"latency.mean", stable ? 50 : 50.1},
+                                       {"latency.mean", load <= knee / 100.0 ? 50 : 50.1},
+                                       {"throughput.demanded", load},
                                        {"bounds.zero_load_latency", 10},
-                                       {"bounds.ideal_throughput", ideal}});
+                                       {"bounds.ideal_throughput", bound}});
       });
-      EXPECT_EQ(search.saturation, knee / 100.0);
-      EXPECT_LE(search.probes.size(), 2 + 2 * std::log2(128));
+      EXPECT_EQ(search.saturation, std::min(knee, most) / 100.0);
+      EXPECT_LE(search.probes.size(), 2 + std::log2(128));
     }
   }
 }
@@ -135,6 +136,40 @@ TEST_F(Sweep, EachRowIsWhatRunGives) {
   EXPECT_THAT(run(Json::parse(sweep.out)["command"]).err, HasSubstr("0 to run, 4 already done"));
 }
 
+TEST_F(Sweep, SaturationScalesFlowsTogether) {
+  // Terminal 3 receives both flows, so it is full when each of the two senders offers a half on average.
+  folder.write("s.yaml", R"(
+      topology: {kind: single_router, terminals_per_router: 4}
+      run: {warmup: 500, measure: 4000}
+      traffic: {flows: [{name: a, sources: [0], pattern: map, map: [3, 3, 3, 3], load: 0.3},
+                        {name: b, sources: [1], pattern: map, map: [3, 3, 3, 3], load: 0.1}]})");
+  run("flitwave sweep s.yaml --out out --saturation");
+  EXPECT_THAT(points()[0]["saturation"].get<double>(), testing::AllOf(testing::Ge(0.44), testing::Le(0.5)));
+  for (const Json& row : points()) {
+    const double load = row["traffic.load"];
+    EXPECT_DOUBLE_EQ(row["throughput.demanded"], load * 2 / 4);
+    if (load > 0.2) {
+      EXPECT_NEAR(row["flows.a.throughput.offered"], 1.5 * load, 0.25 * load);
+    }
+  }
+}
+
+TEST_F(Sweep, SaturationWithRepliesIsALoadThatTheSourcesReach) {
+  run("flitwave sweep s.yaml --out out --saturation --set run.measure=5000 --set "
+      "'traffic.reply={outstanding: 8}'");
+  const double saturation = points()[0]["saturation"];
+  const Json alone = run_alone(fmt::format(
+      "--set run.measure=5000 --set 'traffic={{load: {}, reply: {{outstanding: 8}}}}'", saturation));
+  EXPECT_GT(saturation, 0.2);
+  EXPECT_LE(2 * saturation, alone["bounds"]["ideal_throughput"]);
+  EXPECT_NEAR(alone["throughput"]["accepted"], 2 * saturation, 0.07 * 2 * saturation);
+}
+
+TEST_F(Sweep, SaturationIsEmptyIfTheGivenLengthsEndBeforeTheFabricFills) {
+  run("flitwave sweep s.yaml --out out --saturation --set topology.link_delay=2000");
+  EXPECT_EQ(points()[0]["saturation"], nullptr);
+}
+
 TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
   run("flitwave sweep s.yaml --out out --saturation --vary routing.algorithm=minimal,valiant");
   std::map<std::string, double> saturations;
@@ -145,7 +180,7 @@ TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
       const Json alone = run_alone(
           fmt::format("--set routing.algorithm={} --set traffic.load={:.2f}", algorithm, saturation + more));
       const double limit = 5 * alone["bounds"]["zero_load_latency"].get<double>();
-      EXPECT_EQ(alone["status"] == "ok" && alone["latency"]["mean"] <= limit, more == 0) << algorithm;
+      EXPECT_EQ(alone["status"] != "saturated" && alone["latency"]["mean"] <= limit, more == 0) << algorithm;
     }
   }
   run("flitwave sweep s.yaml --out out --saturation --set routing.algorithm=valiant --vary "

@@ -1,0 +1,200 @@
+// How a steady run finds its length and reaches its verdict, and whether its intervals can be trusted.
+#include <cmath>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "flitwave/tb/stats/batch_means.hpp"
+#include "tb/random_scenario.hpp"
+
+namespace flitwave::verdict_test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kMesh = "{topology: {kind: mesh, shape: [4, 4]}}";
+constexpr const char* kCabledHyperX =
+    "{clock: 2GHz, topology: {kind: hyperx, shape: [4, 4], terminals_per_router: 4, link_delay: [2m, 30m],"
+    " terminal_delay: 2m}, traffic: {packet_flits: 16}}";
+
+std::string verdict_of(const Json& results) {
+  return fmt::format("{}: {}", results["status"].get<std::string>(), results["reason"].dump());
+}
+
+Cycle measured_cycles(const Json& results) {
+  return results["window"]["to"].get<Cycle>() - results["window"]["from"].get<Cycle>();
+}
+
+/// A first-order autoregressive series about 100, which forgets its past in about `memory` samples.
+BatchMeans wandering_series(unsigned seed, double memory, double start = 0) {
+  constexpr unsigned kSamples = 8000;
+  Random random(seed, Purpose::arrivals, 0);
+  BatchMeans series;
+  double deviation = start;
+  for (unsigned sample = 0; sample < kSamples; ++sample) {
+    deviation = deviation * (1 - 1 / memory) + random.unit() - 0.5;
+    series.add(100 + deviation, sample * BatchMeans::kBins / kSamples);
+  }
+  return series;
+}
+
+TEST(BatchMeans, IntervalsCoverTheMeanOfASeriesWhateverItsMemory) {
+  for (const double memory : {1, 30, 300, 1000}) {
+    unsigned covered = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+      const BatchMeans series = wandering_series(seed, memory);
+      covered += std::abs(series.mean() - 100) <= series.interval().value().half_width ? 1 : 0;
+    }
+    EXPECT_NEAR(covered / 300.0, 0.95, 0.045) << memory;
+  }
+}
+
+TEST(BatchMeans, FindTheBiasOfAColdStartAndSeldomOneThatIsNotThere) {
+  unsigned false_alarms = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    false_alarms += wandering_series(seed, 10).initial_bias() > 0 ? 1 : 0;
+    // A start of -1000 that fades over 100 samples takes 1000 * 100 / 8000 from the mean.
+    EXPECT_NEAR(wandering_series(seed, 100, -1000).initial_bias(), 12.5, 1.5);
+  }
+  EXPECT_LE(false_alarms, 4);
+}
+
+TEST(Overload, NamesTheTerminalOrLinkThatIsOfferedTooMuch) {
+  const std::string incast =
+      "traffic={flows: [{load: 0.3, packet_flits: 16}, {name: incast, pattern: hotspot, hotspots: [63],"
+      " hotspot_share: 1, sources: [0, 20, 40, 12], load: 0.3, packet_flits: 16}]}";
+  EXPECT_THAT(verdict_of(simulate(kCabledHyperX, {incast})),
+              HasSubstr("saturated: \"terminal 63 is offered 150%"));
+  EXPECT_THAT(
+      verdict_of(simulate(kCabledHyperX, {"router.vcs=16", "traffic={pattern: bit_complement, load: 0.28}"})),
+      testing::ContainsRegex("saturated: \"the link from router .* is offered 112%"));
+  EXPECT_THAT(
+      verdict_of(simulate("{topology: {kind: mesh, shape: [8], link_delay: 500}, traffic: {load: 0.6}}")),
+      HasSubstr("saturated: \"the link from router 3 to 4 is offered 120%"));
+}
+
+TEST(Overload, IsFoundFromGrowthAloneWhereTheAnalysisHasNoAnswer) {
+  const Json slow = simulate(kCabledHyperX, {"routing={algorithm: ugal, weight: hops}", "traffic.load=0.35",
+                                             "traffic.pattern=bit_complement"});
+  EXPECT_LT(figure(slow, "throughput.offered"), figure(slow, "bounds.ideal_throughput"));
+  EXPECT_THAT(verdict_of(slow), testing::ContainsRegex("saturated: .*the backlog of .* grows"));
+
+  // Two flows share the link from router 1 to 2, in a fabric too large to analyse in passing.
+  const std::string large =
+      "{topology: {kind: mesh, shape: [300]}, router: {buffer_flits: 2000}, traffic: {flows: ["
+      " {sources: [0], pattern: hotspot, hotspots: [2], hotspot_share: 1, load: 0.53, packet_flits: 16},"
+      " {sources: [1], pattern: hotspot, hotspots: [3], hotspot_share: 1, load: 0.53, packet_flits: 16}]}}";
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    const Json results = simulate(large, {fmt::format("run.seed={}", seed)});
+    ASSERT_TRUE(results["bounds"]["ideal_throughput"].is_null());
+    EXPECT_THAT(verdict_of(results), HasSubstr("saturated: \"the link from router 1 to 2 is full"));
+    EXPECT_NE(
+        simulate(large, {fmt::format("run={{seed: {}, warmup: 2000, measure: 10000}}", seed)})["status"],
+        "ok");
+  }
+}
+
+/// Two flows that cross one link of a line of routers, which together offer it `load`.
+Json random_line(RandomScenario& random, double load) {
+  const double share = random.between(1, 9) / 10.0;
+  Json json{{"topology", {{"kind", "mesh"}, {"shape", {random.one_of({4, 260})}}}},
+            {"router", {{"buffer_flits", random.one_of({"auto", 700, 3000})}}},
+            {"run", {{"seed", random.between(0, 1000)}, {"max_cycles", 100'000}}}};
+  json["topology"]["links"].push_back({{"between", {1, 2}}, {"delay", random.one_of({1, 30, 300})}});
+  for (const unsigned source : {0U, 1U}) {
+    json["traffic"]["flows"].push_back({{"sources", {source}},
+                                        {"pattern", "hotspot"},
+                                        {"hotspots", {random.between(2, 3)}},
+                                        {"hotspot_share", 1},
+                                        {"load", load * (source == 0 ? share : 1 - share)},
+                                        {"packet_flits", random.one_of({1, 4, 16, 200})}});
+  }
+  return json;
+}
+
+TEST(Overload, OfOneLinkNeverReadsOkAndALighterLoadNeverReadsSaturated) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    RandomScenario random(seed);
+    const std::string heavy = random_line(random, 1.06).dump();
+    EXPECT_NE(simulate(heavy)["status"], "ok") << heavy;
+    EXPECT_NE(simulate(heavy, {"run.warmup=500", "run.measure=3000"})["status"], "ok") << heavy;
+    const std::string light = random_line(random, 0.7).dump();
+    EXPECT_NE(simulate(light)["status"], "saturated") << light;
+    EXPECT_NE(simulate(light, {"run.warmup=0", "run.measure=300"})["status"], "saturated") << light;
+  }
+}
+
+TEST(WarmUp, OutlastsTheLongestPathAndIsNotTrustedIfItIsGivenShorter) {
+  const Settings far{"topology.link_delay=1km", "traffic.load=0.2"};
+  const Json results = simulate(kMesh, far);
+  EXPECT_EQ(results["status"], "ok");
+  EXPECT_GE(results["window"]["from"], 6 * 5000);
+  EXPECT_NEAR(figure(results, "throughput.accepted"), 0.2, 0.004);
+  EXPECT_THAT(verdict_of(simulate(kMesh, {far[0], far[1], "run={warmup: 2000, measure: 10000}"})),
+              HasSubstr("unsettled: \"the fabric was still filling"));
+}
+
+TEST(Window, GrowsUntilLongPacketsGiveTheWaitOfTheirQueue) {
+  // One terminal sends, so its link is the only queue: M/D/1, with a wait of L * rho / (2 (1 - rho)).
+  const std::string queue =
+      "{topology: {kind: single_router, terminals_per_router: 2},"
+      " traffic: {sources: [0], pattern: neighbour, load: 0.5, packet_flits: 3000}, run: {precision: 10%}}";
+  const Json results = simulate(queue);
+  EXPECT_EQ(results["status"], "ok");
+  EXPECT_LE(figure(results, "latency.ci95"), 0.1 * figure(results, "latency.mean"));
+  EXPECT_NEAR(figure(results, "latency.mean"), figure(results, "bounds.zero_load_latency") + 1500,
+              2 * figure(results, "latency.ci95"));
+  EXPECT_THAT(verdict_of(simulate(queue, {"run={warmup: 2000, measure: 10000}"})),
+              HasSubstr("unsettled: \"the window is shorter than 10 of the packets"));
+}
+
+TEST(Window, GivesIntervalsThatCoverTheMeanWaitOfABusyQueue) {
+  // Bernoulli arrivals of L-flit packets wait rho * (L - 1) / (2 (1 - rho)) for their link: 28 cycles here.
+  const std::string queue =
+      "{topology: {kind: single_router, terminals_per_router: 2},"
+      " traffic: {sources: [0], pattern: neighbour, load: 0.8, packet_flits: 15}, run: {precision: 15%}}";
+  unsigned covered = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const Json results = simulate(queue, {fmt::format("run.seed={}", seed)});
+    const double error = figure(results, "latency.mean") - figure(results, "bounds.zero_load_latency") - 28;
+    covered += std::abs(error) <= figure(results, "latency.ci95") ? 1 : 0;
+  }
+  EXPECT_GE(covered, 34);
+}
+
+TEST(Window, ThatWasFoundGivesTheSameResultsAndPacketsWhenItIsGiven) {
+  const std::vector<std::pair<Settings, Cycle>> cases{
+      {{"traffic.load=0.3"}, 2000},
+      {{"traffic={load: 0.5, packet_flits: 8}", "run.precision=1.5%"}, 2000},
+      {{"traffic={load: 0.1, reply: {}}", "run={precision: 0.5%, drain: false}"}, 2000},
+      {{"traffic={load: 0.7, packet_flits: 40}", "run.max_cycles=60000"}, 3000}};
+  for (const auto& [settings, least_warmup] : cases) {
+    SCOPED_TRACE(testing::PrintToString(settings));
+    const LoggedRun found = simulate_logged(kMesh, settings);
+    const Cycle warmup = found.results["window"]["from"];
+    EXPECT_GE(warmup, least_warmup);
+    EXPECT_EQ(measured_cycles(found.results) == 10'000, settings == cases.front().first);
+    Settings lengths = settings;
+    lengths.push_back(fmt::format("run.warmup={}", warmup));
+    lengths.push_back(fmt::format("run.measure={}", measured_cycles(found.results)));
+    const LoggedRun given = simulate_logged(kMesh, lengths);
+    for (const char* key : {"window", "fingerprint", "latency", "throughput", "packets", "links", "stalls"})
+      EXPECT_EQ(given.results[key], found.results[key]) << key;
+    EXPECT_TRUE(std::ranges::equal(given.packets, found.packets, {}, &PacketRow::id, &PacketRow::id));
+  }
+}
+
+TEST(Window, KeepsALengthThatIsGivenAndStopsAtItsCap) {
+  const Json longer = simulate(kMesh, {"traffic.load=0.6", "run={warmup: 123, precision: 1%}"});
+  EXPECT_EQ(longer["window"]["from"], 123);
+  EXPECT_GT(measured_cycles(longer), 10'000);
+  EXPECT_LE(figure(longer, "latency.ci95"), 0.01 * figure(longer, "latency.mean"));
+  EXPECT_EQ(measured_cycles(simulate(kMesh, {"topology.link_delay=1000", "run.measure=777"})), 777);
+
+  const Json capped = simulate(kMesh, {"run={precision: 0.001%, max_cycles: 50000}"});
+  EXPECT_THAT(verdict_of(capped), testing::ContainsRegex("unsettled: .*precision.*run.max_cycles"));
+  EXPECT_EQ(capped["window"], Json({{"from", 2000}, {"to", 42'000}}));
+}
+
+}  // namespace
+}  // namespace flitwave::verdict_test
