@@ -23,28 +23,42 @@ class Uniform final : public Pattern {
   TerminalId terminals_;
 };
 
-/// A share of the packets goes to the hotspots, and the rest to all terminals, hotspots included.
+/// A share of the packets goes to the hotspots, by their weights, and the rest to all terminals, hotspots
+/// included.
 class Hotspot final : public Pattern {
  public:
-  Hotspot(TerminalId terminals, std::vector<TerminalId> hotspots, double share)
-      : background_(terminals), hotspots_(std::move(hotspots)), share_(share) {
-    std::ranges::sort(hotspots_);
+  Hotspot(TerminalId terminals, const PatternParams& params)
+      : background_(terminals), share_(params.hotspot_share) {
+    for (std::size_t at = 0; at < params.hotspots.size(); ++at)
+      spots_.push_back(
+          {params.hotspots[at], params.hotspot_weights.empty() ? 1 : params.hotspot_weights[at]});
+    std::ranges::stable_sort(spots_, {}, &Spot::terminal);
+    for (Spot& spot : spots_) spot.weight_so_far = total_weight_ += spot.weight;
   }
 
   TerminalId destination(TerminalId source, Random& random) const override {
     if (random.unit() >= share_) return background_.destination(source, random);
-    return hotspots_[random.below(static_cast<std::uint32_t>(hotspots_.size()))];
+    const double drawn = random.unit() * total_weight_;
+    return std::ranges::upper_bound(spots_.begin(), spots_.end() - 1, drawn, {}, &Spot::weight_so_far)
+        ->terminal;
   }
 
   double chance(TerminalId source, TerminalId to) const override {
-    const auto [first, last] = std::equal_range(hotspots_.begin(), hotspots_.end(), to);
-    const double hot = static_cast<double>(last - first) / static_cast<double>(hotspots_.size());
-    return share_ * hot + (1 - share_) * background_.chance(source, to);
+    double weight = 0;
+    for (const Spot& spot : std::ranges::equal_range(spots_, to, {}, &Spot::terminal)) weight += spot.weight;
+    return share_ * (weight / total_weight_) + (1 - share_) * background_.chance(source, to);
   }
 
  private:
+  struct Spot {
+    TerminalId terminal;
+    double weight;
+    double weight_so_far = 0;  // of this hotspot and those before it
+  };
+
   Uniform background_;
-  std::vector<TerminalId> hotspots_;
+  std::vector<Spot> spots_;  // by terminal
+  double total_weight_ = 0;
   double share_;
 };
 
@@ -65,7 +79,13 @@ std::unique_ptr<Pattern> make_uniform(const Topology& topology, const PatternPar
 std::unique_ptr<Pattern> make_hotspot(const Topology& topology, const PatternParams& params) {
   if (params.hotspots.empty()) throw ParameterError("hotspots", "expected at least one terminal");
   require_terminals("hotspots", params.hotspots, topology);
-  return std::make_unique<Hotspot>(topology.terminals(), params.hotspots, params.hotspot_share);
+  const std::vector<double>& weights = params.hotspot_weights;
+  if (!weights.empty() && (weights.size() != params.hotspots.size() || std::ranges::min(weights) < 0 ||
+                           std::ranges::max(weights) == 0)) {
+    throw ParameterError("hotspot_weights",
+                         "expected a weight for each hotspot: none negative, and not all 0");
+  }
+  return std::make_unique<Hotspot>(topology.terminals(), params);
 }
 
 std::unique_ptr<Pattern> make_random_permutation(const Topology& topology, const PatternParams& params) {

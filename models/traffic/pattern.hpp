@@ -41,7 +41,8 @@ struct PatternParams {
   std::vector<TerminalId> hotspots;
   double hotspot_share = 0.2;
   std::vector<TerminalId> map;
-  unsigned dimension = 0;  // dimension_complement
+  unsigned dimension = 0;               // dimension_complement
+  std::vector<double> hotspot_weights;  // one for each hotspot, or none for equal weights
 };
 
 }  // namespace flitwave

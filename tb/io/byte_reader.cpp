@@ -1,5 +1,6 @@
 #include "flitwave/tb/io/byte_reader.hpp"
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <new>
@@ -15,10 +16,32 @@ constexpr std::size_t kBlockBytes = 65'536;
 
 }  // namespace
 
+void refuse_packed_file(std::string_view name, std::string_view start) {
+  struct Packing {
+    std::string_view signature;
+    std::string_view advice;
+  };
+  constexpr auto kPackings = std::to_array<Packing>({
+      {"\x1F\x8B", "compressed with gzip; decompress it with 'gzip -d'"},
+      {"BZh", "compressed with bzip2; decompress it with 'bzip2 -d'"},
+      {"\3757zXZ", "compressed with xz; decompress it with 'xz -d'"},
+      {"\x28\xB5\x2F\xFD", "compressed with zstd; decompress it with 'zstd -d'"},
+      {"\x04\x22\x4D\x18", "compressed with lz4; decompress it with 'lz4 -d'"},
+      {"7z\xBC\xAF", "a 7z archive; extract it"},
+      {"PK\x03\x04", "a zip archive or a spreadsheet; extract it, or save the sheet as CSV"},
+  });
+  for (const auto& [signature, advice] : kPackings) {
+    if (start.starts_with(signature)) throw InputError(fmt::format("{}: this file is {}", name, advice));
+  }
+}
+
 ByteReader::ByteReader(const std::filesystem::path& path)
     : name_(path.string()), file_(path, std::ios::binary) {
   read_block();
   compressed_ = block_.starts_with("BZh");
+  if (!compressed_) refuse_packed_file(name_, block_);
+  if (std::error_code unknown; block_.empty() && std::filesystem::is_fifo(path, unknown))
+    throw InputError(fmt::format("{}: this pipe is empty, or has been read already; use a file", name_));
 }
 
 ByteReader::~ByteReader() { BZ2_bzDecompressEnd(&stream_); }

@@ -12,6 +12,10 @@
 
 namespace flitwave {
 
+/// Throws InputError, naming the tool that unpacks it, if a file that begins with `start` is compressed or an
+/// archive. Its bytes would otherwise be blamed as bad text.
+void refuse_packed_file(std::string_view name, std::string_view start);
+
 /// Every failure throws InputError.
 class ByteReader {
  public:

@@ -21,6 +21,9 @@ class CsvRows {
   /// Where the row starts.
   std::uint64_t line() const { return row_line_; }
 
+  /// The line as it was written, without its end.
+  std::string_view text() const { return text_; }
+
   /// The line's cells, unquoted and trimmed, without the empty ones at its end. A run of spaces is one
   /// separator. Sets `open_quote` if the last cell goes on past the line.
   Cells cells(char separator, bool& open_quote) const;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -13,18 +14,27 @@ namespace {
 
 constexpr std::size_t kLongestExcerpt = 60;
 
+/// How many letters must be added, dropped, changed or swapped with a neighbour to turn `a` into `b`.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replaced = diagonal + (letter == b[at - 1] ? 0 : 1);
-      diagonal = row[at];
-      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+  std::vector edits(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(edits[0].begin(), edits[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    edits[i][0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t changed = edits[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      edits[i][j] = std::min({changed, edits[i - 1][j] + 1, edits[i][j - 1] + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return edits.back().back();
+}
+
+/// Whether `part` is the start of `whole` ("topo"), or some of its words ("flits" of "packet_flits").
+bool abbreviates(std::string_view part, std::string_view whole) {
+  if (part.size() < 2) return false;
+  if (whole.starts_with(part) && (part.size() > 2 || whole.size() <= 4)) return true;
+  return part.size() > 2 && fmt::format("_{}_", whole).find(fmt::format("_{}_", part)) != std::string::npos;
 }
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
@@ -58,22 +68,29 @@ std::string canonical_name(std::string_view name) {
   return canonical;
 }
 
-std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices) {
+std::optional<std::string_view> nearest(std::string_view typed, std::span<const std::string_view> choices) {
+  constexpr std::size_t kLettersPerSlip = 3;
+  constexpr std::size_t kSlipsOfAnAbbreviation = 2;
   const std::string name = canonical_name(typed.substr(0, kLongestExcerpt));
-  const auto unlikeness = [&](std::string_view choice) {
-    const bool contained =
-        name.size() > 1 && (choice.find(name) != std::string::npos || name.find(choice) != std::string::npos);
-    const std::size_t distance = edit_distance(name, choice);
-    return std::pair(contained ? std::min<std::size_t>(distance, 2) : distance, distance);
-  };
-  return std::ranges::min(choices, {}, unlikeness);
+  std::optional<std::string_view> best;
+  std::pair<std::size_t, std::size_t> best_rank;
+  for (const std::string_view choice : choices) {
+    const std::size_t slips = edit_distance(name, choice);
+    const bool abbreviated = abbreviates(name, choice) || abbreviates(choice, name);
+    if (!abbreviated && slips * kLettersPerSlip > std::max(name.size(), choice.size())) continue;
+    const std::pair rank(abbreviated ? std::min(slips, kSlipsOfAnAbbreviation) : slips, slips);
+    if (best && rank >= best_rank) continue;
+    best = choice;
+    best_rank = rank;
+  }
+  return best;
 }
 
 std::string suggest(std::string_view typed, std::span<const std::string_view> choices) {
   if (choices.empty()) return "there is nothing to choose from here";
-  if (typed.empty()) return fmt::format("the choices are {}", fmt::join(choices, ", "));
-  return fmt::format("did you mean '{}'? The choices are {}", nearest(typed, choices),
-                     fmt::join(choices, ", "));
+  if (const std::optional<std::string_view> meant = nearest(typed, choices))
+    return fmt::format("did you mean '{}'? The choices are {}", *meant, fmt::join(choices, ", "));
+  return fmt::format("the choices are {}", fmt::join(choices, ", "));
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -86,6 +103,15 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 std::optional<double> parse_number(std::string_view text) {
   const auto number = parse_whole_text<double>(text);
   return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+bool may_be_grouped_or_rounded(std::string_view number) {
+  const std::size_t point = number.find('.');
+  const std::size_t exponent = number.find_first_of("eE");
+  if (point == std::string_view::npos || !parse_number(number)) return false;
+  if (exponent != std::string_view::npos)
+    return std::cmp_less(exponent - point - 1, parse_integer(number.substr(exponent + 1)).value_or(0));
+  return number.size() - point - 1 == 3 && point <= 3 && !number.starts_with('0');
 }
 
 std::string_view trim(std::string_view text) {

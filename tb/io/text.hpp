@@ -13,10 +13,10 @@ namespace flitwave {
 /// Lower case, `_` for `-`, and `neighbour` for `neighbor`.
 std::string canonical_name(std::string_view name);
 
-/// The likeliest of some choices to have been meant.
-std::string_view nearest(std::string_view typed, std::span<const std::string_view> choices);
+/// The choice that `typed` misspells, shortens or lengthens, if there is one.
+std::optional<std::string_view> nearest(std::string_view typed, std::span<const std::string_view> choices);
 
-/// Such as "did you mean 'topology'? The choices are format, clock, topology".
+/// Such as "did you mean 'topology'? The choices are format, clock, topology", or the choices alone.
 std::string suggest(std::string_view typed, std::span<const std::string_view> choices);
 
 /// Decimal, with `_` allowed between digits. `1e4` and `4.0` are whole numbers too.
@@ -24,6 +24,10 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 
 /// Finite numbers only.
 std::optional<double> parse_number(std::string_view text);
+
+/// Whether a spreadsheet may have changed this number: 1.000 may be a thousand, and 1.23457E+11 has
+/// lost its last digits.
+bool may_be_grouped_or_rounded(std::string_view number);
 
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);

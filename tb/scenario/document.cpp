@@ -9,8 +9,10 @@
 
 #include <fmt/core.h>
 
+#include "flitwave/tb/io/byte_reader.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/value.hpp"
 
 namespace flitwave {
 namespace {
@@ -50,7 +52,7 @@ NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs
 
   const Place& place = extends->value->place;
   if (extends->value->text.empty()) place.fail("extends: expected the path of one scenario file");
-  const fs::path base = source->directory / extends->value->text;
+  const fs::path base = Value(extends->value, "extends").input_path();
   std::error_code missing;
   if (std::ranges::any_of(chain, [&](const fs::path& link) { return fs::equivalent(link, base, missing); })) {
     place.fail(fmt::format("extends: this makes a cycle, as {} is already being read", base.string()));
@@ -92,6 +94,18 @@ NodePtr replace(const NodePtr& node, std::span<const std::string> keys, const No
   return std::make_shared<Node>(std::move(changed));
 }
 
+/// A path or a name is taken as typed unless it is quoted, because YAML would cut `run #1.csv` short and make
+/// a list of `[old].csv`.
+NodePtr setting_value(const std::string& key, const std::string& text,
+                      const std::shared_ptr<const Source>& source) {
+  const std::string_view typed = trim(text);
+  const bool takes_text = key == "trace" || key == "file" || key == "name";
+  if (!takes_text || typed.empty() || typed.starts_with('"') || typed.starts_with('\''))
+    return parse_yaml(text, source);
+  const Place start{source};
+  return std::make_shared<Node>(Node{Node::Kind::scalar, start, std::string(typed)});
+}
+
 NodePtr apply_setting(const NodePtr& root, const std::string& setting) {
   const std::size_t equals = setting.find('=');
   const std::string_view key = trim(std::string_view(setting).substr(0, equals));
@@ -102,7 +116,7 @@ NodePtr apply_setting(const NodePtr& root, const std::string& setting) {
   }
   const auto source = std::make_shared<Source>(Source{fmt::format("--set {}", key), {}, kSettingsLayer});
   if (canonical_name(keys.front()) == "extends") Place{source}.fail("extends belongs in the file");
-  return replace(root, keys, parse_yaml(setting.substr(equals + 1), source));
+  return replace(root, keys, setting_value(canonical_name(keys.back()), setting.substr(equals + 1), source));
 }
 
 }  // namespace
@@ -115,6 +129,7 @@ std::string read_scenario_text(const fs::path& path) {
     file.read(block.data(), block.size());
     text.append(block.data(), static_cast<std::size_t>(file.gcount()));
   }
+  refuse_packed_file(path.string(), text);
   if (text.size() > kMaxScenarioBytes) {
     throw InputError(
         fmt::format("{}: a scenario's size has a limit of {} MB", path.string(), kMaxScenarioBytes >> 20U));

@@ -10,9 +10,9 @@ namespace flitwave {
 namespace {
 
 Keys flow_keys_and(const Keys& more) {
-  Keys keys{"pattern",  "load",          "packet_flits", "packet_shares", "packets_per_terminal",
-            "hotspots", "hotspot_share", "map",          "dimension",     "sources",
-            "burst",    "reply",         "initial_delay"};
+  Keys keys{"pattern",  "load",          "packet_flits",    "packet_shares", "packets_per_terminal",
+            "hotspots", "hotspot_share", "hotspot_weights", "map",           "dimension",
+            "sources",  "burst",         "reply",           "initial_delay"};
   keys.insert(keys.end(), more.begin(), more.end());
   return keys;
 }

@@ -190,7 +190,38 @@ std::string with_line_feeds(std::string text) {
   return text;
 }
 
-/// Names a character that looks like a space, on the line of a syntax error or the one before.
+/// Refuses text that plainly has too many nodes, before it is parsed. yaml-cpp holds back every token of a
+/// bracketed list or map that might prove to be a key, as a whole JSON file might, so TreeBuilder's count
+/// would come only after seconds and gigabytes. This counts brackets and scalars, and leaves the rest to
+/// TreeBuilder.
+void refuse_too_many_nodes(std::string_view text, const std::shared_ptr<const Source>& source) {
+  const auto is_among = [](char letter, std::string_view letters) {
+    return letters.find(letter) != std::string_view::npos;
+  };
+  constexpr std::string_view kBlank{" \t\r\n\0", 5};  // every second byte of UTF-16 is zero
+  std::size_t nodes = 0;
+  bool in_scalar = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '#' && (at == 0 || is_among(text[at - 1], kBlank))) {
+      at = std::min(text.find('\n', at), text.size()) - 1;
+    } else if (is_among(letter, "[]{},:\n")) {
+      nodes += is_among(letter, "[{") ? 1 : 0;
+      in_scalar = false;
+    } else if (!in_scalar && !is_among(letter, kBlank) && letter != '-') {
+      nodes += letter == '&' ? 0 : 1;  // an anchor only labels a node
+      in_scalar = true;
+      if (is_among(letter, "\"'")) at = std::min(text.find(letter, at + 1), text.size());
+    }
+    if (nodes <= kMaxNodes) continue;
+    const std::string_view before = text.substr(0, at);
+    const Place place{source, 1 + static_cast<int>(std::ranges::count(before, '\n')),
+                      static_cast<int>(at - before.rfind('\n'))};
+    place.fail(fmt::format("this is more than the limit of {} nodes", grouped(kMaxNodes)));
+  }
+}
+
+/// Names a likely cause of a syntax error that is easy to overlook, on its line or the one before.
 const char* unseen_cause(const std::string& text, int line) {
   std::istringstream lines(text);
   std::string each;
@@ -198,6 +229,11 @@ const char* unseen_cause(const std::string& text, int line) {
     if (number + 1 < line) continue;
     if (each.find('\t') < each.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
     if (each.find("\u00a0") != std::string::npos) return "; replace the non-breaking space with a plain one";
+    if (trim(each).starts_with("//")) return "; a comment starts with #, not //";
+    if (each.starts_with("```")) return "; remove the Markdown fence";
+    if (const std::size_t mark = each.find(" #");
+        each.find('{') < mark && mark < each.find('}') && trim(each).ends_with('}'))
+      return "; ' #' starts a comment, so put text that has it in quotes";
   }
   return "";
 }
@@ -216,6 +252,7 @@ const Entry* Node::find(std::string_view key) const {
 NodePtr parse_yaml(const std::string& text, const std::shared_ptr<const Source>& source) {
   TreeBuilder builder(source);
   std::istringstream stream(with_line_feeds(text));
+  refuse_too_many_nodes(stream.view(), source);
   try {
     YAML::Parser parser(stream);
     // On some stray tokens yaml-cpp yields empty documents for ever, so stop counting at three.

@@ -58,9 +58,9 @@ void read_valiant_keys(Section& root, Scenario& scenario) {
 
 /// Refuses what the step model cannot follow, and turns a steady flow into a batch of one.
 void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& scenario) {
-  const Keys followed{"pattern", "load",     "packet_flits",  "packet_shares", "packets_per_terminal",
-                      "map",     "hotspots", "hotspot_share", "dimension",     "sources",
-                      "name",    "flows",    "packets"};
+  const Keys followed{"pattern", "load",     "packet_flits",  "packet_shares",   "packets_per_terminal",
+                      "map",     "hotspots", "hotspot_share", "hotspot_weights", "dimension",
+                      "sources", "name",     "flows",         "packets"};
   for (const auto& item : resolved.items()) {
     if (typed.peek(item.key()) && std::ranges::find(followed, item.key()) == followed.end())
       typed.fail(item.key(), "this key does not apply to the step model, which takes a pattern or packets");

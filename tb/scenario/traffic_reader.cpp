@@ -30,6 +30,21 @@ std::vector<TerminalId> read_terminals(Section& section, std::string_view key, c
   return section.record(key, terminals);
 }
 
+/// The relative shares of `count` things, equal unless they are given.
+std::vector<double> read_shares(Section& section, std::string_view key, std::size_t count,
+                                std::string_view things) {
+  std::vector<double> shares(count, 1);
+  if (const std::optional<Value> given = section.take(key)) {
+    const std::string expected = fmt::format("a number for each of the {} {}", count, things);
+    const std::vector<Value> items = given->list(expected);
+    if (items.size() != count) given->expected(expected);
+    std::ranges::transform(items, shares.begin(), [](const Value& item) { return item.number(0, 1e9); });
+    if (std::ranges::all_of(shares, [](double share) { return share == 0; }))
+      given->fail("at least one must be above 0");
+  }
+  return section.record(key, shares);
+}
+
 PacketLengths read_lengths(Section& section) {
   const std::optional<Value> lengths = section.peek("packet_flits");
   if (!lengths || !lengths->is_list()) {
@@ -41,16 +56,8 @@ PacketLengths read_lengths(Section& section) {
   for (const Value& item : section.take("packet_flits")->list("a list"))
     flits.push_back(static_cast<FlitCount>(item.integer(1, kMaxFlits)));
   if (flits.empty()) lengths->expected("at least one length");
-  std::vector<double> shares(flits.size(), 1);
-  if (const std::optional<Value> given = section.take("packet_shares")) {
-    const std::string expected = fmt::format("a share for each of the {} lengths", flits.size());
-    const std::vector<Value> items = given->list(expected);
-    if (items.size() != flits.size()) given->expected(expected);
-    std::ranges::transform(items, shares.begin(), [](const Value& item) { return item.number(0, 1e9); });
-    if (std::ranges::max(shares) == 0) given->fail("at least one share must be above 0");
-  }
   section.record("packet_flits", flits);
-  section.record("packet_shares", shares);
+  const std::vector<double> shares = read_shares(section, "packet_shares", flits.size(), "lengths");
   std::vector<PacketLengths::Entry> entries(flits.size());
   for (std::size_t at = 0; at < flits.size(); ++at) entries[at] = {flits[at], shares[at]};
   return PacketLengths(entries);
@@ -178,9 +185,9 @@ std::vector<DirectedPacket> read_packets(Section& traffic, const Topology& topol
 void read_trace(Section& traffic, const TraceLimits& limits, Scenario& scenario) {
   const Value name = *traffic.take("trace");
   if (name.node().text.empty()) name.expected("the path of a CSV or netrace file");
-  scenario.files.push_back(name.path());
+  const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
   try {
-    scenario.trace = load_trace(name.path(), limits, scenario.traffic);
+    scenario.trace = load_trace(path, limits, scenario.traffic);
   } catch (const InputError& error) {
     name.fail(error.what());
   }
@@ -189,7 +196,7 @@ void read_trace(Section& traffic, const TraceLimits& limits, Scenario& scenario)
   // A hash from a lower layer belongs to the trace that this one overrode.
   const std::optional<Value> pinned = traffic.take("trace_hash");
   if (pinned && pinned->layer() >= name.layer() && !pinned->is_word(hash))
-    pinned->fail(fmt::format("{} is not the same trace: its hash is {}", name.path().string(), hash));
+    pinned->fail(fmt::format("{} is not the same trace: its hash is {}", path.string(), hash));
 }
 
 }  // namespace
@@ -200,11 +207,13 @@ std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& to
   if (make == make_hotspot) {
     params.hotspots = read_terminals(section, "hotspots", topology);
     params.hotspot_share = section.number("hotspot_share", params.hotspot_share, 0, 1);
+    if (section.peek("hotspot_weights"))
+      params.hotspot_weights = read_shares(section, "hotspot_weights", params.hotspots.size(), "hotspots");
   }
   if (make == make_map) params.map = read_terminals(section, "map", topology);
   if (make == make_dimension_complement)
     params.dimension = section.integer("dimension", params.dimension, 0, kMaxRouters);
-  section.refuse_unread({"hotspots", "hotspot_share", "map", "dimension"}, "pattern",
+  section.refuse_unread({"hotspots", "hotspot_share", "hotspot_weights", "map", "dimension"}, "pattern",
                         fmt::format("the {} pattern", name_of(kPatterns, make)));
   return section.blaming_keys([&] { return make(topology, params); });
 }

@@ -35,6 +35,19 @@ const std::string& Value::text() const {
   return node_->text;
 }
 
+std::filesystem::path Value::input_path() const {
+  std::filesystem::path file = path();
+  std::error_code unreadable;
+  if (std::filesystem::exists(file, unreadable)) return file;
+  for (const auto& neighbour : std::filesystem::directory_iterator("." / file.parent_path(), unreadable)) {
+    const std::string name = neighbour.path().filename().string();
+    if (!name.starts_with(file.filename().string() + " #")) continue;
+    fail(fmt::format("there is no file {}; for {}, put the path in quotes, as ' #' starts a comment",
+                     excerpt(text()), excerpt(name)));
+  }
+  return file;
+}
+
 std::vector<Value> Value::list(std::string_view what) const {
   if (!is_list()) expected(what);
   std::vector<Value> items;

@@ -34,6 +34,9 @@ class Value {
   /// Relative to the file in which it is written.
   std::filesystem::path path() const { return node_->place.source->directory / text(); }
 
+  /// The same, for a file that is about to be read. Fails if a YAML comment has cut its name short.
+  std::filesystem::path input_path() const;
+
   std::vector<Value> list(std::string_view what) const;
   Value child(const Entry& entry) const;
 

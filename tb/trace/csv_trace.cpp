@@ -51,16 +51,6 @@ TableHeader find_header(CsvRows& rows) {
                                       fmt::join(kNeededColumns, ", "), fmt::join(nearest.missing(), ", ")));
 }
 
-/// 1.000 may be a thousand, and 1.23457E+11 has lost its last digits.
-bool is_doubtful(std::string_view number) {
-  const std::size_t point = number.find('.');
-  const std::size_t exponent = number.find_first_of("eE");
-  if (point == std::string_view::npos) return false;
-  if (exponent != std::string_view::npos)
-    return std::cmp_less(exponent - point - 1, parse_integer(number.substr(exponent + 1)).value_or(0));
-  return number.size() - point - 1 == 3 && point <= 3 && !number.starts_with('0');
-}
-
 struct IdOnLine {
   PacketId id;
   std::uint64_t line;
@@ -109,7 +99,7 @@ class CsvTrace {
                        std::int64_t most) const {
     const std::string& cell = cells_[header_.column(column)];
     const std::int64_t value = parse_integer(cell).value_or(-1);
-    if (value >= 0 && is_doubtful(cell))
+    if (value >= 0 && may_be_grouped_or_rounded(cell))
       rows_.fail(
           fmt::format("{}: {} may be grouped or rounded; write it in plain digits", column, excerpt(cell)));
     if (value < least || value > most)

@@ -70,6 +70,10 @@ TEST(Patterns, UniformHotspotAndMapFollowTheirParameters) {
   const auto hotspot = make_hotspot(*cube, {.hotspots = {3, 1}, .hotspot_share = 0.6});
   EXPECT_DOUBLE_EQ(hotspot->chance(0, 3), 0.6 / 2 + 0.4 / 4);
   EXPECT_DOUBLE_EQ(hotspot->chance(0, 2), 0.4 / 4);
+  const auto weighted =
+      make_hotspot(*cube, {.hotspots = {3, 1, 2}, .hotspot_share = 1, .hotspot_weights = {3, 1, 0}});
+  for (const auto& [to, chance] : {std::pair{1, 0.25}, {2, 0}, {3, 0.75}})
+    EXPECT_EQ(weighted->chance(0, to), chance);
   EXPECT_THAT(destinations(make_map, *cube, {.map = {2, 2, 0, 3}}), testing::ElementsAre(2, 2, 0, 3));
 }
 
@@ -92,7 +96,8 @@ TEST(Patterns, ChanceMatchesSamplingDownToOneTerminal) {
   const Topology& dragonfly = Dragonfly({.groups = 4});
   for (const auto& grid : {grid_of<HyperX>({{4}, {4}}), grid_of<HyperX>({{1}, {1}})}) {
     const TerminalId last = grid->terminals() - 1;
-    const PatternParams params{.hotspots = {last, 0, last}, .map = std::vector(last + 1, last)};
+    const PatternParams params{
+        .hotspots = {last, 0, last}, .map = std::vector(last + 1, last), .hotspot_weights = {1, 6, 2}};
     for (const auto& [name, make] : kPatterns) {
       if (make == make_next_group && last == 0) continue;
       const auto pattern = make(make == make_next_group ? dragonfly : *grid, params);
@@ -119,6 +124,10 @@ TEST(Patterns, RefuseWhatDoesNotFitTheTopology) {
   }
   EXPECT_THAT(refusal_of([] { make_transpose(*cube_of(3), {}); }), testing::HasSubstr("even number of bits"));
   EXPECT_THAT(refusal_of([&] { make_hotspot(*six, {}); }), StartsWith("hotspots:"));
+  EXPECT_THAT(refusal_of([&] {
+                make_hotspot(*six, {.hotspots = {0, 1}, .hotspot_weights = {1}});
+              }),
+              StartsWith("hotspot_weights:"));
   EXPECT_THAT(refusal_of([&] { make_map(*six, {.map = {0, 1}}); }), StartsWith("map:"));
   EXPECT_THAT(refusal_of([&] { make_hotspot(*six, {.hotspots = {6}}); }), StartsWith("hotspots:"));
   EXPECT_THAT(refusal_of([&] { make_map(*six, {.map = {0, 1, 2, 3, 4, 6}}); }), StartsWith("map:"));

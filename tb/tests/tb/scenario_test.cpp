@@ -55,6 +55,7 @@ TEST(Reader, RefusesBadYamlAtItsPlace) {
                          {"^- a", "expected a scenario"},
                          {"topology:\n\tkind^: mesh\n\tshape: [2]", "indent with spaces, not tabs"},
                          {"clock:\u00a01ns\nrun^: {}", "non-breaking space"},
+                         {"^```yaml\n" + kMesh, "remove the Markdown fence"},
                          {kMesh + "run: {seed: 1, ^Seed: 2}", "repeated key 'Seed'; it is also on line 2"},
                          {kMesh + "---\n^run: {}", "a second document"},
                          {kMesh + "clock: ^\"1ns\nrun: {}\n", "is a quote left open?"},
@@ -80,6 +81,13 @@ TEST(Reader, RefusesUnknownKeysAndNamesWithTheNearestKnownOne) {
           {"routing:\n  ^algorithm:\nrun: {}", "found nothing; the choices are minimal"},
           {"expect: {^latency.men: 3}", "did you mean 'mean'?"},
           {"expect: {status: ^okay}", "did you mean 'ok'?"},
+          {"traffic: {^laod: 1}", "did you mean 'load'?"},
+          {"router: {^num_vcs: 1}", "did you mean 'vcs'?"},
+          {"router: {^spec: yes}", "did you mean 'speculative'?"},
+          {"run: {^at: 1}", "unknown key 'at'; the choices are seed"},
+          {"traffic: {^at: 1}", "unknown key 'at'; the choices are pattern"},
+          {"waves: {^total: 1}", "unknown key 'total'; the choices are routers"},
+          {"routing: {algorithm: ^xy}", "found 'xy'; the choices are minimal"},
       });
 }
 
@@ -134,6 +142,9 @@ TEST(Reader, RefusesBadTraffic) {
           {"{load: ^.nan}", "found '.nan'"},
           {"{^load: 0.1, packets_per_terminal: 1}", "does not apply to a batch"},
           {"{^hotspots: [1]}", "does not apply to the uniform pattern"},
+          {"{^hotspot_weights: [1]}", "does not apply to the uniform pattern"},
+          {"{pattern: hotspot, hotspots: [1, 2], hotspot_weights: ^[1]}", "each of the 2 hotspots"},
+          {"{pattern: hotspot, hotspots: [1, 2], hotspot_weights: ^[0, 0]}", "above 0"},
           {"{pattern: map, map: ^[0, 1]}", "each of the 16 terminals"},
           {"{packets: [{from: 0, to: ^16}]}", "traffic.packets.0.to: expected a terminal from 0 to 15"},
           {"{packets: ^[]}", "expected a list such as"},
@@ -230,6 +241,22 @@ TEST(Layers, ASettingReplacesWhatIsAtItsKeyAndTheLastOneWins) {
                                        {"extends=a", "belongs in the file"}}) {
     EXPECT_THAT(refusal(kMesh, {setting}), AllOf(StartsWith("--set "), HasSubstr(words)));
   }
+}
+
+TEST(Layers, ASettingTakesAPathOrANameAsTypedAndAFileSaysWhenACommentCutsOneShort) {
+  const Folder folder;
+  for (const std::string name : {"run #1.csv", "a: b.csv", "it's.csv"}) {
+    const std::string path = folder.write(name, "at,from,to,flits\n0,1,2,3\n").string();
+    for (const std::string& typed : {path, '"' + path + '"'})
+      EXPECT_EQ(resolved(kMesh, {"traffic.trace=" + typed})["traffic"]["trace"], path);
+  }
+  EXPECT_EQ(resolved(kMesh + "traffic: {flows: [{}]}",
+                     {"traffic.flows.0.name=[a] #1"})["traffic"]["flows"][0]["name"],
+            "[a] #1");
+  for (const char* text :
+       {"traffic:\n  trace: run #1.csv", "traffic: {trace: run #1.csv}", "extends: run #1.csv"})
+    EXPECT_THAT(refusal(kMesh + text, {}, folder.path() / "s.yaml"), HasSubstr("' #' starts a comment"))
+        << text;
 }
 
 TEST(Layers, AChoiceDropsTheInheritedKeysOfTheOneThatItOverrides) {
@@ -337,6 +364,17 @@ TEST(Manual, NamesEveryScenarioKeyAndResult) {
   const Json results = simulate(kMesh, {"traffic.flows=[{reply: {}}]", "run.measure=10"});
   for (const auto& item : results.items())
     EXPECT_NE(page.find('`' + item.key()), std::string::npos) << item.key();
+}
+
+TEST(Reader, CountsNodesBeforeItParsesButNotThoseInCommentsOrQuotes) {
+  std::string zeros(2 * kMaxNodes, ',');
+  for (std::size_t at = 0; at < zeros.size(); at += 2) zeros[at] = '0';
+  // The parser would stop at the stray bracket. The map, its key and the list are the first three nodes.
+  EXPECT_EQ(
+      refusal("]\n{\"a,b\": # c, d\n[" + zeros),
+      fmt::format("s.yaml:3:{}: this is more than the limit of 2,000,000 nodes", 2 * (kMaxNodes + 1 - 3)));
+  for (const char* opening : {"] # ", "] '"})
+    EXPECT_THAT(refusal(opening + zeros + "'"), HasSubstr("not valid YAML"));
 }
 
 TEST(Reader, CountsTheTextThatAliasesRepeat) {

@@ -217,6 +217,20 @@ TEST_F(Traces, Bzip2OfOneStreamOrManyIsThePlainTraceAndDamageIsRefused) {
   EXPECT_THAT(refusal({setting(packed)}), HasSubstr("byte "));
 }
 
+TEST_F(Traces, OtherCompressionsAndASpentPipeAreNamed) {
+  folder().write("plain", kClean);
+  succeed("gzip -c plain > t");
+  EXPECT_THAT(refusal({}), HasSubstr("t: this file is compressed with gzip"));
+  EXPECT_THAT(folder().run("flitwave run t").err, HasSubstr("compressed with gzip"));
+  EXPECT_EQ(json_of("flitwave run s.yaml --set traffic.trace=<(gzip -dc < t)")["packets"]["delivered"], 4);
+  for (const auto& [start, words] : {std::pair{"\3757zXZ", "with xz"},
+                                     {"\x28\xB5\x2F\xFD", "with zstd"},
+                                     {"PK\3\4", "save the sheet as CSV"}})
+    EXPECT_THAT(refusal({setting(start)}), HasSubstr(words));
+  EXPECT_THAT(folder().run("flitwave run s.yaml --set traffic.trace=<(true)").err,
+              HasSubstr("this pipe is empty"));
+}
+
 TEST_F(Traces, EveryCommandTakesATraceAndLeavesItAlone) {
   const std::string trace = netrace(tangled_packets(40));
   folder().write("in/t", trace);
