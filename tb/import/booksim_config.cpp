@@ -29,9 +29,33 @@ bool has_gap_between_words(std::string_view value) {
   return false;
 }
 
+/// Names what BookSim cannot parse either, where the statement's own error would blame something else.
+void refuse_foreign_text(std::string_view rest, const Place& place) {
+  for (const std::string_view mark : {"#", "%", "/*"}) {
+    if (rest.starts_with(mark))
+      place.fail(fmt::format("'{}' does not start a comment in a BookSim configuration; use '//'", mark));
+  }
+  if (rest.starts_with('"')) place.fail("BookSim's values have no quotes");
+  if (rest.starts_with("\u00a0")) place.fail("replace this non-breaking space with a plain one");
+  if (rest.starts_with('\0'))
+    place.fail("this byte is zero, so the file is not UTF-8 text; save it as UTF-8");
+}
+
+/// The length of the first argument: one word, or one list with its braces.
+std::size_t first_argument_length(std::string_view arguments) {
+  int depth = 0;
+  for (std::size_t at = 0; at < arguments.size(); ++at) {
+    depth += arguments[at] == '{' ? 1 : arguments[at] == '}' ? -1 : 0;
+    if (depth == 0 && arguments[at] == ',') return at;
+  }
+  return arguments.size();
+}
+
 }  // namespace
 
-BookSimConfig::BookSimConfig(std::string_view text, const std::string& file_name) : file_name_(file_name) {
+BookSimConfig::BookSimConfig(std::string_view text, const std::string& file_name,
+                             std::vector<std::string>& notes)
+    : file_name_(file_name), notes_(notes) {
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   Place place{std::make_shared<Source>(Source{file_name}), 1, 0};
@@ -44,6 +68,7 @@ BookSimConfig::BookSimConfig(std::string_view text, const std::string& file_name
     place.column = letter == '\n' ? 0 : place.column + 1;
     in_comment = letter != '\n' && letter != '\r' && (in_comment || text.substr(at).starts_with("//"));
     if (in_comment || (statement.empty() && (is_blank(letter) || letter == ';'))) continue;
+    refuse_foreign_text(text.substr(at), place);
     if (statement.empty()) start = place;
     if (letter == ';') {
       add(std::exchange(statement, {}), start);
@@ -69,16 +94,26 @@ void BookSimConfig::add(std::string_view statement, const Place& place) {
   const std::string_view typed = trim(statement.substr(0, equals));
   const std::string name = canonical_name(typed);
   if (!booksim_default(name)) {
-    place.fail(fmt::format("BookSim has no setting {}; did you mean '{}'?", excerpt(typed),
-                           nearest(name, booksim_names())));
+    const std::optional<std::string_view> meant = nearest(name, booksim_names());
+    place.fail(fmt::format("BookSim has no setting {}{}", excerpt(typed),
+                           meant ? fmt::format("; did you mean '{}'?", *meant) : ""));
+  }
+  // BookSim stores a setting's number apart from its list or `time`, and looks at the number last.
+  const auto earlier = given_.find(name);
+  if (earlier != given_.end() && !parse_number(earlier->second.value) && parse_number(value)) {
+    if (!booksim_default(name)->empty())
+      note(name, fmt::format("BookSim keeps this in spite of the {} on line {}", value, place.line));
+    return;
   }
   given_[name] = {value, place};
 }
 
-std::string BookSimConfig::word(std::string_view name) const {
+std::vector<std::string> BookSimConfig::items(std::string_view name) const {
   const auto given = given_.find(name);
-  return booksim_items(given == given_.end() ? booksim_default(name).value() : given->second.value).front();
+  return booksim_items(given == given_.end() ? booksim_default(name).value() : given->second.value);
 }
+
+std::string BookSimConfig::word(std::string_view name) const { return items(name).front(); }
 
 std::int64_t BookSimConfig::integer(std::string_view name, std::int64_t least, std::int64_t most) const {
   const std::optional<std::int64_t> value = parse_integer(word(name));
@@ -95,9 +130,19 @@ double BookSimConfig::number(std::string_view name) const {
 
 bool BookSimConfig::flag(std::string_view name) const { return integer(name, 0, 1) == 1; }
 
-bool BookSimConfig::is_list(std::string_view name) const {
-  const auto given = given_.find(name);
-  return given != given_.end() && booksim_items(given->second.value).size() > 1;
+BookSimCall BookSimConfig::call(std::string_view name) const {
+  const std::string value = word(name);
+  const std::size_t open = value.find('(');
+  BookSimCall parts{canonical_name(value.substr(0, open))};
+  if (open == std::string::npos) return parts;
+  if (!value.ends_with(')')) refuse(name, "expected a ')' at the end");
+  const std::string inside = value.substr(open + 1, value.size() - open - 2);
+  const std::string first = inside.substr(0, first_argument_length(inside));
+  if (first != inside)
+    note(name, fmt::format("BookSim reads no further than {}; several arguments go in one pair of braces",
+                           excerpt(first)));
+  if (!inside.empty()) parts.arguments = booksim_items(first);
+  return parts;
 }
 
 void BookSimConfig::require_defaults(const std::vector<std::string_view>& names) const {
@@ -105,7 +150,7 @@ void BookSimConfig::require_defaults(const std::vector<std::string_view>& names)
     const std::string_view usual = booksim_default(name).value();
     if (word(name) == usual || (parse_number(usual) && parse_number(usual) == parse_number(word(name))))
       continue;
-    refuse(name, fmt::format("this changes the result, and Flitwave models only {} = {}", name, usual));
+    refuse(name, fmt::format("only {} = {} can be imported", name, usual));
   }
 }
 
@@ -114,6 +159,12 @@ void BookSimConfig::refuse(std::string_view name, std::string_view cause) const 
   if (given != given_.end())
     given->second.place.fail(fmt::format("{} = {}: {}", name, excerpt(given->second.value), cause));
   throw InputError(fmt::format("{}: {} = {}, by BookSim's default: {}", file_name_, name, word(name), cause));
+}
+
+void BookSimConfig::note(std::string_view name, std::string_view remark) const {
+  const auto given = given_.find(name);
+  notes_.push_back(fmt::format("{} = {}: {}", name,
+                               excerpt(given == given_.end() ? word(name) : given->second.value), remark));
 }
 
 std::vector<std::string> booksim_items(std::string_view value) {
@@ -129,12 +180,6 @@ std::vector<std::string> booksim_items(std::string_view value) {
     }
   }
   return items;
-}
-
-std::pair<std::string, std::string> booksim_call(const std::string& value) {
-  const std::size_t open = value.find('(');
-  if (open == std::string::npos || !value.ends_with(')')) return {canonical_name(value), ""};
-  return {canonical_name(value.substr(0, open)), value.substr(open + 1, value.size() - open - 2)};
 }
 
 }  // namespace flitwave

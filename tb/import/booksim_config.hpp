@@ -11,23 +11,36 @@
 
 namespace flitwave {
 
+/// A value such as `on_off({0.1,0.3})`.
+struct BookSimCall {
+  std::string name;  // canonical
+  std::vector<std::string> arguments;
+};
+
 /// Whatever does not fit throws InputError, with the place of the setting or a note that it is the default.
 class BookSimConfig {
  public:
-  /// Refuses bad syntax and unknown names. As in BookSim, the last of a repeated name counts.
-  BookSimConfig(std::string_view text, const std::string& file_name);
+  /// Refuses bad syntax and unknown names. As in BookSim, the last of a repeated name counts. Notes are added
+  /// to `notes`, which must outlive this.
+  BookSimConfig(std::string_view text, const std::string& file_name, std::vector<std::string>& notes);
 
   /// A value in braces holds one item for each traffic class, and this is the first.
   std::string word(std::string_view name) const;
   std::int64_t integer(std::string_view name, std::int64_t least, std::int64_t most) const;
   double number(std::string_view name) const;
   bool flag(std::string_view name) const;
-  bool is_list(std::string_view name) const;
+  BookSimCall call(std::string_view name) const;
+
+  /// Every item of a value in braces.
+  std::vector<std::string> items(std::string_view name) const;
 
   /// Refuses each of these settings that differs from its default.
   void require_defaults(const std::vector<std::string_view>& names) const;
 
   [[noreturn]] void refuse(std::string_view name, std::string_view cause) const;
+
+  /// Tells the user where a setting may not do what it seems to, or where the two simulators differ.
+  void note(std::string_view name, std::string_view remark) const;
 
  private:
   struct Setting {
@@ -38,13 +51,11 @@ class BookSimConfig {
   void add(std::string_view statement, const Place& place);
 
   std::string file_name_;
+  std::vector<std::string>& notes_;
   std::map<std::string, Setting, std::less<>> given_;
 };
 
 /// The items of "{a,{b,c}}"; a value without braces is its own only item.
 std::vector<std::string> booksim_items(std::string_view value);
-
-/// Splits "islip(3)" into "islip" and "3".
-std::pair<std::string, std::string> booksim_call(const std::string& value);
 
 }  // namespace flitwave

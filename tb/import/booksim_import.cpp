@@ -27,11 +27,13 @@ void emit(YAML::Emitter& yaml, const Json& json, unsigned depth) {
 }  // namespace
 
 ImportedScenario import_booksim(std::string_view text, const std::string& file_name) {
-  const BookSimConfig config(text, file_name);
   ImportedScenario imported;
+  const BookSimConfig config(text, file_name, imported.notes);
+  config.require_defaults(
+      {"classes", "use_read_write"});  // first, as they explain other settings that differ
   const BookSimNetwork network = import_topology(config);
   Json scenario{{"format", kScenarioFormat}, {"topology", network.section}};
-  scenario["router"] = import_router(config, imported.notes);
+  scenario["router"] = import_router(config);
   scenario["routing"] = import_routing(config, network);
   scenario["traffic"] = import_traffic(config, network);
   scenario["run"] = import_run(config);

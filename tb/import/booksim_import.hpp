@@ -8,7 +8,7 @@ namespace flitwave {
 
 struct ImportedScenario {
   std::string yaml;
-  std::vector<std::string> notes;  // where the two simulators are known to differ; also comments in the YAML
+  std::vector<std::string> notes;  // on settings that may surprise; also comments in the YAML
 };
 
 /// The scenario that is equivalent to a BookSim 2 configuration. Throws InputError for one that has none.

@@ -4,11 +4,13 @@
 
 #include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
+#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-/// A flattened butterfly's routers lie on a square, each amid its own square of terminals.
+/// A flattened butterfly's routers lie in rows of `x`, whatever its `k`, each amid its own square of
+/// terminals.
 struct Floorplan {
   unsigned routers_across;
   unsigned terminals_across;  // per router
@@ -37,8 +39,9 @@ Floorplan read_floorplan(const BookSimConfig& config, RouterId routers) {
     config.refuse("yr", "BookSim needs yr equal to xr");
   if (config.integer("c", 1, kMaxPorts) != plan.terminals_across * plan.terminals_across)
     config.refuse("c", "BookSim needs c equal to xr * yr");
-  if (plan.routers_across * plan.routers_across != routers)
-    config.refuse("x", fmt::format("x * y must be the number of routers, {}", routers));
+  if (plan.terminals_across > 1 && routers % plan.routers_across != 0)
+    config.refuse("x",
+                  fmt::format("with c above 1, BookSim needs the {} routers to fill rows of x", routers));
   return plan;
 }
 
@@ -74,7 +77,7 @@ void lay_out_flatfly(const BookSimConfig& config, RouterId routers, BookSimNetwo
 }  // namespace
 
 BookSimNetwork import_topology(const BookSimConfig& config) {
-  BookSimNetwork network{booksim_call(config.word("topology")).first};
+  BookSimNetwork network{canonical_name(config.word("topology"))};
   const bool flatfly = network.topology == "flatfly";
   if (!flatfly && network.topology != "mesh" && network.topology != "torus")
     config.refuse("topology", "only mesh, torus and flatfly can be imported");
@@ -102,7 +105,7 @@ BookSimNetwork import_topology(const BookSimConfig& config) {
 }
 
 Json import_routing(const BookSimConfig& config, const BookSimNetwork& network) {
-  const std::string name = booksim_call(config.word("routing_function")).first;
+  const std::string name = canonical_name(config.word("routing_function"));
   const bool minimal =
       network.topology == "flatfly" ? name == "ran_min" : name == "dim_order" || name == "dor";
   const bool valiant = network.topology == "mesh" && name == "valiant";
@@ -112,8 +115,15 @@ Json import_routing(const BookSimConfig& config, const BookSimNetwork& network) 
         "Flitwave routes as BookSim does only for dor and dim_order, valiant on a mesh, and ran_min on a "
         "flatfly; import one of those, then choose routing.algorithm");
   }
-  if ((valiant || network.topology == "torus") && config.integer("num_vcs", 1, kMaxVcs) % 2 != 0) {
-    config.refuse("num_vcs", "this routing splits the VCs in two, so it needs an even number, at least 2");
+  if (valiant || network.topology == "torus") {
+    const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+    if (vcs == 1) config.refuse("num_vcs", "this routing splits the VCs in two, so it needs at least 2");
+    if (vcs % 2 != 0) {
+      config.note(
+          "num_vcs",
+          "this routing splits the VCs in two. BookSim lets both halves use the odd one, which can deadlock; "
+          "Flitwave gives it to the second half, and may saturate sooner");
+    }
   }
   return {{"algorithm", minimal ? "minimal" : "valiant"}, {"order", "low_first"}};
 }

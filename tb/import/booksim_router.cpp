@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "flitwave/tb/import/booksim_sections.hpp"
@@ -19,8 +21,10 @@ void import_buffers(const BookSimConfig& config, Json& router) {
     return;
   }
   if (policy != "shared") config.refuse("buffer_policy", "Flitwave has the private and shared policies");
-  config.require_defaults({"private_bufs", "private_buf_start_vc", "private_buf_end_vc"});
-  if (config.is_list("private_buf_size"))
+  if (config.number("private_bufs") != static_cast<double>(vcs)) config.require_defaults({"private_bufs"});
+  config.require_defaults({"private_buf_start_vc", "private_buf_end_vc"});
+  const std::vector<std::string> reserves = config.items("private_buf_size");
+  if (std::ranges::count(reserves, reserves.front()) != std::ssize(reserves))
     config.refuse("private_buf_size", "Flitwave gives every VC the same reserve");
   const std::int64_t own = config.number("private_buf_size") < 0
                                ? total / vcs
@@ -29,7 +33,7 @@ void import_buffers(const BookSimConfig& config, Json& router) {
   router["shared_flits"] = total - own * vcs;
 }
 
-Json import_pipeline(const BookSimConfig& config, std::vector<std::string>& notes) {
+Json import_pipeline(const BookSimConfig& config) {
   Json pipeline{{"route", config.integer("routing_delay", 0, kLongestStage)},
                 {"vc_alloc", config.integer("vc_alloc_delay", 1, kLongestStage)},
                 {"switch_alloc", config.integer("sw_alloc_delay", 1, kLongestStage)},
@@ -37,9 +41,13 @@ Json import_pipeline(const BookSimConfig& config, std::vector<std::string>& note
                                  config.integer("st_final_delay", 0, kLongestStage)},
                 {"credit", config.integer("credit_delay", 0, kLongestStage)}};
   if (pipeline["crossbar"] == 0) config.refuse("st_final_delay", "BookSim's crossbar needs a cycle");
-  for (const char* stage : {"route", "vc_alloc", "switch_alloc", "crossbar"}) {
+  for (const auto& [stage, setting] : {std::pair{"route", "routing_delay"},
+                                       {"vc_alloc", "vc_alloc_delay"},
+                                       {"switch_alloc", "sw_alloc_delay"},
+                                       {"crossbar", "st_final_delay"}}) {
     if (pipeline[stage] <= 1) continue;
-    notes.push_back(
+    config.note(
+        setting,
         fmt::format("the {} stage takes several cycles; Flitwave pipelines it and BookSim does not, so "
                     "BookSim's latency will be higher",
                     stage));
@@ -56,7 +64,8 @@ struct ImportedAllocator {
 /// BookSim takes an allocator's arbiter or iterations only from its parentheses, and its iSLIP ignores
 /// priorities.
 ImportedAllocator import_allocator(const BookSimConfig& config, std::string_view setting, bool by_age) {
-  const auto [name, argument] = booksim_call(config.word(setting));
+  const auto [name, arguments] = config.call(setting);
+  const std::string argument = arguments.empty() ? "" : arguments.front();
   if (name == "wavefront" || name == "rr_wavefront") return {"wavefront", by_age ? "age" : ""};
   if (name == "islip") {
     const std::int64_t iterations = argument.empty() ? 1 : parse_integer(argument).value_or(0);
@@ -97,15 +106,16 @@ void import_allocators(const BookSimConfig& config, Json& router) {
 
 }  // namespace
 
-Json import_router(const BookSimConfig& config, std::vector<std::string>& notes) {
-  config.require_defaults({"router", "noq", "output_speedup", "internal_speedup", "output_buffer_size",
-                           "vc_busy_when_full", "vc_prioritize_empty", "vc_priority_donation",
-                           "vc_shuffle_requests"});
+Json import_router(const BookSimConfig& config) {
+  config.require_defaults({"router", "noq", "output_speedup", "internal_speedup", "vc_busy_when_full",
+                           "vc_prioritize_empty", "vc_priority_donation", "vc_shuffle_requests"});
+  // Without speed-up an output buffer empties in every cycle, so any size that holds a flit will do.
+  if (config.number("output_buffer_size") < 1) config.require_defaults({"output_buffer_size"});
   if (config.flag("speculative"))
     config.require_defaults({"spec_check_elig", "spec_check_cred", "spec_sw_allocator"});
   Json router;
   import_buffers(config, router);
-  router["pipeline"] = import_pipeline(config, notes);
+  router["pipeline"] = import_pipeline(config);
   import_allocators(config, router);
   router["speculative"] = config.flag("speculative");
   router["wait_for_tail_credit"] = config.flag("wait_for_tail_credit");

@@ -24,7 +24,7 @@ struct BookSimNetwork {
 
 BookSimNetwork import_topology(const BookSimConfig& config);
 Json import_routing(const BookSimConfig& config, const BookSimNetwork& network);
-Json import_router(const BookSimConfig& config, std::vector<std::string>& notes);
+Json import_router(const BookSimConfig& config);
 Json import_traffic(const BookSimConfig& config, const BookSimNetwork& network);
 Json import_run(const BookSimConfig& config);
 

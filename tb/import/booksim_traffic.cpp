@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -24,7 +22,7 @@ constexpr auto kBookSimPermutations = std::to_array<Named<MakePattern*>>({{"bitc
                                                                           {"neighbour", make_neighbour}});
 
 /// Without the noise of binary arithmetic, so that 0.005 x 20 prints as 0.1.
-double tidy(double value) { return *parse_number(fmt::format("{:.12g}", value)); }
+double tidy(double value) { return parse_number(fmt::format("{:.12g}", value)).value_or(value); }
 
 std::vector<std::int64_t> whole_numbers(const BookSimConfig& config, std::string_view setting,
                                         const std::string& list, std::int64_t least, std::int64_t most) {
@@ -37,32 +35,38 @@ std::vector<std::int64_t> whole_numbers(const BookSimConfig& config, std::string
   return numbers;
 }
 
-/// Comes before a list is made that could be far longer than the configuration.
-void require_listable(const BookSimConfig& config, std::uint64_t terminals) {
-  if (terminals < kMaxNodes) return;
-  config.refuse("traffic", fmt::format("this takes a list of {}, and a scenario has a limit of {} nodes",
-                                       counted(terminals, "terminal"), grouped(kMaxNodes)));
+/// The grid of terminals that tornado and neighbor assume: n dimensions of xr * k. Their arguments, if any,
+/// stand for k, n and xr.
+GridParams digit_grid(const BookSimConfig& config, const BookSimNetwork& network,
+                      const std::vector<std::string>& arguments) {
+  std::array<std::int64_t, 3> sizes{network.k, network.n, config.integer("xr", 1, 16)};
+  for (std::size_t at = 0; at < std::min(arguments.size(), sizes.size()); ++at)
+    sizes[at] = whole_numbers(config, "traffic", arguments[at], 1, at == 1 ? 18 : kMaxRouters).front();
+  const auto [k, n, xr] = sizes;
+  if (std::pow(xr * k, n) != static_cast<double>(network.our_terminal.size()))
+    config.refuse("traffic", "this pattern needs (xr * k)^n terminals");
+  return {std::vector(n, DimensionParams{static_cast<std::uint32_t>(xr * k)})};
 }
 
-/// BookSim's permutations act on its own terminal ids, which its digit patterns see as a grid of side xr * k.
-Json import_permutation(const BookSimConfig& config, const BookSimNetwork& network, MakePattern* make) {
+/// BookSim's permutations act on its own terminal ids. Where ours of the same name would differ, they become
+/// a map.
+Json import_permutation(const BookSimConfig& config, const BookSimNetwork& network, MakePattern* make,
+                        const std::vector<std::string>& arguments) {
   const auto terminals = static_cast<TerminalId>(network.our_terminal.size());
-  GridParams their_grid{{{terminals}}};
-  if (make == make_tornado || make == make_neighbour) {
-    const auto side = static_cast<std::uint32_t>(config.integer("xr", 1, 16) * network.k);
-    if (std::pow(side, network.n) != terminals)
-      config.refuse("traffic", "this pattern needs (xr * k)^n terminals");
-    their_grid.dimensions.assign(network.n, {side});
-  }
+  const bool by_digits = make == make_tornado || make == make_neighbour;
+  const GridParams their_grid =
+      by_digits ? digit_grid(config, network, arguments) : GridParams{{{terminals}}};
   std::unique_ptr<Pattern> pattern;
   try {
     pattern = make(Mesh(their_grid), {});
   } catch (const ParameterError& error) {
     config.refuse("traffic", error.what());
   }
-  if (std::ranges::is_sorted(network.our_terminal)) return {{"pattern", name_of(kPatterns, make)}};
+  const bool is_our_grid =
+      their_grid.dimensions.size() == network.n && their_grid.dimensions[0].size == network.k;
+  if (std::ranges::is_sorted(network.our_terminal) && (!by_digits || is_our_grid))
+    return {{"pattern", name_of(kPatterns, make)}};
 
-  require_listable(config, terminals);
   Random unused(0, Purpose::destinations, 0);
   std::vector<TerminalId> map(terminals);
   for (TerminalId source = 0; source < terminals; ++source) {
@@ -71,33 +75,43 @@ Json import_permutation(const BookSimConfig& config, const BookSimNetwork& netwo
   return {{"pattern", "map"}, {"map", map}};
 }
 
-/// BookSim sends everything to the hotspots, and takes an optional second list of their weights.
+/// BookSim sends everything to the hotspots. The first argument lists them, and the second their weights, so
+/// hotspot({3,12}) is terminal 3 alone, and two hotspots are hotspot({{3,12}}).
 Json import_hotspots(const BookSimConfig& config, const BookSimNetwork& network,
-                     const std::string& arguments) {
-  const std::vector<std::string> lists = booksim_items(fmt::format("{{{}}}", arguments));
-  const std::vector<std::int64_t> theirs =
-      whole_numbers(config, "traffic", lists[0], 0, std::ssize(network.our_terminal) - 1);
-  std::vector<std::int64_t> weights =
-      whole_numbers(config, "traffic", lists.size() > 1 ? lists[1] : "1", 1, 1000);
-  weights.resize(theirs.size(), weights.back());
-  require_listable(config, std::reduce(weights.begin(), weights.end()));
+                     const std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments[0].find('-') != std::string::npos) {
+    config.refuse(
+        "traffic",
+        "BookSim draws a missing or negative hotspot from its own generator; name it, as in hotspot(3)");
+  }
   std::vector<TerminalId> hotspots;
-  for (std::size_t at = 0; at < theirs.size(); ++at)
-    hotspots.insert(hotspots.end(), weights[at], network.our_terminal[theirs[at]]);
-  return {{"pattern", "hotspot"}, {"hotspots", hotspots}, {"hotspot_share", 1}};
+  for (const std::int64_t theirs :
+       whole_numbers(config, "traffic", arguments[0], 0, std::ssize(network.our_terminal) - 1))
+    hotspots.push_back(network.our_terminal[theirs]);
+  Json traffic{{"pattern", "hotspot"}, {"hotspots", hotspots}, {"hotspot_share", 1}};
+  if (arguments.size() == 1) return traffic;
+  std::vector<std::int64_t> weights = whole_numbers(config, "traffic", arguments[1], 1, 1'000'000'000);
+  weights.resize(hotspots.size(), weights.back());
+  if (hotspots.size() > 1) {
+    traffic["hotspot_weights"] = weights;
+  } else {
+    config.note("traffic",
+                "to BookSim this is one hotspot and its weight; several are written hotspot({{3,12}})");
+  }
+  return traffic;
 }
 
 Json import_pattern(const BookSimConfig& config, const BookSimNetwork& network) {
-  const auto [name, arguments] = booksim_call(config.word("traffic"));
-  if (name == "hotspot" && !arguments.empty()) return import_hotspots(config, network, arguments);
+  const auto [name, arguments] = config.call("traffic");
+  if (name == "hotspot") return import_hotspots(config, network, arguments);
   if (name == "uniform") return {{"pattern", "uniform"}};
   const auto permutation = std::ranges::find(kBookSimPermutations, name, &Named<MakePattern*>::name);
-  if (permutation == kBookSimPermutations.end() || !arguments.empty()) {
-    config.refuse("traffic",
-                  "only uniform, bitcomp, bitrev, transpose, shuffle, tornado, neighbor and hotspot({...}) "
-                  "can be imported");
+  if (permutation == kBookSimPermutations.end()) {
+    config.refuse(
+        "traffic",
+        "only uniform, bitcomp, bitrev, transpose, shuffle, tornado, neighbor and hotspot can be imported");
   }
-  return import_permutation(config, network, permutation->value);
+  return import_permutation(config, network, permutation->value, arguments);
 }
 
 /// Returns the mean length.
@@ -116,28 +130,65 @@ double import_lengths(const BookSimConfig& config, Json& traffic) {
   return PacketLengths(entries).mean();
 }
 
-/// Alpha is the chance of turning on, beta of turning off, and r1 of a packet while on. BookSim works out
-/// whichever is negative from the packet rate.
-Json import_bursts(const BookSimConfig& config, double packet_rate) {
-  double alpha = config.number("burst_alpha");
-  double beta = config.number("burst_beta");
-  const double on_rate = config.number("burst_r1");
-  if ((alpha < 0) + (beta < 0) + (on_rate < 0) != 1)
-    config.refuse("burst_r1", "exactly one of burst_alpha, burst_beta and burst_r1 must be negative");
-  if (alpha < 0) alpha = beta * packet_rate / (on_rate - packet_rate);
-  if (beta < 0) beta = alpha * (on_rate - packet_rate) / packet_rate;
-  const auto is_chance = [](double value) { return value >= 1e-9 && value <= 1; };  // false for 0/0 too
-  if (!is_chance(alpha))
-    config.refuse("burst_alpha", "the chance of turning on must be above 0 and at most 1");
-  if (!is_chance(beta))
-    config.refuse("burst_beta", "the chance of turning off must be above 0 and at most 1");
-  return {{"on_cycles", tidy(1 / beta)}, {"off_cycles", tidy(1 / alpha)}};
+/// One of the chances of on/off injection, and the setting that gave it.
+struct BurstChance {
+  std::string_view setting;
+  double value;
+};
+
+/// The chances of turning on (alpha), of turning off (beta), and of a packet while on (r1). The process's
+/// arguments override the settings, in that order.
+std::array<BurstChance, 3> read_burst_chances(const BookSimConfig& config,
+                                              const std::vector<std::string>& arguments) {
+  std::array<BurstChance, 3> chances{{{"burst_alpha"}, {"burst_beta"}, {"burst_r1"}}};
+  for (std::size_t at = 0; at < chances.size(); ++at) {
+    if (at >= arguments.size()) {
+      chances[at].value = config.number(chances[at].setting);
+    } else if (const std::optional<double> given = parse_number(arguments[at])) {
+      chances[at] = {"injection_process", *given};
+    } else {
+      config.refuse("injection_process", "expected numbers, as in on_off({alpha,beta,r1})");
+    }
+  }
+  return chances;
+}
+
+/// BookSim works out whichever chance is negative from the packet rate.
+void import_bursts(const BookSimConfig& config, const std::vector<std::string>& arguments, double packet_rate,
+                   Json& traffic) {
+  auto [alpha, beta, r1] = read_burst_chances(config, arguments);
+  if ((alpha.value < 0) + (beta.value < 0) + (r1.value < 0) != 1) {
+    config.refuse(arguments.empty() ? "burst_r1" : "injection_process",
+                  "exactly one of burst_alpha, burst_beta and burst_r1 must be negative");
+  }
+  if (alpha.value < 0) {
+    alpha.value = beta.value * packet_rate / (r1.value - packet_rate);
+  } else if (beta.value < 0) {
+    beta.value = alpha.value * (r1.value - packet_rate) / packet_rate;
+  } else {
+    r1 = {"injection_rate", packet_rate * (alpha.value + beta.value) / alpha.value};
+  }
+  const auto require_chance = [&](const BurstChance& chance, double least, std::string_view of) {
+    if (tidy(chance.value) >= least && tidy(chance.value) <= 1) return;
+    config.refuse(chance.setting, fmt::format("the chance of {} comes to {:.6g}, and must be from {} to 1",
+                                              of, chance.value, least));
+  };
+  constexpr double kRarest = 1e-9;  // the inverse of a scenario's longest span
+  require_chance(alpha, kRarest, "turning on");
+  require_chance(r1, 0, "a packet while on");
+  if (beta.value == 0) return;  // a source that never turns off is steady
+  require_chance(beta, kRarest, "turning off");
+  traffic["burst"] = {{"on_cycles", tidy(1 / beta.value)}, {"off_cycles", tidy(1 / alpha.value)}};
 }
 
 }  // namespace
 
 Json import_traffic(const BookSimConfig& config, const BookSimNetwork& network) {
-  config.require_defaults({"classes", "use_read_write"});
+  for (const char* setting :
+       {"traffic", "packet_size", "packet_size_rate", "injection_rate", "injection_process"}) {
+    if (config.items(setting).size() > 1)
+      config.note(setting, "these are one for each class, and with classes = 1 BookSim uses only the first");
+  }
   Json traffic = import_pattern(config, network);
   const double mean_flits = import_lengths(config, traffic);
   const double load =
@@ -146,27 +197,13 @@ Json import_traffic(const BookSimConfig& config, const BookSimNetwork& network) 
     config.refuse("injection_rate",
                   fmt::format("that is {:.6g} flits per cycle, and a terminal can send 0 to 1", load));
   traffic["load"] = tidy(load);
-  if (canonical_name(config.word("injection_process")) == "on_off") {
-    traffic["burst"] = import_bursts(config, load / mean_flits);
-  } else {
-    config.require_defaults({"injection_process"});
+  const auto [process, arguments] = config.call("injection_process");
+  if (process == "on_off") {
+    import_bursts(config, arguments, load / mean_flits, traffic);
+  } else if (process != "bernoulli") {
+    config.refuse("injection_process", "BookSim has bernoulli and on_off");
   }
   return traffic;
-}
-
-Json import_run(const BookSimConfig& config) {
-  config.require_defaults({"include_queuing"});
-  const std::string type = canonical_name(config.word("sim_type"));
-  if (type != "latency" && type != "throughput")
-    config.refuse("sim_type", "only latency and throughput runs can be imported");
-  const std::int64_t period = config.integer("sample_period", 1, 100'000'000);
-  const std::int64_t samples = config.integer("max_samples", 1, 10'000);
-  const std::int64_t warmup = config.integer("warmup_periods", 0, 10'000);
-  const bool ends_warm = warmup < samples;  // BookSim counts the warm-up among its samples
-  return {{"seed", config.integer("seed", 0, std::numeric_limits<std::int64_t>::max())},
-          {"warmup", ends_warm ? warmup * period : 0},
-          {"measure", (ends_warm ? samples - warmup : samples) * period},
-          {"drain", type == "latency"}};
 }
 
 }  // namespace flitwave

@@ -11,7 +11,10 @@ namespace flitwave::import_test {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
 using testing::ThrowsMessage;
 
 const std::string kMesh = "topology = mesh; k = 4; routing_function = dor;\n";
@@ -20,6 +23,7 @@ const std::string kFlatfly =
 
 std::string yaml_of(const std::string& config) { return import_booksim(config, "a.cfg").yaml; }
 Scenario scenario_of(const std::string& config) { return parse_scenario(yaml_of(config), "a.yaml"); }
+std::vector<std::string> notes_on(const std::string& config) { return import_booksim(config, "a.cfg").notes; }
 
 TEST(Import, AppliesBookSimsDefaultsAndUnits) {
   const Scenario torus =
@@ -30,7 +34,8 @@ TEST(Import, AppliesBookSimsDefaultsAndUnits) {
   EXPECT_EQ(torus.resolved["router"]["switch_allocator"], "islip");
   EXPECT_EQ(torus.resolved["routing"]["order"], "low_first");
   EXPECT_EQ(torus.traffic.flows[0].load, 20 * 0.005);
-  EXPECT_EQ(torus.run.warmup + torus.run.measure, 10 * 1000);
+  EXPECT_EQ(torus.resolved["run"]["warmup"], 3 * 1000);
+  EXPECT_EQ(torus.resolved["run"]["measure"], (10 - 3) * 1000);
 
   const Flow mixed =
       scenario_of(kMesh +
@@ -64,6 +69,97 @@ TEST(Import, GivesAFlatflyItsFloorplansDelaysAndTerminalNumbers) {
   EXPECT_TRUE(scenario_of(kFlatfly + "use_noc_latency = 0;").resolved["topology"]["links"].empty());
 }
 
+TEST(Import, LaysAFlatflyOutInRowsOfXWhateverItsShape) {
+  const std::string flatfly = "topology = flatfly; k = 4; routing_function = ran_min;";
+  scenario_of(flatfly).topology().for_each_link([](Address from, const Wire& wire) {
+    const int a = static_cast<int>(from.router);
+    const int b = static_cast<int>(wire.to.router);
+    EXPECT_EQ(wire.delay, std::abs(a % 8 - b % 8) + std::abs(a / 8 - b / 8));
+  });
+  // In one column the terminals keep their numbers, but neighbor still sees a 4x4 grid of them.
+  const Scenario column = scenario_of(kFlatfly + "k = 2; x = 1; y = 1; traffic = neighbor;");
+  EXPECT_EQ(column.traffic.flows[0].pattern->chance(0, 1 + 4), 1);
+  EXPECT_THAT([] { yaml_of(kFlatfly + "x = 3; y = 3;"); },
+              ThrowsMessage<InputError>(HasSubstr("fill rows of x")));
+}
+
+TEST(Import, ReadsAPatternsArgumentsAsBookSimDoes) {
+  // Each has the shares of terminal 0's packets that go to terminals 3 and 12, and whether it may surprise.
+  for (const auto& [pattern, to_3, to_12, noted] : std::vector<std::tuple<std::string, double, double, bool>>{
+           {"hotspot(3)", 1, 0, false},
+           {"hotspot({3,12})", 1, 0, true},
+           {"hotspot(3,12)", 1, 0, true},
+           {"hotspot({3,12},{1,3})", 1, 0, true},
+           {"hotspot({{3,12}})", 0.5, 0.5, false},
+           {"hotspot({{3,12},{1,3}})", 0.25, 0.75, false},
+           {"{hotspot({ {12, 3, 5}, {6000, 1000} })}", 0.125, 0.75, false},
+           {"{hotspot(12),uniform}", 0, 1, true},
+           {"tornado({4,2})", 0, 0, false}}) {
+    const std::string config = fmt::format("{}traffic = {};", kMesh, pattern);
+    const Flow flow = scenario_of(config).traffic.flows[0];
+    EXPECT_EQ(flow.pattern->chance(0, 3), to_3) << pattern;
+    EXPECT_EQ(flow.pattern->chance(0, 12), to_12) << pattern;
+    EXPECT_EQ(!notes_on(config).empty(), noted) << pattern;
+  }
+  const Scenario ring = scenario_of(kMesh + "traffic = tornado({16,1});");
+  EXPECT_EQ(ring.traffic.flows[0].pattern->chance(10, (10 + 16 / 2 - 1) % 16), 1);
+}
+
+TEST(Import, TakesOnOffChancesFromArgumentsBeforeSettings) {
+  for (const auto& [process, on, off] :
+       std::vector<std::tuple<std::string, double, double>>{{"on_off", 1 / 0.25, 1 / 0.5},
+                                                            {"on_off(0.1)", 1 / 0.25, 1 / 0.1},
+                                                            {"on_off({0.02,0.05})", 1 / 0.05, 1 / 0.02},
+                                                            {"on_off({0.02,-1,0.3})", 25, 1 / 0.02},
+                                                            {"on_off({-1,0.1,0.5,1})", 1 / 0.1, 40}}) {
+    const Flow flow = scenario_of(fmt::format("{}burst_beta = 0.25; injection_process = {};", kMesh, process))
+                          .traffic.flows[0];
+    EXPECT_DOUBLE_EQ(flow.burst->on_cycles, on) << process;
+    EXPECT_DOUBLE_EQ(flow.burst->off_cycles, off) << process;
+    EXPECT_EQ(flow.load, 0.1);
+  }
+  EXPECT_EQ(yaml_of(kMesh + "injection_process = on_off({0.1,0});"), yaml_of(kMesh));
+  EXPECT_THAT([] { yaml_of(kMesh + "injection_process = on_off({0.01,0.19});"); },
+              ThrowsMessage<InputError>(HasSubstr("a packet while on comes to 2")));
+}
+
+TEST(Import, MeasuresThePeriodsThatBookSimDoes) {
+  EXPECT_THAT(yaml_of(kMesh + "warmup_periods = 0;"),
+              AllOf(Not(HasSubstr("warmup")), HasSubstr("measure: 8000")));
+  EXPECT_THAT(
+      yaml_of(kMesh + "warmup_periods = 9; max_samples = 4;"),
+      AllOf(HasSubstr("warmup: 2000"), HasSubstr("measure: 2000"), HasSubstr("ends with its warm-up")));
+}
+
+TEST(Import, NotesWhatMaySurprise) {
+  EXPECT_THAT(notes_on(kMesh), IsEmpty());
+  for (const auto& [settings, words] : {std::pair{"routing_delay = 2;", "route stage"},
+                                        {"seed = time;", "default seed"},
+                                        {"packet_size = {1,8};", "uses only the first"},
+                                        {"topology = torus; num_vcs = 3;", "the odd one"},
+                                        {"routing_function = valiant; num_vcs = 5;", "the odd one"}}) {
+    EXPECT_THAT(notes_on(kMesh + settings), ElementsAre(HasSubstr(words)));
+  }
+  const std::string list_then_number = kMesh + "injection_rate = {0.02};\ninjection_rate = 0.3;";
+  EXPECT_EQ(scenario_of(list_then_number).traffic.flows[0].load, 0.02);
+  EXPECT_THAT(notes_on(list_then_number), ElementsAre(HasSubstr("in spite of the 0.3 on line 3")));
+}
+
+TEST(Import, NamesTheCauseOfTextThatBookSimCannotParse) {
+  for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
+           {"# a mesh\nn = 2;", "a.cfg:2:1: '#' does not start a comment"},
+           {"n = 2; # n = 3;", "a.cfg:2:8: '#' does not start a comment"},
+           {"/* a mesh */", "a.cfg:2:1: '/*' does not start a comment"},
+           {"traffic = \"uniform\";", "a.cfg:2:11: BookSim's values have no quotes"},
+           {"n =\u00a02;", "non-breaking space"},
+           {std::string("n\0 \0", 4), "not UTF-8 text"}}) {
+    EXPECT_THAT([config = kMesh + text] { yaml_of(config); }, ThrowsMessage<InputError>(HasSubstr(words)));
+  }
+  EXPECT_EQ(yaml_of(kMesh + "// run #1, 5% /*"), yaml_of(kMesh));
+  EXPECT_THAT([] { yaml_of(kMesh + "limit = 64;"); },
+              ThrowsMessage<InputError>(testing::EndsWith("has no setting 'limit'")));
+}
+
 TEST(Import, RefusesByNameWhatWouldChangeTheResult) {
   for (const std::string setting : {"output_speedup = 2",
                                     "internal_speedup = 1.5",
@@ -74,7 +170,7 @@ TEST(Import, RefusesByNameWhatWouldChangeTheResult) {
                                     "noq = 1",
                                     "link_failures = 1",
                                     "vc_busy_when_full = 1",
-                                    "output_buffer_size = 4",
+                                    "output_buffer_size = 0",
                                     "priority = class",
                                     "sim_type = batch",
                                     "traffic = taper64",
@@ -87,7 +183,16 @@ TEST(Import, RefusesByNameWhatWouldChangeTheResult) {
                                     "injection_rate = 1.5",
                                     "include_queuing = 0",
                                     "num_vcs = 65",
-                                    "seed = time",
+                                    "seed = now",
+                                    "traffic = hotspot",
+                                    "traffic = hotspot(-1)",
+                                    "traffic = hotspot({{1,16}})",
+                                    "traffic = hotspot({{1,2},{1,0}})",
+                                    "traffic = tornado({3,2})",
+                                    "injection_process = on_off({0.1,0.1,0.1})",
+                                    "injection_process = on_off({0.1,x})",
+                                    "injection_process = on_off({2,0.1})",
+                                    "injection_process = on_off({0.1",
                                     "k = 4.5",
                                     "injection_process = poisson"}) {
     EXPECT_THAT(
@@ -113,8 +218,8 @@ TEST(Import, IgnoresLayoutAndSettingsThatHaveNoEffect) {
           "wins\r\nrouting_function =\r\n dor;\r\n"
           "output_speedup = 1; internal_speedup = 1; arb_type = matrix; read_reply_size = 5; sim_count = 3;"),
       yaml_of(kMesh));
-  EXPECT_THAT(import_booksim(kMesh + "routing_delay = 2;", "a.cfg").notes,
-              testing::ElementsAre(HasSubstr("route stage")));
+  EXPECT_EQ(yaml_of(kMesh + "output_buffer_size = 1; c = 4; injection_process = bernoulli(1);"),
+            yaml_of(kMesh));
 }
 
 // BookSim's mean latency on the same settings, over five seeds of 3,000 warm-up and 12,000 measured cycles.
@@ -138,6 +243,24 @@ TEST(Import, GivesBookSimsLatency) {
   }
 }
 
+// BookSim's mean latency on the same fabric and traffic, over seeds 1 to 3 of at least 30,000 cycles.
+TEST(Import, GivesBookSimsLatencyOnEachFormOfSetting) {
+  const std::string flatfly = "topology = flatfly; routing_function = ran_min; injection_rate = 0.05;";
+  for (const auto& [settings, latency] : std::vector<std::pair<std::string, double>>{
+           {"traffic = hotspot({0,15}); injection_rate = 0.009; sample_period = 30000;", 29.33},
+           {"traffic = hotspot({{0,15},{1,3}}); injection_rate = 0.013; sample_period = 30000;", 29.19},
+           {"injection_process = on_off({0.02,0.06}); injection_rate = 0.04;", 25.5},
+           {flatfly, 21.05},
+           {flatfly + "use_noc_latency = 0;", 18.8},
+           {"topology = torus; routing_function = dim_order; num_vcs = 3; injection_rate = 0.06;", 23.86},
+           {"seed = time; warmup_periods = 0; injection_rate = 0.04;", 23.79}}) {
+    const std::string config = fmt::format(
+        "{}num_vcs = 4; packet_size = 4; warmup_periods = 1; sample_period = 3000; max_samples = 4;{}", kMesh,
+        settings);
+    EXPECT_NEAR(figure(simulate(yaml_of(config)), "latency.mean"), latency, 0.05 * latency) << settings;
+  }
+}
+
 TEST(Import, TheBenchmarksTwinsAreTheSameRun) {
   const Folder folder;
   const std::string twin = source_path("scenarios/bench/mesh16").string();
@@ -147,13 +270,6 @@ TEST(Import, TheBenchmarksTwinsAreTheSameRun) {
   expected.erase("expect");
   EXPECT_EQ(parse_scenario(imported.out, "a.yaml").resolved, expected);
   EXPECT_EQ(folder.run("flitwave import missing.cfg").exit_code, 2);
-}
-
-TEST(Import, RefusesAListThatNoScenarioCouldHold) {
-  std::string hotspots = "0";
-  for (int more = 0; more < 2000; ++more) hotspots += ",1";
-  EXPECT_THAT([&] { yaml_of(kMesh + "traffic = hotspot({" + hotspots + "}, 1000);"); },
-              ThrowsMessage<InputError>(HasSubstr("a list of 2,001,000 terminals")));
 }
 
 }  // namespace
