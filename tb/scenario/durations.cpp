@@ -1,5 +1,6 @@
 #include "flitwave/tb/scenario/durations.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -42,6 +43,12 @@ double read_clock(const Value& value) {
 std::string clock_text(double picoseconds) {
   return picoseconds < 1e3 ? fmt::format("{:.12g}ps", picoseconds)
                            : fmt::format("{:.12g}ns", picoseconds / 1e3);
+}
+
+bool is_delay_unit(std::string_view word) {
+  const std::string name = canonical_name(word);
+  return std::ranges::count(kPicosecondsPer, name, &Unit::name) > 0 ||
+         std::ranges::count(kCablePicosecondsPer, name, &Unit::name) > 0;
 }
 
 Delay read_delay(const Value& value, double clock_picoseconds) {

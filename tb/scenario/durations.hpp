@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "flitwave/models/core/types.hpp"
 #include "flitwave/tb/scenario/value.hpp"
@@ -14,6 +15,9 @@ double read_clock(const Value& value);
 
 /// The period as `read_clock` reads it back.
 std::string clock_text(double picoseconds);
+
+/// Whether `word` is a unit of time or of cable, such as `ns` or `m`.
+bool is_delay_unit(std::string_view word);
 
 /// Whole cycles, or a time or a cable length (5 ns/m) rounded up to them.
 Delay read_delay(const Value& value, double clock_picoseconds);

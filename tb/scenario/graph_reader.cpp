@@ -44,19 +44,39 @@ Edge read_edge(const TopologySection& section, const Value& given, std::optional
   return edge;
 }
 
-void refuse_repeated_edges(const std::vector<Edge>& edges, bool directed) {
-  std::map<std::pair<RouterId, RouterId>, const Edge*> seen;
-  for (const Edge& edge : edges) {
-    const bool swapped = !directed && edge.from > edge.to;
-    const auto [entry, is_new] =
-        seen.try_emplace(swapped ? std::pair(edge.to, edge.from) : std::pair(edge.from, edge.to), &edge);
-    if (is_new) continue;
-    const Edge& first = *entry->second;
-    edge.given.fail(
-        fmt::format("the edge [{}, {}] is repeated: it is first given at {}{}", edge.from, edge.to,
-                    first.given.node().place.text(),
-                    first.from == edge.from ? "" : ", and covers both ways unless 'directed' is true"));
+/// Refuses repeated edges, except that an undirected graph may list every edge both ways, as exports do; the
+/// second of each pair is then dropped. Reverses of only some edges suggest a directed graph, or a mistake.
+std::vector<Edge> distinct_edges(const std::vector<Edge>& listed, bool directed) {
+  std::map<std::pair<RouterId, RouterId>, const Edge*> by_ends;
+  const auto repeats = [](const Edge& edge, const Edge& first, const std::string& more) {
+    edge.given.fail(fmt::format("the edge [{}, {}] is repeated: it is first given at {}{}", edge.from,
+                                edge.to, first.given.node().place.text(), more));
+  };
+  for (const Edge& edge : listed) {
+    const auto [entry, is_new] = by_ends.try_emplace({edge.from, edge.to}, &edge);
+    if (!is_new) repeats(edge, *entry->second, "");
   }
+  if (directed) return listed;
+  const auto lone = std::ranges::find_if(listed, [&](const Edge& edge) {
+    return !by_ends.contains({edge.to, edge.from});
+  });
+  std::vector<Edge> edges;
+  for (const Edge& edge : listed) {
+    const auto reverse = by_ends.find({edge.to, edge.from});
+    if (reverse == by_ends.end() || reverse->second > &edge) {
+      edges.push_back(edge);
+    } else if (lone != listed.end()) {
+      repeats(
+          edge, *reverse->second,
+          fmt::format(", and covers both ways unless 'directed' is true. Either list every edge both ways, "
+                      "[{}, {}] too, or none",
+                      lone->from, lone->to));
+    } else if (reverse->second->delay != edge.delay) {
+      repeats(edge, *reverse->second,
+              " with another delay; the two ways can differ only if 'directed' is true");
+    }
+  }
+  return edges;
 }
 
 /// Why some router cannot reach some other, if that is so.
@@ -88,43 +108,46 @@ std::optional<std::string> disconnection(RouterId routers, const std::vector<Edg
   return std::nullopt;
 }
 
-std::vector<Value> given_edges(const TopologySection& section, std::string_view key) {
-  if (key == "edges") {
-    const Value list = section.keys.require("edges", "[[0, 1], [1, 2]]");
-    if (list.node().items.size() > kMaxEdges) list.fail(fmt::format("the limit is {} edges", kMaxEdges));
-    return list.list("a list of edges, such as [[0, 1], [1, 2]]");
-  }
-  const Value name = *section.keys.take("file");
-  std::vector<Value> rows = read_edge_file(name, section.scenario.warnings);
-  section.scenario.files.push_back(name.path());
-  return rows;
+EdgeList given_edges(const TopologySection& section, std::string_view key, const GraphFacts& facts) {
+  if (key == "file") return read_edge_file(*section.keys.take("file"), facts, section.scenario);
+  const Value list = section.keys.require("edges", "[[0, 1], [1, 2]]");
+  if (list.node().items.size() > kMaxEdges) list.fail(fmt::format("the limit is {} edges", kMaxEdges));
+  return {list.list("a list of edges, such as [[0, 1], [1, 2]]")};
 }
 
 }  // namespace
 
 std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
   Section& keys = section.keys;
-  const std::string_view key = keys.ruling_key({"file", "edges"});
-  const std::vector<Value> given = given_edges(section, key);
-  keys.refuse_unread({"edges"}, key, "a graph whose edges are in a file");
-  keys.take("file");  // one from a lower layer is overridden
-  if (given.empty()) keys.fail(key, "expected at least one edge");
   const bool directed = keys.flag("directed", false);
   const Delay usual_delay = section.delay("link_delay");
   const TerminalParams terminals = section.terminals();
   std::optional<RouterId> declared;
   if (keys.peek("routers")) declared = section.required("routers", 8, 2, kMaxTabulatedRouters);
 
-  std::vector<Edge> edges;
+  const std::string_view key = keys.ruling_key({"file", "edges"});
+  const EdgeList given = given_edges(section, key, {directed, declared});
+  keys.refuse_unread({"edges"}, key, "a graph whose edges are in a file");
+  keys.take("file");  // one from a lower layer is overridden
+  if (given.edges.empty()) keys.fail(key, "expected at least one edge");
+  std::vector<Edge> listed;
+  listed.reserve(given.edges.size());
+  for (const Value& each : given.edges) listed.push_back(read_edge(section, each, declared));
+  const std::vector<Edge> edges = distinct_edges(listed, directed);
+  if (given.has_one_way_arrows && !keys.peek("directed") && edges.size() == listed.size()) {
+    section.scenario.warnings.emplace_back(
+        "topology.file: each arrow is read as a link both ways; set topology.directed to true for one-way "
+        "links, "
+        "or to false to keep these");
+  }
+
   RouterId routers = declared.value_or(0);
   Json resolved = Json::array();
-  for (const Value& each : given) {
-    const Edge& edge = edges.emplace_back(read_edge(section, each, declared));
+  for (const Edge& edge : edges) {
     routers = std::max({routers, edge.from + 1, edge.to + 1});
     resolved.push_back(edge.delay ? Json{edge.from, edge.to, *edge.delay} : Json{edge.from, edge.to});
   }
   keys.record("edges", std::move(resolved));
-  refuse_repeated_edges(edges, directed);
 
   if (const std::optional<std::string> cause = disconnection(routers, edges, directed))
     keys.fail(key, "the graph is disconnected: " + *cause);

@@ -196,29 +196,76 @@ TEST(Graphs, PathsThatWouldNeedMoreClassesThanAMaskHoldsFollowUpDownInEitherMode
     EXPECT_EQ(parse_scenario(text, "s.yaml", {}, model).fabric.routing->traits().vc_classes, 2 * 4);
 }
 
-TEST(Graphs, EdgeFilesReadAlikeHoweverTheyWereSaved) {
-  const Folder folder;
-  const auto with = [&](const std::string& text) {
-    return Settings{"topology.file=" + folder.write("e.txt", text).string()};
-  };
+class EdgeFiles : public testing::Test {
+ protected:
+  Settings with(const std::string& text, Settings more = {}) const {
+    more.push_back("topology.file=" + folder_.write("e.txt", text).string());
+    return more;
+  }
+
+  std::string edges_of(const std::string& text, const Settings& more = {}) const {
+    return network("graph", with(text, more)).resolved["topology"]["edges"].dump();
+  }
+
+ private:
+  Folder folder_;
+};
+
+TEST_F(EdgeFiles, ReadAlikeHoweverTheyWereSavedOrDrawn) {
   for (const char* text :
        {"0 1\n1 2 5\n", "0,1\r\n\r\n1,2,5\r\n,,\r\n", "# 3 routers\n0\t1 # near\n1\t2\t5 ns",
         "\xEF\xBB\xBFRack 7\nDelay;Target;SOURCE\n;1;0\n1m;2;1\n", "A path\n0 1 {}\n 1  2  5\n",
-        "Links from rack to rack\n\"from\",\"to\",\"delay\"\n0,1,\n1,2,5\n"}) {
-    EXPECT_EQ(network("graph", with(text)).resolved["topology"]["edges"].dump(), "[[0,1],[1,2,5]]") << text;
+        "Links from rack to rack\n\"from\",\"to\",\"delay\"\n0,1,\n1,2,5\n", "0 1;\n1 2 5 ns;\n",
+        "1-2 racks\nfrom to delay\n0 1\n1 2 1 m\n", "2024-01-05\n% a path\n0\t1\n1 2\t5.0\n", "0-1\n1 2 5\n",
+        "0 - 1\n1 – 2: 5 ns\n", "0->1\n2 <- 1 5 # far\n", "graph {\n  0 -- 1;\n  1 <-> 2 5;\n}\n",
+        "[\n(0, 1),\n[1, 2, 5]\n]", "link,from,to,delay\n0-2,0,1,\n2-0,1,2,5\n",
+        "0 1\n1 2 5\n2 1 5ns\n1 0\n"}) {
+    EXPECT_EQ(edges_of(text), "[[0,1],[1,2,5]]") << text;
   }
-  for (const auto& [text, words] :
-       std::map<std::string, std::string>{{"0 1\n\n1 x\n", "e.txt:3:1: edge.1: expected a router"},
-                                          {"0 l\n1 2\n", "e.txt:1: expected two routers"},
-                                          {"0,1\n#REF!,2\n", "found '#REF!'"},
-                                          {"0 1\n2\n", "e.txt:2: expected two routers"},
-                                          {"0 1\n1 0\n", "e.txt:2:1: edge: the edge [1, 0] is repeated"},
-                                          {"u v weight\n0 1 5\n", "call its columns from, to and delay"},
-                                          {"", "at least one edge"}}) {
-    EXPECT_THAT(refusal_to_load("graph", with(text)), HasSubstr(words));
+  for (const char* text : {"0: 1 2\n1: 0 2\n2: 0 1\n", "0:1,2\n1: [2]\n2:\n", "3 3\n0 1\n0 2\n1 2\n",
+                           "3 3\n0 1\n1 0\n0 2\n2 0\n1 2\n2 1\n"}) {
+    EXPECT_EQ(edges_of(text), "[[0,1],[0,2],[1,2]]") << text;
   }
   EXPECT_THAT(network("graph", with("src,dst,dealy\n0,1,5\n")).warnings,
               ElementsAre(HasSubstr("'dealy' is not used")));
+}
+
+TEST_F(EdgeFiles, AreRefusedWithTheCauseWhereTheyAreUnclear) {
+  for (const auto& [text, words] : std::map<std::string, std::string>{
+           {"0 1\n\n1 x\n", "e.txt:3:1: edge.1: expected a router"},
+           {"0 l\n1 2\n", "e.txt:1: expected two routers"},
+           {"0/1\n0 2\n1 2\n", "e.txt:1: expected two routers"},
+           {"3\n0 1\n1 2\n",
+            "e.txt:1: expected two routers, such as 0 1, found '3'; if this is a title or a count"},
+           {"left right\nright top\n", "e.txt:2: expected the numbers of two routers"},
+           {"0,1\n#REF!,2\n", "found '#REF!'"},
+           {"0 -1\n", "found '-1'"},
+           {"0 1\n2\n", "e.txt:2: expected two routers"},
+           {"0 1\n1 -> 2, 3\n", "e.txt:2"},
+           {"0:1 2\n1:2 2\n", "found '0:1 2'"},
+           {"1. 0 1\n", "the row's number"},
+           {"0 1 1.250 m\n", "'1.250 m' may be grouped"},
+           {"0 1 1.000\n", "e.txt:1: '1.000' may be grouped"},
+           {"0 1 2 3\n1 0\n", "an adjacency list needs a colon"},
+           {"0 1\n0 1\n", "e.txt:2:1: edge: the edge [0, 1] is repeated"},
+           {"0 1\n1 0\n1 2\n", "list every edge both ways, [1, 2] too, or none"},
+           {"0 1 2\n1 0 3\n", "with another delay"},
+           {"3 2\n0 1\n1 2\n", "e.txt:1: this row may be an edge, or the counts of 3 routers and 2 edges"},
+           {"2 3\n0 1\n1 2\n", "e.txt:1: this row may be an edge, or the counts of 3 routers and 2 edges"},
+           {"u v weight\n0 1 5\n", "call its columns from, to and delay"},
+           {"\x1F\x8B", "compressed with gzip"},
+           {"", "at least one edge"}}) {
+    EXPECT_THAT(refusal_to_load("graph", with(text)), HasSubstr(words)) << text;
+  }
+}
+
+TEST_F(EdgeFiles, TakeFromTheScenarioWhatTheirRowsLeaveOpen) {
+  EXPECT_EQ(edges_of("3 2\n0 1\n1 2\n", {"topology.routers=3"}), "[[0,1],[1,2]]");
+  EXPECT_EQ(edges_of("3 2\n0 1\n1 2\n", {"topology.routers=4"}), "[[3,2],[0,1],[1,2]]");
+  const std::string arrows = "0 -> 1\n2 <- 1\n2 <-> 0\n";
+  EXPECT_EQ(edges_of(arrows, {"topology.directed=true"}), "[[0,1],[1,2],[2,0],[0,2]]");
+  EXPECT_THAT(network("graph", with(arrows)).warnings, ElementsAre(HasSubstr("set topology.directed")));
+  EXPECT_THAT(network("graph", with(arrows, {"topology.directed=false"})).warnings, testing::IsEmpty());
 }
 
 TEST(Networks, BadDescriptionsAreRefusedWithTheirCause) {
@@ -226,7 +273,8 @@ TEST(Networks, BadDescriptionsAreRefusedWithTheirCause) {
            {"graph, edges: [[0, 1], [2, 3]]", "disconnected: no path leads from router 0 to router 2"},
            {"graph, edges: [[0, 1], [1, 2]], directed: true", "no path leads from router 1 to router 0"},
            {"graph, edges: [[1, 2]]", "router 0 has no edge"},
-           {"graph, edges: [[0, 1], {from: 1, to: 0}]", "is repeated: it is first given at s.yaml:1:33"},
+           {"graph, edges: [[0, 1], {from: 1, to: 0}, [1, 2]]",
+            "is repeated: it is first given at s.yaml:1:33"},
            {"graph, edges: [[0, 1], [1, 3]], routers: 3", "dangles: there is no router 3"},
            {"graph, edges: [[0]]", "dangles"},
            {"graph, edges: [[0, 1], [1, 1]]", "loops from router 1"},
