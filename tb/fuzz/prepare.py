@@ -13,14 +13,15 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = {
     "scenario": ["tb/scenario/*", "models/*/*.hpp", "hw/*/*params.hpp", "tb/stats/results_json.cpp"],
     "trace": ["tb/trace/*", "tb/io/csv_rows.cpp"],
-    "edges": ["tb/scenario/edge_file.cpp", "tb/scenario/durations.cpp"],
+    "edges": ["tb/scenario/edge_*.cpp", "tb/scenario/durations.cpp"],
     "booksim": ["tb/import/*"],
 }
 NUMBERS = "0 1 -1 64 65 255 256 257 65535 65536 100000 262144 4294967296 9223372036854775807 1e12 1e-300 0.5"
 
 TRACES = [b"at,from,to,flits\n0,0,1,4\n3,2,1,1\n", b"at from to flits\r\n0 0 1 4\r\n9 1 0 2\r\n",
           b'\xef\xbb\xbfA title\nid;from;to;flits;at;path\n7;1;2;3;4;"1\n2"\n']
-EDGES = [b"0 1\n1 2 40\n2 0 {}\n", b"A ring\nfrom,to,delay,note\n0,1,5ns,a\n1,2,20m,\n2,3,,b\n3,0,1 # x\n",
+EDGES = [b"0 1\n1 2 40 ns\n2 0 {}\n2 -> 3\n(3, 4)\n4: 0 1\n",
+         b"A ring\nfrom,to,delay,note\n0,1,5ns,a\n1,2,20m,\n2,3,,b\n3,0,1 # x\n",
          b'src;dst;latency\r\n0;1;"2,5 ns"\r\n1;2;3\r\n']
 TOPOLOGIES = [
     "hypercube, dimensions: 3", "hyperx, shape: [3, 2], links_per_pair: [1, 2], link_delay: [5ns, 2m]",
@@ -66,7 +67,7 @@ def scenarios() -> list[bytes]:
 def booksim_configs() -> list[bytes]:
     texts = [path.read_text() for path in sorted(ROOT.glob("scenarios/**/*.cfg"))]
     texts += [f"topology = {kind}; k = 4; n = 2; routing_function = dim_order; num_vcs = 4; // a remark\n"
-              "traffic = hotspot({1,2},{1,1}); packet_size = {{1,4}}; sw_allocator = islip(2);"
+              "traffic = hotspot({{1,2},{1,3}}); packet_size = {{1,4}}; sw_allocator = islip(2);"
               for kind in ("mesh", "torus")]
     texts += ["topology = flatfly; k = 2; c = 4; x = 2; y = 2; xr = 2; yr = 2; routing_function = ran_min;\n"
               "traffic = tornado; injection_process = on_off; burst_alpha = -1; burst_r1 = 0.3;\n"
