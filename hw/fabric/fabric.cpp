@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include "flitwave/hw/link/process.hpp"
-#include "flitwave/models/core/parameter_error.hpp"
 
 namespace flitwave {
 namespace {
 
-const RouterParams& validated(const FabricParams& params) {
-  params.router.validate(*params.routing);
-  if (params.router.bufferless() && !params.dead_links.empty())
-    throw ParameterError("dead_links", "deflection switches cannot lose part of a packet");
-  return params.router;
+const FabricParams& validated(const FabricParams& params) {
+  params.validate();
+  return params;
 }
 
 void report_to_kernel(const Fault& fault) {
@@ -26,13 +23,12 @@ void report_to_kernel(const Fault& fault) {
 
 Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
     : sc_module(name),
-      context_(params.routing, validated(params), params.seed, wires_),
+      params_(validated(params)),
+      context_(params.routing, params.router, params.seed, wires_),
       first_port_{0},
       injection_links_(topology().terminals()),
-      dead_links_(params.dead_links),
       switches_(bufferless() ? 0 : topology().routers()),
-      deflection_switches_(bufferless() ? topology().routers() : 0),
-      built_in_reverse_(params.build_in_reverse) {
+      deflection_switches_(bufferless() ? topology().routers() : 0) {
   context_.on_fault = report_to_kernel;
   wires_.clk_i(clk_i);
   wires_.rst_i(rst_i);
@@ -59,7 +55,7 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
 // time.
 Fabric::~Fabric() {
   const auto tear_down = [this](auto& switches) {
-    if (built_in_reverse_) std::ranges::reverse(switches);
+    if (params_.build_in_reverse) std::ranges::reverse(switches);
     while (!switches.empty()) switches.pop_back();
   };
   tear_down(switches_);
@@ -99,7 +95,7 @@ std::vector<Fabric::Feed> Fabric::connect_links() {
     link(from).connect(wires_, params.output_timing(wire.delay));
     feeds[first_port_[wire.to.router] + wire.to.port] = {&link(from), params.buffer_behind(wire.delay)};
   });
-  for (const Address from : dead_links_) {
+  for (const Address from : dead_links()) {
     if (const Wire wire = topology().output(from); wire.to_router())
       feeds[first_port_[wire.to.router] + wire.to.port] = {};
   }
@@ -115,7 +111,9 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
   for (Port port = 0; port < count; ++port) {
     const Wire wire = topology().output({id, port});
     ports.input_depths[port] = feeds[port].depth;
-    ports.output_depths[port] = wire.kind == Wire::Kind::unconnected ? 0 : params.buffer_behind(wire.delay);
+    if (wire.to_router()) ports.output_depths[port] = params.buffer_behind(wire.delay);
+    if (wire.kind == Wire::Kind::terminal)
+      ports.output_depths[port] = params_.receive_buffer_flits(wire.terminal);
     ports.credit_loops[port] = params.output_timing(wire.delay).credit_loop();
     chooses_by_congestion |= wire.to_router() && wire.to.router == previous;  // among parallel links
     previous = wire.to_router() ? wire.to.router : kNoRouter;

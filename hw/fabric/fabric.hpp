@@ -21,7 +21,7 @@ class Fabric : public sc_core::sc_module {
   sc_core::sc_in<bool> clk_i{"clk_i"};
   sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high
 
-  /// Throws ParameterError if the router cannot serve the routing.
+  /// Throws ParameterError if the router cannot serve the routing or the receivers.
   Fabric(const sc_core::sc_module_name& name, const FabricParams& params);
   ~Fabric() override;
 
@@ -29,6 +29,7 @@ class Fabric : public sc_core::sc_module {
   /// fabric.
   void on_fault(std::function<void(const Fault&)> handler) { context_.on_fault = std::move(handler); }
 
+  const FabricParams& params() const { return params_; }
   const Topology& topology() const { return context_.routing->topology(); }
   Cycle now() const { return wires_.now(); }
   FabricContext& context() { return context_; }
@@ -50,12 +51,12 @@ class Fabric : public sc_core::sc_module {
   Link& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
 
   /// Left open at their far ends, like the links to terminals.
-  std::span<const Address> dead_links() const { return dead_links_; }
+  std::span<const Address> dead_links() const { return params_.dead_links; }
 
   /// Whether the fabric holds no packet and no credit is on its way.
   bool idle() const { return context_.packets.in_flight() == 0 && wires_.quiet(); }
 
-  /// Advances the cycle count of an idle fabric without clocking it.
+  /// Advances the cycle count without clocking the fabric, in which nothing must be able to move.
   void skip(Cycle cycles) { wires_.skip(cycles); }
 
   /// Crossbar traversals since reset: to one output, and in all.
@@ -81,15 +82,14 @@ class Fabric : public sc_core::sc_module {
   void reset();
 
   Wires wires_{"wires"};
+  FabricParams params_;
   FabricContext context_;
   std::vector<std::size_t> first_port_;  // per router, in a numbering of all ports
   std::vector<Link> output_links_;
   std::vector<Link> injection_links_;
   std::deque<Link> stubs_;  // for inputs that nothing feeds
-  std::vector<Address> dead_links_;
   std::vector<std::unique_ptr<Switch>> switches_;
   std::vector<std::unique_ptr<DeflectionSwitch>> deflection_switches_;
-  bool built_in_reverse_;
 };
 
 }  // namespace flitwave

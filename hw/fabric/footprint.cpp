@@ -4,8 +4,30 @@
 #include <map>
 
 #include "flitwave/hw/link/taps.hpp"
+#include "flitwave/models/core/pace.hpp"
 
 namespace flitwave {
+namespace {
+
+/// The cycles that the longest packet waits for the credits of one link.
+Cycle credit_waits(const RouterParams& router, Delay wire, Cycle depth) {
+  return (router.longest_packet - 1) / depth *
+         std::max<Cycle>(router.output_timing(wire).credit_loop() - depth, 0);
+}
+
+/// The most cycles that any receiver adds to the longest packet.
+Cycle longest_receiver_wait(const FabricParams& params) {
+  const FlitCount later_flits = params.router.longest_packet - 1;
+  Cycle longest = 0;
+  for (const auto& [terminal, receiver] : params.receivers) {
+    const Delay wire = params.routing->topology().terminal_delay(terminal);
+    longest = std::max(longest, cycles_to_take(later_flits, receiver.rate) - later_flits +
+                                    credit_waits(params.router, wire, params.receive_buffer_flits(terminal)));
+  }
+  return longest;
+}
+
+}  // namespace
 
 double estimated_bytes(const FabricParams& params, double enough) {
   // Measured, with the kernel's own records of each module and port.
@@ -29,6 +51,10 @@ double estimated_bytes(const FabricParams& params, double enough) {
       bytes += kPerFlit * ring * router.vcs;
     }
   }
+  for (const auto& [terminal, receiver] : params.receivers) {
+    const double flits = params.receive_buffer_flits(terminal) * router.vcs + router.shared_flits;
+    bytes += kPerTerminal + 2 * kPerFlit * flits;  // its queues grow by doubling
+  }
   return bytes;
 }
 
@@ -49,12 +75,10 @@ Cycle longest_delays(const Topology& topology, unsigned count) {
 
 Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay longest_wire) {
   const Cycle flits = router.longest_packet;
-  const Cycle depth = router.buffer_behind(longest_wire);
-  const Cycle credit_waits =
-      (flits - 1) / depth * std::max<Cycle>(router.output_timing(longest_wire).credit_loop() - depth, 0);
   const Cycle per_router =
       router.head_delay() + (router.switching == Switching::store_and_forward ? flits - 1 : 0);
-  return routers * per_router + wires + flits + credit_waits;
+  return routers * per_router + wires + flits +
+         credit_waits(router, longest_wire, router.buffer_behind(longest_wire));
 }
 
 Cycle lone_latency_bound(const FabricParams& params) {
@@ -62,7 +86,8 @@ Cycle lone_latency_bound(const FabricParams& params) {
   const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
   return lone_latency(params.router, legs * topology.longest_leg() + 1,
                       legs * longest_delays(topology, topology.longest_leg() + 2),
-                      static_cast<Delay>(longest_delays(topology, 1)));
+                      static_cast<Delay>(longest_delays(topology, 1))) +
+         longest_receiver_wait(params);
 }
 
 }  // namespace flitwave

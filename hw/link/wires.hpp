@@ -30,7 +30,7 @@ class Wires : public sc_core::sc_module {
   /// Whether no flit or credit is in flight.
   bool quiet() const;
 
-  /// Jumps the count forward. Only for a fabric with nothing in it.
+  /// Jumps the count forward. Only while the wires are quiet.
   void skip(Cycle cycles) { now_ += cycles; }
 
   FlitLine& flit_line(Delay delay, DeliverFlits* deliver);

@@ -31,6 +31,12 @@ std::shared_ptr<SharedPinState> claim_terminal(Fabric& fabric, TerminalId termin
   }
   if (fabric.bufferless())
     throw ParameterError("switching", "pins carry whole packets in order, which deflection switches do not");
+  if (fabric.params().receive_rate(terminal) < 1) {
+    throw ParameterError("receivers",
+                         fmt::format("terminal {} has a receive rate, but behind a pin adapter the "
+                                     "RTL sets the pace, by keeping credits",
+                                     terminal));
+  }
   auto shared = SharedPinState::of(fabric);
   if (!shared->claim(terminal))
     throw ParameterError("terminal", fmt::format("terminal {} already has a pin adapter", terminal));

@@ -54,14 +54,17 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
   sc_core::sc_in<std::uint64_t> rx_credit_i{"rx_credit"};
 
   /// Takes the terminal over from any Terminals, whose client must then not send from it. To be destroyed
-  /// before the fabric. Throws ParameterError if the terminal does not exist, or has an adapter already.
+  /// before the fabric. Throws ParameterError if the terminal does not exist, has an adapter already,
+  /// or has a receive rate below 1.
   PinAdapter(const sc_core::sc_module_name& name, Fabric& fabric, TerminalId terminal);
 
   /// The credits that the RTL has for each VC after reset.
   FlitCount tx_credits() const { return depth_; }
 
   /// The most flits of one VC that the fabric sends before it needs a credit back.
-  FlitCount rx_buffer_flits() const { return depth_ + fabric_.context().params.shared_flits; }
+  FlitCount rx_buffer_flits() const {
+    return fabric_.params().receive_buffer_flits(terminal_) + fabric_.context().params.shared_flits;
+  }
 
  private:
   struct Lane {

@@ -42,7 +42,8 @@ struct FabricContext {
   VcMap vc_map;
   RouteSelector selector;
   PacketPool packets;
-  bool crowded = false;  // most switches are awake, so that prefetching saves more than it costs
+  bool crowded = false;         // most switches are awake, so that prefetching saves more than it costs
+  bool receivers_busy = false;  // a slow terminal has flits yet to take, so a still fabric is not stuck
   std::array<Switch*, 3> ran_lately{};  // in reset; the latest first
 
   AllocationScratch scratch;

@@ -8,12 +8,17 @@ namespace flitwave {
 Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
     : sc_module(name),
       context_(fabric.context()),
-      outgrows_cache_(fabric.topology().terminals() > kTerminalsInCache) {
+      outgrows_cache_(fabric.topology().terminals() > kTerminalsInCache),
+      buffers_(context_.vc_map, context_.params.vc_sets) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
     senders_.emplace_back(terminal, fabric.injection(terminal), context_);
     Receiver& receiver =
         receivers_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
-    receiver.link.attach_receiver(receiver, 0);
+    if (fabric.params().receivers.contains(terminal)) {
+      buffers_.add(terminal, fabric.params().receive_rate(terminal), receiver.link, receiver);
+    } else {
+      receiver.link.attach_receiver(receiver, 0);
+    }
   }
   for (const Address dead : fabric.dead_links()) {
     Receiver& receiver = receivers_.emplace_back(*this, kDiscard, dead, fabric);
@@ -42,6 +47,10 @@ void Terminals::Receiver::take_note(std::span<const FlitArrival> arrivals) {
 
 FLITWAVE_HOT void Terminals::cycle() {
   if (rst_i.read()) return reset();
+  if (buffers_.busy()) {
+    buffers_.take(context_.wires.now(), arrivals_);
+    context_.receivers_busy = buffers_.busy();
+  }
   for (const FlitArrival& arrival : arrivals_) {
     prefetch_arrival_after(arrival);
     auto& receiver = static_cast<Receiver&>(*arrival.inlet);
@@ -102,6 +111,8 @@ void Terminals::send_flits() {
   for (Sender& sender : senders_) sender.reset();
   for (Receiver& receiver : receivers_) receiver.mid_packet = 0;
   if (reassembly_) reassembly_->reset();
+  buffers_.reset();
+  context_.receivers_busy = false;
   arrivals_.clear();
   awake_.clear();
 }

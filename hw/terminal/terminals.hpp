@@ -1,7 +1,8 @@
 // The network interfaces of all of a fabric's terminals.
 //
-// A terminal accepts a flit in every cycle and returns its credit at once. It checks that each flit arrives
-// once, in order, and where it was addressed; behind deflection switches it reassembles packets instead.
+// A terminal takes each flit as it arrives, unless it has a receive buffer, and returns its credit then. It
+// checks that each flit arrives once, in order, and where it was addressed; behind deflection switches it
+// reassembles packets instead.
 // The far end of a dead link is a terminal that discards everything. Only terminals with something to do cost
 // any time.
 #pragma once
@@ -13,6 +14,7 @@
 
 #include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/hw/terminal/reassembly.hpp"
+#include "flitwave/hw/terminal/receive_buffers.hpp"
 #include "flitwave/hw/terminal/sender.hpp"
 
 namespace flitwave {
@@ -30,7 +32,10 @@ class Terminals : public sc_core::sc_module {
   /// Has the terminal ask for messages until there are none.
   void wake(TerminalId terminal);
 
-  bool idle() const { return awake_.empty() && arrivals_.empty(); }
+  /// Stops or resumes the taking of one VC set's flits, at a terminal that FabricParams::receivers lists.
+  void hold(TerminalId terminal, VcSet set, bool held) { buffers_.hold(terminal, set, held); }
+
+  bool idle() const { return awake_.empty() && arrivals_.empty() && !buffers_.busy(); }
 
   const std::optional<Reassembly>& reassembly() const { return reassembly_; }
 
@@ -67,6 +72,7 @@ class Terminals : public sc_core::sc_module {
   TerminalClient* client_ = nullptr;
   std::deque<Sender> senders_;  // deques, because the links point at their elements
   std::deque<Receiver> receivers_;
+  ReceiveBuffers buffers_;
   std::optional<Reassembly> reassembly_;
   std::vector<FlitArrival> arrivals_;
   std::vector<Sender*> awake_;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,15 @@
 #include "flitwave/models/analysis/route_graph.hpp"
 
 namespace flitwave {
+
+/// A terminal that takes flits at its own rate, from a buffer of `window` flits.
+struct ReceiverTiming {
+  double rate = 1;
+  FlitCount window = 1;
+  Delay credit_loop = 0;
+};
+
+using ReceiverTimings = std::map<TerminalId, ReceiverTiming>;
 
 struct PacketTiming {
   Delay head_delay = 0;  // in each router
@@ -20,6 +30,8 @@ struct PacketTiming {
   FlitCount window = 1;
   std::function<Delay(Delay)> output_pause;
   std::function<Delay(Delay)> injection_pause;
+
+  ReceiverTimings receivers;
 };
 
 /// The distinct pauses of router-to-router links, shortest first and without 0.
@@ -48,6 +60,7 @@ class PathMeans {
 
 class LatencyTally {
  public:
+  /// The demand and the timing must outlive this.
   LatencyTally(const Topology& topology, const Wiring& wiring, const Demand& demand,
                const PacketTiming& timing);
 
@@ -69,14 +82,19 @@ class LatencyTally {
     double flits;
     double per_router;
     double pauses;
+    const PacketLengths* lengths;
   };
 
   struct TerminalLinks {
     Delay delay;
     Delay injection_pause;
     Delay ejection_pause;
+    const ReceiverTiming* receiver = nullptr;
   };
 
+  double serialisation(const Kind& kind, const ReceiverTiming* receiver, Delay pause) const;
+
+  FlitCount window_;
   std::vector<Delay> pauses_;
   std::vector<std::uint32_t> pauses_met_;  // per channel: how many of pauses_ are no longer than its own
   std::vector<Kind> kinds_;

@@ -12,23 +12,25 @@ namespace {
 /// Loads that differ by less than this share differ only by rounding.
 constexpr double kRounding = 1e-9;
 
-double most_flits(std::span<const Limit> limits) {
+double most_cycles(std::span<const Limit> limits) {
   double most = 0;
-  for (const Limit& limit : limits) most = std::max(most, limit.flits);
+  for (const Limit& limit : limits) most = std::max(most, limit.cycles());
   return most;
 }
 
 /// Adds the terminals' own links to the fabric's limits, and keeps the tightest.
-Throughput tightest_of(std::vector<Limit> limits, const Demand& demand) {
+Throughput tightest_of(std::vector<Limit> limits, const Demand& demand, const ReceiverTimings& receivers) {
   const auto terminals = static_cast<TerminalId>(demand.sent().size());
   const double per_terminal = demand.flits() / terminals;
-  const double link_load = most_flits(limits) / per_terminal;
+  const double link_load = most_cycles(limits) / per_terminal;
   for (TerminalId id = 0; id < terminals; ++id) {
     limits.push_back({.kind = Limit::Kind::injection, .flits = demand.sent()[id], .terminal = id});
     limits.push_back({.kind = Limit::Kind::ejection, .flits = demand.received()[id], .terminal = id});
+    if (const auto receiver = receivers.find(id); receiver != receivers.end())
+      limits.back().rate = receiver->second.rate;
   }
-  const double most = most_flits(limits);
-  std::erase_if(limits, [&](const Limit& limit) { return limit.flits < most * (1 - kRounding); });
+  const double most = most_cycles(limits);
+  std::erase_if(limits, [&](const Limit& limit) { return limit.cycles() < most * (1 - kRounding); });
   return {std::min(1.0, per_terminal / most), link_load, std::move(limits)};
 }
 
@@ -64,8 +66,8 @@ double mean_flits_on_shortest_paths(const Topology& topology, const Wiring& wiri
 
 }  // namespace
 
-Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
-                               std::span<const double> link_flits) {
+Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand, std::span<const double> link_flits,
+                               const ReceiverTimings& receivers) {
   const double busiest = std::ranges::max(link_flits);
   std::vector<Limit> limits;
   for (Channel channel = 0; channel < link_flits.size(); ++channel) {
@@ -75,11 +77,12 @@ Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
                       .from = wiring.address(channel),
                       .next = wiring.far_end[channel].router});
   }
-  return tightest_of(std::move(limits), demand);
+  return tightest_of(std::move(limits), demand, receivers);
 }
 
 Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
-                                     std::span<const double> minimal_flits) {
+                                     std::span<const double> minimal_flits,
+                                     const ReceiverTimings& receivers) {
   const auto* grid = dynamic_cast<const Grid*>(&topology);
   std::vector<Limit> limits{{.kind = Limit::Kind::all_links,
                              .flits = grid != nullptr
@@ -94,7 +97,7 @@ Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wir
     }
     add_coordinate_cuts(*grid, wiring, demand, limits);
   }
-  return tightest_of(std::move(limits), demand);
+  return tightest_of(std::move(limits), demand, receivers);
 }
 
 }  // namespace flitwave

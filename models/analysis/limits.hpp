@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "flitwave/models/analysis/demand.hpp"
+#include "flitwave/models/analysis/latency.hpp"
 #include "flitwave/models/analysis/wiring.hpp"
 
 namespace flitwave {
@@ -20,9 +21,13 @@ struct Limit {
   Address from;             // link
   RouterId next = 0;        // link
   TerminalId terminal = 0;  // injection, ejection
+  double rate = 1;          // ejection: the flits per cycle that the terminal takes
   unsigned dimension = 0;   // dimension, cut
   std::uint32_t first = 0;  // cut: around coordinates first .. last, which may wrap
   std::uint32_t last = 0;
+
+  /// The cycles that it takes to carry its flits.
+  double cycles() const { return flits / rate; }
 };
 
 inline constexpr auto kLimitKinds = std::to_array<Named<Limit::Kind>>({{"link", Limit::Kind::link},
@@ -39,11 +44,11 @@ struct Throughput {
 };
 
 /// The throughput at which the first link fills, given each channel's flits.
-Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand,
-                               std::span<const double> link_flits);
+Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand, std::span<const double> link_flits,
+                               const ReceiverTimings& receivers);
 
 /// A throughput that no routing can beat, given each channel's flits under minimal routing.
 Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
-                                     std::span<const double> minimal_flits);
+                                     std::span<const double> minimal_flits, const ReceiverTimings& receivers);
 
 }  // namespace flitwave

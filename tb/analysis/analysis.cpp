@@ -136,7 +136,7 @@ Json hardware_cost(const FabricParams& fabric) {
 Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<RouterId> routes_of) {
   const Routing& routing = *fabric.routing;
   const Topology& topology = routing.topology();
-  fabric.router.validate(routing);
+  fabric.validate();
   if (routes_of && *routes_of >= topology.routers()) {
     throw ParameterError("routes", fmt::format("expected a router from 0 to {}, found {}",
                                                topology.routers() - 1, *routes_of));

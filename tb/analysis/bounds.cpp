@@ -18,7 +18,18 @@ constexpr std::size_t kListedLimits = 16;
 constexpr std::uint64_t kCheapRouters = 256;
 constexpr double kCheapPairs = 2 * 256 * 256;
 
-PacketTiming timing_of(const RouterParams& router) {
+ReceiverTimings receiver_timings(const FabricParams& fabric) {
+  ReceiverTimings timings;
+  for (const auto& [terminal, receiver] : fabric.receivers) {
+    const Delay wire = fabric.routing->topology().terminal_delay(terminal);
+    timings[terminal] = {receiver.rate, fabric.receive_buffer_flits(terminal) + fabric.router.shared_flits,
+                         fabric.router.output_timing(wire).credit_loop()};
+  }
+  return timings;
+}
+
+PacketTiming timing_of(const FabricParams& fabric) {
+  const RouterParams& router = fabric.router;
   const auto pause = [&router](Delay wire, const LinkTiming& link) {
     return link.credit_loop() -
            std::min(link.credit_loop(), router.buffer_behind(wire) + router.shared_flits);
@@ -29,7 +40,8 @@ PacketTiming timing_of(const RouterParams& router) {
       .store_and_forward = router.switching == Switching::store_and_forward,
       .window = router.buffer_behind(1) + router.shared_flits,
       .output_pause = [pause, &router](Delay wire) { return pause(wire, router.output_timing(wire)); },
-      .injection_pause = [pause](Delay wire) { return pause(wire, RouterParams::injection_timing(wire)); }};
+      .injection_pause = [pause](Delay wire) { return pause(wire, RouterParams::injection_timing(wire)); },
+      .receivers = receiver_timings(fabric)};
 }
 
 /// Drops the digits that long sums leave in doubt, so that a quarter reads 0.25.
@@ -44,6 +56,7 @@ Json limit_json(const Limit& limit, double load) {
     case Limit::Kind::injection:
     case Limit::Kind::ejection:
       json["terminal"] = limit.terminal;
+      if (limit.rate < 1) json["rate"] = limit.rate;
       break;
     case Limit::Kind::dimension:
       json["dimension"] = limit.dimension;
@@ -93,7 +106,7 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
          {"why", "the trace has too many combinations of source, destination and length to hold"}});
     return;
   }
-  const PacketTiming timing = timing_of(fabric.router);
+  const PacketTiming timing = timing_of(fabric);
   const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing);
   if (!affordable(work, kHeadline, analysis)) return;
   Demand demand(traffic, fabric.routing->topology());
@@ -122,8 +135,7 @@ Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
     return no_headline();
   Demand demand(traffic, topology);
   if (demand.flits() == 0) return no_headline();
-  return headline(
-      ideal_performance(fabric.routing, demand, timing_of(fabric.router), fabric.router.bufferless()));
+  return headline(ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.bufferless()));
 }
 
 }  // namespace flitwave

@@ -47,6 +47,10 @@ std::string limit_text(const Json& limit) {
   if (kind == "link") return link_text(limit);
   if (kind == "all_links") return "all links together";
   if (kind == "dimension") return fmt::format("the links of dimension {}", count(limit, "dimension"));
+  if (limit.contains("rate")) {
+    return fmt::format("the receiver of terminal {}, which takes {} flits per cycle",
+                       count(limit, "terminal"), figure(limit.at("rate")));
+  }
   if (kind != "cut") return fmt::format("the {} link of terminal {}", kind, count(limit, "terminal"));
   return fmt::format("the cut around coordinates {} to {} of dimension {}", count(limit, "first"),
                      count(limit, "last"), count(limit, "dimension"));

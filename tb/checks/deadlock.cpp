@@ -53,7 +53,8 @@ class Blockers {
     return blocked;
   }
 
-  /// Terminals always accept, and a flit or credit that is still on the wire may yet change things.
+  /// A terminal takes every flit in the end, and a flit or credit that is still on the wire may yet change
+  /// things.
   bool waits_downstream(Vc output_vc) {
     const Wire wire = fabric_.topology().output({router_.id(), vc_.output});
     if (!wire.to_router()) return false;
@@ -139,7 +140,8 @@ std::optional<Deadlock> ProgressMonitor::poll() {
 
   const FabricContext& context = fabric_.context();
   const std::uint64_t hops_before = std::exchange(flit_hops_, fabric_.flit_hops());
-  if (flit_hops_ != hops_before || !context.wires.quiet() || context.packets.in_flight() == 0) {
+  const bool moving = flit_hops_ != hops_before || !context.wires.quiet() || context.receivers_busy;
+  if (moving || context.packets.in_flight() == 0) {
     last_progress_ = now;
     quiet_looks_ = 0;
   } else if (++quiet_looks_ > 2 + context.params.head_delay() / kInterval) {

@@ -1,5 +1,5 @@
 // Finds deadlock from the switches' state rather than from a timeout, so that it sees one in a corner of a
-// busy fabric, and never mistakes a long link or a long queue for one.
+// busy fabric, and never mistakes a long link, a long queue or a slow receiver for one.
 #pragma once
 
 #include <optional>

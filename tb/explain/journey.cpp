@@ -97,6 +97,9 @@ std::vector<Charge> account_for(const Journey& journey, const Topology& topology
   if (journey.delivered) {
     const std::vector<Cycle>& last = journey.stays.back().departures;
     account.charge_tail_lag(last.back() - last.front() - (journey.message.flits - 1));
+    const Cycle tail_arrived = last.back() + pipeline.switch_alloc + pipeline.crossbar +
+                               topology.terminal_delay(journey.message.destination);
+    account.charge(journey.stays.size() - 1, Cause::receiver, journey.until - tail_arrived);
   }
   return account.charges;
 }

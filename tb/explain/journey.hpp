@@ -26,6 +26,7 @@ enum class Cause : std::uint8_t {
   store_and_forward,
   initial_delay,
   deflection,
+  receiver,
 };
 
 inline constexpr auto kCauses = std::to_array<Named<Cause>>({
@@ -43,6 +44,7 @@ inline constexpr auto kCauses = std::to_array<Named<Cause>>({
     {"store_and_forward", Cause::store_and_forward},
     {"initial_delay", Cause::initial_delay},
     {"deflection", Cause::deflection},
+    {"receiver", Cause::receiver},
 });
 
 constexpr bool is_loss(Cause cause) { return cause >= Cause::source_queue; }
@@ -90,8 +92,9 @@ struct Charge {
 };
 
 /// The charges sum to the latency. They are every cycle of the head's trip, then a cycle for each flit, then
-/// the waits of later flits that left the tail further behind than that. For a packet that was not delivered
-/// they are the head's so far. A followed flit is charged for each hop that a deflection added.
+/// the waits of later flits that left the tail further behind than that, then the tail's wait in a receiver's
+/// buffer. For a packet that was not delivered they are the head's so far. A followed flit is charged for
+/// each hop that a deflection added.
 std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline);
 
 }  // namespace flitwave

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include <fmt/core.h>
 
 #include "flitwave/models/routing/algorithms.hpp"
@@ -115,7 +117,59 @@ void read_router(Section& root, const Routing& routing, RouterParams& params) {
   root.record("router", section.resolved());
 }
 
+bool lists_receivers(const Section& root) {
+  const std::optional<Value> given = root.peek("receivers");
+  return given && !given->is_word("none") && !(given->is_list() && given->node().items.empty());
+}
+
+std::vector<TerminalId> read_receiver_terminals(Section& section, TerminalId count) {
+  const Value given = section.require("terminals", "[15]");
+  std::vector<TerminalId> terminals;
+  if (given.is_word("all")) {
+    section.record("terminals", "all");
+    terminals.resize(count);
+    std::iota(terminals.begin(), terminals.end(), 0);
+    return terminals;
+  }
+  for (const Value& item : given.list("a list of terminals, such as [15], or all"))
+    terminals.push_back(static_cast<TerminalId>(item.integer(0, count - 1)));
+  if (terminals.empty()) given.expected("at least one terminal, or all");
+  return section.record("terminals", terminals);
+}
+
+Json read_receiver(Section section, FabricParams& fabric) {
+  const std::vector<TerminalId> terminals =
+      read_receiver_terminals(section, fabric.routing->topology().terminals());
+  ReceiverParams receiver;
+  receiver.rate = section.number("rate", receiver.rate, ReceiverParams::kLeastRate, 1);
+  receiver.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
+  section.record("buffer_flits", receiver.buffer_flits ? Json(*receiver.buffer_flits) : Json("auto"));
+  section.blaming_keys([&] { fabric.validate(receiver); });
+  for (const TerminalId terminal : terminals) {
+    if (!fabric.receivers.emplace(terminal, receiver).second)
+      section.fail("terminals", fmt::format("terminal {} is listed twice among the receivers", terminal));
+  }
+  return section.resolved();
+}
+
+void read_receivers(Section& root, FabricParams& fabric) {
+  if (!lists_receivers(root)) return;
+  if (fabric.router.bufferless())
+    refuse_receivers(root, "deflection switches, which have no credits to withhold");
+  Json resolved = Json::array();
+  for (const Value& item :
+       root.take("receivers")->list("a list such as [{terminals: [15], rate: 0.25}], or none"))
+    resolved.push_back(read_receiver({item, keys_of("receivers.N")}, fabric));
+  root.record("receivers", resolved);
+}
+
 }  // namespace
+
+void refuse_receivers(const Section& root, std::string_view what) {
+  if (lists_receivers(root))
+    root.fail("receivers",
+              fmt::format("this key does not apply to {}; 'receivers: none' turns it off", what));
+}
 
 MakeRouting* algorithm_of(Section& root) {
   MakeRouting* const usual =
@@ -147,8 +201,10 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
   read_routing(root, topology, scenario);
   fabric.router.longest_packet = scenario.traffic.longest_packet();
   read_router(root, *fabric.routing, fabric.router);
-  if (scenario.model == Model::steps) return;  // it has no VCs or buffers to run short of
+  if (scenario.model == Model::steps)  // it has no VCs or buffers to run short of
+    return refuse_receivers(root, "the step model, in which a packet leaves as soon as it arrives");
   root.section("router", keys_of("router")).blaming_keys([&] { fabric.router.validate(*fabric.routing); });
+  read_receivers(root, fabric);
 }
 
 }  // namespace flitwave

@@ -39,8 +39,11 @@ bool needs_terminal_per_link(Section& root);
 
 void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
 
-/// Reads `routing` and `router` into `scenario.fabric`, fitting them to `scenario.traffic`.
+/// Reads `routing`, `router` and `receivers` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);
+
+/// Fails if the scenario lists any receivers, which `what` has no use for.
+void refuse_receivers(const Section& root, std::string_view what);
 
 /// Reads `steps` and the routing keys of that model, and fits the traffic to it. The fabric must be read
 /// already.

@@ -260,6 +260,15 @@ TEST_F(Pins, RefuseASecondSenderOnTheirTerminal) {
   EXPECT_THAT([&] { run(20); }, testing::ThrowsMessage<sc_core::sc_report>(HasSubstr("pin_shared")));
 }
 
+TEST(PinsAlone, TakeAReceiversBufferButRefuseItsRate) {
+  FabricParams params = line_of_three();
+  params.receivers = {{0, {.buffer_flits = 21}}, {1, {.rate = 0.5}}};
+  Fabric fabric("fabric", params);
+  EXPECT_EQ(PinAdapter("deep", fabric, 0).rx_buffer_flits(), 21 + params.router.shared_flits);
+  EXPECT_THAT([&] { PinAdapter("slow", fabric, 1); },
+              testing::ThrowsMessage<ParameterError>(HasSubstr("terminal 1 has a receive rate")));
+}
+
 TEST(PinsAlone, RefuseTerminalsThatAreMissingTakenOrOpen) {
   sc_core::sc_clock clock("clock", 2, sc_core::SC_NS);
   Signal<bool> reset;

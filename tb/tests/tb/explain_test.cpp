@@ -44,7 +44,9 @@ TEST(Explain, CausesSumToTheLatencyOfPacketsOfRandomScenarios) {
   std::set<std::string> causes_seen;
   unsigned revisits = 0;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    const std::string scenario = RandomScenario(seed).whole(seed % 3 != 0).dump();
+    RandomScenario draw(seed);
+    const Json json = draw.whole(seed % 3 != 0);
+    const std::string scenario = (seed % 4 == 0 ? draw.with_receivers(json) : json).dump();
     SCOPED_TRACE(scenario);
     const std::vector<PacketRow> log = simulate_logged(scenario).packets;
     std::vector<PacketRow> rows;
@@ -60,6 +62,7 @@ TEST(Explain, CausesSumToTheLatencyOfPacketsOfRandomScenarios) {
     const Json explanations = explain_each(scenario, ids);
     for (std::size_t at = 0; at < rows.size(); ++at) {
       expect_agrees_with_log(explanations[at], rows[at]);
+      EXPECT_TRUE(seed % 4 == 0 || explanations[at]["breakdown"]["receiver"] == 0);
       for (const auto& [cause, cycles] : explanations[at]["breakdown"].items()) {
         if (cycles > 0) causes_seen.insert(cause);
       }
@@ -129,6 +132,15 @@ TEST(Explain, ShallowBuffersCostWhatTheCreditLoopPredicts) {
       " traffic: {packets: [{from: 0, to: 2, flits: 9}]}}",
       {0})[0];
   EXPECT_EQ(explanation["breakdown"]["no_credit"], (9 - 1) / 2 * (5 - 2));
+}
+
+TEST(Explain, TheWaitInAReceiversBufferIsChargedToIt) {
+  const Json explanation = explain_each(
+      "{topology: {kind: mesh, shape: [3]}, receivers: [{terminals: [2], rate: 0.25}],"
+      " traffic: {packets: [{from: 0, to: 2, flits: 5}]}}",
+      {0})[0];
+  EXPECT_EQ(explanation["breakdown"]["receiver"], (5 - 1) * (4 - 1));
+  EXPECT_EQ(sum_of_causes(explanation), explanation["latency"]);
 }
 
 TEST(Explain, TheSlowestPacketHasTheMaximumLatency) {

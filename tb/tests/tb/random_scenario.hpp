@@ -146,6 +146,20 @@ class RandomScenario {
     return json;
   }
 
+  /// Makes about half of a scenario's terminals receivers, the last one always.
+  Json with_receivers(Json json) {
+    const FabricParams fabric = read(json).fabric;
+    const FlitCount least = fabric.router.moves_whole_packets() ? fabric.router.longest_packet : 1;
+    const TerminalId terminals = fabric.routing->topology().terminals();
+    for (TerminalId terminal = 0; terminal < terminals; ++terminal) {
+      if (terminal + 1 < terminals && one_in(2)) continue;
+      json["receivers"].push_back({{"terminals", {terminal}},
+                                   {"rate", one_of({0.07, 0.25, 0.6, 0.9, 1})},
+                                   {"buffer_flits", one_of({"auto", least, least + between(1, 20)})}});
+    }
+    return json;
+  }
+
   static Scenario read(const Json& json) { return parse_scenario(json.dump(), "scenario.yaml"); }
 
  private:
