@@ -9,13 +9,13 @@ std::uint64_t divide_up(std::uint64_t amount, std::uint64_t unit) { return (amou
 
 }  // namespace
 
-Carrier::Carrier(const sc_core::sc_module_name& name, const FabricParams& params,
-                 const sc_core::sc_time& period, Agenda& agenda)
+Carrier::Carrier(const sc_core::sc_module_name& name, const InterconnectParams& params, Agenda& agenda)
     : sc_module(name),
       agenda_(agenda),
-      period_(period),
-      fabric_("fabric", params),
+      period_(params.clock_period),
+      fabric_("fabric", params.fabric),
       terminals_("terminals", fabric_),
+      push_back_(params, terminals_, get_parent_object()->name()),
       lanes_(fabric_.topology().terminals() * kVcSets) {
   fabric_.clk_i(clock_);
   fabric_.rst_i(reset_);
@@ -30,10 +30,16 @@ Carrier::Carrier(const sc_core::sc_module_name& name, const FabricParams& params
 void Carrier::send(Transfer transfer) {
   const std::uint64_t data_flits = divide_up(transfer.bytes, fabric_.context().params.flit_bytes);
   const std::uint64_t packets = std::max<std::uint64_t>(1, divide_up(data_flits, data_flits_per_packet()));
+  if (transfer.set == kRequests) push_back_.request_sent(transfer.source);
   std::list<Progress>& flow = flows_[flow_of(transfer)];
   flow.push_back({std::move(transfer), present_cycle() + 1, data_flits, packets, packets});
   starting_.push_back(&flow.back());
   schedule_edge();
+}
+
+void Carrier::set_backlog(TerminalId target, Backlog backlog) {
+  push_back_.set_backlog(target, backlog, present_cycle() + 1);
+  if (push_back_.holding()) schedule_edge();
 }
 
 /// An edge that is due now stays so, and schedules the next itself.
@@ -48,11 +54,45 @@ void Carrier::drive_clock() {
     reset_.write(false);
     return;
   }
-  const bool busy = !flows_.empty() || !fabric_.idle() || !terminals_.idle();
+  const bool stalled = waits_for_targets(present_cycle());
+  const bool busy = !stalled && (!flows_.empty() || !fabric_.idle() || !terminals_.idle());
   if (!busy && !reset_.read()) return;
   fabric_.skip(present_cycle() - fabric_.now());
   clock_.write(true);
   if (busy) schedule_edge();
+}
+
+/// Whether nothing in the fabric can move until a full target takes a request. The clock may then stop.
+bool Carrier::waits_for_targets(Cycle now) {
+  constexpr Cycle kLookInterval = 1024;  // for long stalls in one part of a fabric that is otherwise moving
+  const FabricContext& context = fabric_.context();
+  if (!push_back_.holding() || !push_back_.up_to_date() || !starting_.empty() || !context.wires.quiet() ||
+      context.receivers_busy)
+    last_motion_ = now;
+  push_back_.update(now);
+
+  // A head may pass through its router's pipeline, and lose every VC but the last, with the wires quiet.
+  const bool standstill = now - last_motion_ > 2 * Cycle{context.params.head_delay() + context.params.vcs};
+  if (!push_back_.holding() || (!standstill && now % kLookInterval != 0)) return false;
+  const std::vector<PendingRequest> pending = pending_requests();
+  const Cycle deadline = push_back_.end_long_stalls(pending, now);
+  if (deadline <= now || (standstill && push_back_.make_way_for_bridges(pending))) {
+    last_motion_ = now;
+    return false;
+  }
+  if (standstill && deadline != kNever)
+    edge_.notify(sc_core::sc_time::from_value(period_.value() * (deadline - now)));
+  return standstill;
+}
+
+/// The oldest between each pair of terminals.
+std::vector<PendingRequest> Carrier::pending_requests() const {
+  std::vector<PendingRequest> pending;
+  for (const auto& [flow, queue] : flows_) {
+    const auto& [source, destination, set] = flow;
+    if (set == kRequests) pending.push_back({source, destination, queue.front().start});
+  }
+  return pending;
 }
 
 void Carrier::begin_sending(Cycle now) {
@@ -88,8 +128,11 @@ void Carrier::flit_delivered(const Packet& packet, bool tail, Cycle /*now*/) {
   --progress.packets_to_arrive;
   const auto flow = flows_.find(flow_of(progress.transfer));
   std::list<Progress>& queue = flow->second;
-  for (; !queue.empty() && queue.front().packets_to_arrive == 0; queue.pop_front())
-    agenda_.post(std::move(queue.front().transfer.delivered));
+  for (; !queue.empty() && queue.front().packets_to_arrive == 0; queue.pop_front()) {
+    Transfer& transfer = queue.front().transfer;
+    if (transfer.set == kResponses) push_back_.response_arrived(transfer.destination);
+    agenda_.post(std::move(transfer.delivered));
+  }
   if (queue.empty()) flows_.erase(flow);
 }
 

@@ -1,7 +1,7 @@
 // Carries transfers of any length between terminals, in order, over a fabric that it clocks only when busy.
 //
-// A terminal takes every flit as it comes and puts transfers back in order afterwards, so a transfer that
-// waits for an earlier one holds nothing in the fabric.
+// A terminal puts transfers back in order after it has taken their flits, so a transfer that waits for an
+// earlier one holds nothing in the fabric.
 #pragma once
 
 #include <list>
@@ -11,12 +11,9 @@
 
 #include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/hw/tlm/agenda.hpp"
+#include "flitwave/hw/tlm/push_back.hpp"
 
 namespace flitwave::bridge {
-
-inline constexpr VcSet kRequests = 0;
-inline constexpr VcSet kResponses = 1;
-inline constexpr unsigned kVcSets = 2;
 
 struct Transfer {
   TerminalId source = 0;
@@ -29,15 +26,17 @@ struct Transfer {
 
 class Carrier final : public sc_core::sc_module, private TerminalClient {
  public:
-  /// The router's longest_packet must be at least 2.
-  Carrier(const sc_core::sc_module_name& name, const FabricParams& params, const sc_core::sc_time& period,
-          Agenda& agenda);
+  /// The router's longest_packet must be at least 2, and each bounded target one of the fabric's receivers.
+  Carrier(const sc_core::sc_module_name& name, const InterconnectParams& params, Agenda& agenda);
 
   const Fabric& fabric() const { return fabric_; }
   const sc_core::sc_time& period() const { return period_; }
 
   /// It starts at the first clock edge after the present time, so the order of processes never matters.
   void send(Transfer transfer);
+
+  /// Likewise takes effect at the first clock edge after the present time.
+  void set_backlog(TerminalId target, Backlog backlog);
 
  private:
   struct Progress {
@@ -57,6 +56,8 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
 
   void drive_clock();
   void schedule_edge();
+  bool waits_for_targets(Cycle now);
+  std::vector<PendingRequest> pending_requests() const;
   Cycle present_cycle() const { return sc_core::sc_time_stamp().value() / period_.value(); }
   FlitCount data_flits_per_packet() const { return fabric_.context().params.longest_packet - 1; }
   std::list<Progress*>& lane(TerminalId terminal, VcSet set) { return lanes_[terminal * kVcSets + set]; }
@@ -68,6 +69,8 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
   sc_core::sc_event edge_;
   Fabric fabric_;
   Terminals terminals_;
+  PushBack push_back_;
+  Cycle last_motion_ = 0;
 
   std::map<Flow, std::list<Progress>> flows_;          // every transfer under way, oldest first
   std::list<Progress*> starting_;                      // those that wait for their first edge

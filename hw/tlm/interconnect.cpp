@@ -15,6 +15,9 @@ void validate_bus(const InterconnectParams& params) {
     throw ParameterError("clock_period", "expected a clock_period above zero");
   if (params.max_outstanding == 0)
     throw ParameterError("max_outstanding", "expected max_outstanding of at least 1");
+  if (params.max_backlog == 0) throw ParameterError("max_backlog", "expected max_backlog of at least 1");
+  if (params.max_stall_cycles == 0)
+    throw ParameterError("max_stall_cycles", "expected max_stall_cycles of at least 1");
   if (params.fabric.router.flit_bytes == 0)
     throw ParameterError("flit_bytes", "expected flit_bytes of at least 1");
   if (params.max_packet_flits < 2 || params.max_packet_flits > kMaxFlits) {
@@ -24,25 +27,26 @@ void validate_bus(const InterconnectParams& params) {
 }
 
 /// Refuses bad parameters before any process exists: the kernel cannot forget one.
-FabricParams bus_fabric(const InterconnectParams& params) {
+InterconnectParams completed(InterconnectParams params) {
   validate_bus(params);
-  FabricParams fabric = params.fabric;
+  FabricParams& fabric = params.fabric;
   RouterParams& router = fabric.router;
   router.vc_sets = bridge::kVcSets;
   router.longest_packet = params.max_packet_flits;
   // A buffer too small for a header and one flit of data is then refused by the router.
   if (router.moves_whole_packets() && router.buffer_flits)
     router.longest_packet = std::clamp<FlitCount>(*router.buffer_flits, 2, params.max_packet_flits);
-  router.validate(*fabric.routing);
-  return fabric;
+  fabric.validate();
+  for (const TerminalId terminal : bridge::bounded_targets(params)) fabric.receivers.try_emplace(terminal);
+  return params;
 }
 
 }  // namespace
 
 struct InterconnectBase::Parts {
-  Parts(const InterconnectParams& params, const FabricParams& fabric)
-      : map(params.address_map, fabric.routing->topology().terminals()),
-        carrier("carrier", fabric, params.clock_period, agenda) {
+  explicit Parts(const InterconnectParams& params)
+      : map(params.address_map, params.fabric.routing->topology().terminals()),
+        carrier("carrier", params, agenda) {
     for (TerminalId id = 0; id < carrier.fabric().topology().terminals(); ++id) {
       targets.emplace_back(id, carrier, agenda);
       initiators.emplace_back(id, params.max_outstanding, map, targets, carrier, agenda);
@@ -57,7 +61,7 @@ struct InterconnectBase::Parts {
 };
 
 InterconnectBase::InterconnectBase(const sc_core::sc_module_name& name, const InterconnectParams& params)
-    : sc_module(name), parts_(std::make_unique<Parts>(params, bus_fabric(params))) {}
+    : sc_module(name), parts_(std::make_unique<Parts>(completed(params))) {}
 
 InterconnectBase::~InterconnectBase() = default;
 

@@ -23,6 +23,7 @@ struct AddressRegion {
   TerminalId terminal = 0;
   bool subtract_base = true;  // the target sees offsets into the region
   TargetStyle style = TargetStyle::as_initiator;
+  bool pushes_back = true;  // false lets any number of requests wait at its terminal
 };
 
 struct InterconnectParams {
@@ -31,6 +32,9 @@ struct InterconnectParams {
   std::vector<AddressRegion> address_map;
   unsigned max_outstanding = 16;    // transactions under way from each initiator
   FlitCount max_packet_flits = 17;  // with the header; longer data takes several packets
+  unsigned max_backlog = 8;         // requests that wait at a target's terminal before it stops taking more
+  unsigned max_stall_cycles =
+      100'000;  // a full target that blocks others for so long is taken to be deadlocked
 };
 
 /// The part of an Interconnect that does not depend on the width of its sockets.

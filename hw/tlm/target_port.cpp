@@ -4,6 +4,7 @@ namespace flitwave::bridge {
 
 void TargetPort::serve(Job job) {
   arrived_.push_back(std::move(job));
+  report_backlog();
   offer_next();
 }
 
@@ -24,10 +25,18 @@ void TargetPort::offer_next() {
 void TargetPort::call_blocking(const Job& job) {
   Payload& payload = job.transaction->payload;
   sc_core::sc_time delay;
-  if (job.transaction->blocking) end_request(payload, delay);
+  const TerminalId source = job.transaction->source;
+  if (job.transaction->blocking) {
+    if (++calls_[source] > 1) ++extra_calls_;
+    end_request(payload, delay);
+  }
   (*socket_)->b_transport(payload, delay);
   respond(job, delay, false);
-  if (!job.transaction->blocking) end_request(payload, delay);
+  if (!job.transaction->blocking) return end_request(payload, delay);
+  agenda_.post(delay, [this, source] {
+    if (--calls_[source] > 0) --extra_calls_;
+    report_backlog();
+  });
 }
 
 void TargetPort::call_non_blocking(const Job& job) {
@@ -67,6 +76,7 @@ void TargetPort::end_request(const Payload& payload, const sc_core::sc_time& del
   open_request_ = nullptr;
   agenda_.post(delay, [this] {
     offering_ = false;
+    report_backlog();
     offer_next();
   });
 }
@@ -82,6 +92,10 @@ void TargetPort::respond(Job job, const sc_core::sc_time& delay, bool needs_end_
     const unsigned bytes = payload.is_read() && payload.is_response_ok() ? payload.get_data_length() : 0;
     carrier_.send({terminal_, job.transaction->source, kResponses, bytes, sent, job.answered});
   });
+}
+
+void TargetPort::report_backlog() {
+  carrier_.set_backlog(terminal_, {arrived_.size() + (offering_ ? 1 : 0), extra_calls_});
 }
 
 }  // namespace flitwave::bridge

@@ -39,6 +39,7 @@ class TargetPort final : public tlm::tlm_bw_transport_if<> {
   void take_phase(Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
   void end_request(const Payload& payload, const sc_core::sc_time& delay);
   void respond(Job job, const sc_core::sc_time& delay, bool needs_end_resp);
+  void report_backlog();
 
   TerminalId terminal_;
   Carrier& carrier_;
@@ -50,6 +51,9 @@ class TargetPort final : public tlm::tlm_bw_transport_if<> {
   std::unordered_map<const Payload*, Job> unanswered_;  // those offered with BEGIN_REQ
   const Payload* open_request_ = nullptr;
   bool offering_ = false;  // until the annotated time at which the open request ends
+
+  std::unordered_map<TerminalId, unsigned> calls_;  // of blocking initiators that are in the target
+  std::size_t extra_calls_ = 0;                     // those beyond the first of each
 };
 
 }  // namespace flitwave::bridge

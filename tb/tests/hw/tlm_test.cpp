@@ -106,6 +106,20 @@ TEST(Tlm, ReadsBackWhatItWroteThroughTinyBuffersThatHoldWholePackets) {
   expect_to_read_back(params);
 }
 
+TEST(Tlm, ReadsBackWhatItWroteWithTheShortestBacklogAndSlowTerminals) {
+  InterconnectParams params = hyperx_bus(make_ugal_routing);
+  params.max_backlog = 1;
+  params.fabric.router.shared_flits = 3;
+  params.fabric.receivers = {{0, {.rate = 0.3}}, {4, {.rate = 0.6, .buffer_flits = 1}}};
+  expect_to_read_back(params);
+}
+
+TEST(Tlm, ReadsBackWhatItWroteThroughDeflectionSwitches) {
+  InterconnectParams params = hyperx_bus();
+  params.fabric.router.switching = Switching::deflection;
+  expect_to_read_back(params);
+}
+
 TEST(Tlm, ALoneTransactionFollowsTheTimingContract) {
   const InterconnectParams params = hyperx_bus();
   Platform platform(params);
@@ -244,6 +258,10 @@ TEST(Tlm, BadParametersAreRefusedByCause) {
   expect_refusal("names terminal 16", [](auto& params) { params.address_map[0].terminal = 16; });
   expect_refusal("clock_period", [](auto& params) { params.clock_period = sc_core::SC_ZERO_TIME; });
   expect_refusal("max_outstanding", [](auto& params) { params.max_outstanding = 0; });
+  expect_refusal("max_backlog", [](auto& params) { params.max_backlog = 0; });
+  expect_refusal("max_stall_cycles", [](auto& params) { params.max_stall_cycles = 0; });
+  expect_refusal("from 0 to 15, found 16", [](auto& params) { params.fabric.receivers[16] = {}; });
+  expect_refusal("expected a rate", [](auto& params) { params.fabric.receivers[1].rate = 0; });
   expect_refusal("max_packet_flits", [](auto& params) { params.max_packet_flits = 1; });
   expect_refusal("flit_bytes", [](auto& params) { params.fabric.router.flit_bytes = 0; });
   expect_refusal("no routing", [](auto& params) { params.fabric.routing = nullptr; });
