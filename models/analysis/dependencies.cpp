@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "flitwave/models/analysis/every_route.hpp"
 #include "flitwave/models/analysis/short_cycle.hpp"
 
 namespace flitwave {
@@ -15,18 +16,6 @@ unsigned words_per_row(const Routing& routing) {
   for (RouterId router = 0; router < topology.routers(); ++router)
     most = std::max(most, topology.ports(router));
   return (most * routing.traits().vc_classes + kWordBits - 1) / kWordBits;
-}
-
-/// A leg starts afresh at its intermediate, whichever port it came in by. So one arrival in each class stands
-/// for all, and the two legs are traced apart rather than once for each intermediate and destination.
-void add_turns(std::span<const LegTracer::State> arrivals, RouterId routers,
-               std::vector<LegTracer::State>& entries) {
-  std::vector<ClassMask> seen(routers);
-  for (const LegTracer::State& arrival : arrivals) {
-    if ((seen[arrival.at.router] & bit(arrival.vc_class)) != 0) continue;
-    seen[arrival.at.router] |= bit(arrival.vc_class);
-    entries.push_back({arrival.at, arrival.vc_class, Leg::turning});
-  }
 }
 
 }  // namespace
@@ -43,39 +32,8 @@ ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& w
       classes_(routing.traits().vc_classes),
       words_(words_per_row(routing)),
       rows_(row(wiring.channels() + routing.topology().routers(), 0)) {
-  const Intermediates intermediates = routing.traits().intermediates;
-  LegTracer tracer(routing, wiring);
-  std::vector<State> arrivals;
-  if (intermediates != Intermediates::never) arrivals = trace_outbound_legs(tracer);
-
-  // Where every packet has an intermediate, one that heads straight for its destination drew its own router.
-  std::vector<RouterId> sources = wiring.sources;
-  std::erase_if(sources, [&](RouterId source) {
-    const std::vector<RouterId>& pool = wiring.pools[wiring.pool_of[wiring.place_of_source[source]]];
-    return intermediates == Intermediates::always && !std::ranges::binary_search(pool, source);
-  });
-  std::vector<State> entries =
-      tracer.starting_at(sources, intermediates == Intermediates::always ? Leg::turning : Leg::direct);
-  add_turns(arrivals, wiring.routers(), entries);
-  for (const RouterId destination : wiring.destinations)
-    tracer.trace(destination, entries,
-                 [this](const State& state, const Route& route) { record(state, route); });
-  join_legs(arrivals);
-}
-
-/// Returns the ways of arriving at an intermediate.
-std::vector<LegTracer::State> ChannelDependencies::trace_outbound_legs(LegTracer& tracer) {
-  std::vector<State> arrivals;
-  for (const RouterId intermediate : wiring_.intermediates) {
-    const std::vector<State> entries =
-        tracer.starting_at(wiring_.sources_by_way_of(intermediate), Leg::outbound);
-    tracer.trace(intermediate, entries,
-                 [this](const State& state, const Route& route) { record(state, route); });
-    for (const State& state : tracer.states().subspan(entries.size())) {
-      if (state.at.router == intermediate) arrivals.push_back(state);
-    }
-  }
-  return arrivals;
+  join_legs(trace_every_route(routing, wiring,
+                              [this](const State& state, const Route& route) { record(state, route); }));
 }
 
 inline void ChannelDependencies::record(const State& state, const Route& route) {

@@ -33,7 +33,6 @@ class ChannelDependencies {
  private:
   using State = LegTracer::State;
 
-  std::vector<State> trace_outbound_legs(LegTracer& tracer);
   void record(const State& state, const Route& route);
   void join_legs(std::span<const State> arrivals);
 
