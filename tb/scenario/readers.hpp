@@ -45,6 +45,9 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
 /// Fails if the scenario lists any receivers, which `what` has no use for.
 void refuse_receivers(const Section& root, std::string_view what);
 
+/// Adds to `scenario.warnings`. The fabric must be read already.
+void warn_of_shallow_buffers(Scenario& scenario);
+
 /// Reads `steps` and the routing keys of that model, and fits the traffic to it. The fabric must be read
 /// already.
 void read_steps(Section& root, Scenario& scenario);

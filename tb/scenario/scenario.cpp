@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/durations.hpp"
@@ -54,20 +53,6 @@ void read_waves(Section& root, const Topology& topology, WaveParams& waves) {
   root.record("waves", section.resolved());
 }
 
-void warn_of_shallow_buffers(Scenario& scenario) {
-  const RouterParams& router = scenario.fabric.router;
-  if (!router.buffer_flits || router.bufferless()) return;
-  const Delay loop = router.output_timing(longest_delays(scenario.topology(), 1)).credit_loop();
-  const FlitCount depth = *router.buffer_flits + router.shared_flits;
-  if (depth >= loop) return;
-  const double per_link =
-      (*router.buffer_flits * router.vcs + router.shared_flits) / static_cast<double>(loop);
-  scenario.warnings.push_back(
-      fmt::format("buffers of {} are shallower than the longest credit loop, {} cycles: there, "
-                  "throughput is capped at {:.3g} flits per cycle for one VC and {:.3g} for the link",
-                  counted(depth, "flit"), loop, depth / static_cast<double>(loop), std::min(per_link, 1.0)));
-}
-
 }  // namespace
 
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
@@ -92,6 +77,7 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
   read_schedule(root);
   scenario.plan_schedule = [top = document.root, routing = scenario.fabric.routing] {
     Section sections({top, ""}, keys_of(""));
+    refuse_receivers(sections, "a schedule, which is planned in unit steps");
     return plan_all_to_all(sections, routing->topology());
   };
   read_steps(root, scenario);
