@@ -30,11 +30,12 @@ class Regression {
                       .ended = [this](std::size_t index, const JobResult& result) { add(index, result); },
                       .waiting = [this] { show_progress(); }},
                      options_.workers);
+    print(count_text(reported_) + '\n');
     if (junit_) {
       junit_->write(junit_xml(reported_));
       junit_->commit();
     }
-    print(count_text(reported_) + '\n');
+    standard_output_.commit();
     return exit_code_of(reported_);
   }
 
@@ -45,6 +46,7 @@ class Regression {
     if (suite_.reads(path))
       throw InputError(fmt::format("cannot write {}: it is also a scenario or a trace", path));
     junit_.emplace(path);
+    standard_output_.defer_failure([](const std::string& /*message*/, int /*error*/) { return true; });
   }
 
   RegressJob job(std::size_t index) const {
