@@ -3,13 +3,32 @@ if(NOT TARGET SystemC::systemc)
   find_package(SystemCLanguage CONFIG QUIET)
 endif()
 if(NOT TARGET SystemC::systemc)
-  # Debian ships only a pkg-config file. Its library is built as C++17, and checks at link time that its
-  # users say the same.
+  # Debian ships only a pkg-config file, which does not say that its library is built as C++17.
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(FLITWAVE_SYSTEMC REQUIRED IMPORTED_TARGET systemc)
   add_library(SystemC::systemc INTERFACE IMPORTED)
   target_link_libraries(SystemC::systemc INTERFACE PkgConfig::FLITWAVE_SYSTEMC)
-  target_compile_definitions(SystemC::systemc INTERFACE SC_CPLUSPLUS=201703L)
+  if(NOT SystemC_CXX_STANDARD)
+    set(SystemC_CXX_STANDARD 17)
+  endif()
+endif()
+
+# The C++ standard that SystemC was built with is part of a symbol that every user refers to. Its headers take
+# that from SC_CPLUSPLUS, which may be below the user's own standard but not above it.
+function(flitwave_match_systemc_standard)
+  set(cplusplus_98 199711L)
+  set(cplusplus_11 201103L)
+  set(cplusplus_14 201402L)
+  set(cplusplus_17 201703L)
+  set(cplusplus_20 202002L)
+  if(DEFINED cplusplus_${SystemC_CXX_STANDARD})
+    target_compile_definitions(SystemC::systemc INTERFACE SC_CPLUSPLUS=${cplusplus_${SystemC_CXX_STANDARD}})
+  else()  # a later standard, whose number depends on the compiler
+    target_compile_features(SystemC::systemc INTERFACE cxx_std_${SystemC_CXX_STANDARD})
+  endif()
+endfunction()
+if(SystemC_CXX_STANDARD)
+  flitwave_match_systemc_standard()
 endif()
 
 if(NOT TARGET fmt::fmt)

@@ -1,5 +1,9 @@
 # The testbench and the flitwave program, with the libraries that only they need.
 find_package(yaml-cpp REQUIRED)
+set(yaml_cpp yaml-cpp::yaml-cpp)
+if(NOT TARGET ${yaml_cpp})
+  set(yaml_cpp yaml-cpp)  # its name before version 0.8
+endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED)
@@ -11,7 +15,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 flitwave_layer(tb)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE yaml-cpp Boost::headers BZip2::BZip2 PkgConfig::ISAL)
+  PRIVATE ${yaml_cpp} Boost::headers BZip2::BZip2 PkgConfig::ISAL)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
