@@ -38,11 +38,12 @@ def draw_bar(chart: Chart, metric: Metric, row: Group, index: int) -> str:
     if found is None:
         return "no result"
     saturated = metric is not SATURATION and row.saturated()
-    chart.axes.barh(index, found.mean, 0.62, color="white" if saturated else COLOURS[5],
-                    edgecolor=COLOURS[0], gid=f"bar-{index}")
-    if found.low < found.high:
+    unsettled = metric is not SATURATION and row.unsettled()
+    chart.axes.barh(index, found.mean, 0.62, color="white" if saturated or unsettled else COLOURS[5],
+                    edgecolor=COLOURS[0], hatch="///" if unsettled else None, gid=f"bar-{index}")
+    if found.low < found.high and not unsettled:
         chart.axes.plot([found.low, found.high], [index, index], color="black", linewidth=1.2)
-    return rounded(found.mean) + (" (saturated)" if saturated else "")
+    return rounded(found.mean) + (" (saturated)" if saturated else " (unsettled)" if unsettled else "")
 
 
 def storage_plots(sweep: Sweep) -> list[Plot]:

@@ -2,7 +2,7 @@
 import math
 from typing import Any
 
-from .figure import COLOURS, GREY, MARKERS, Chart
+from .figure import COLOURS, GREY, MARKERS, QUESTION_MARK, Chart
 from .metrics import BOUND_NAMES, IDEAL, IDEAL_LOAD, LATENCY, RATE, THROUGHPUT, Metric
 from .page import Plot
 from .sweep import LOAD, Estimate, Group, Sweep
@@ -14,13 +14,15 @@ UNITS = {"routing.bias": "cycles", "topology.link_delay": "cycles", "topology.te
 BOUND_STYLE = {"linestyle": ":", "linewidth": 1.3}
 LIMIT_STYLE = {"linestyle": "--", "linewidth": 1}
 OFF_SCALE_STYLE = {"linestyle": "", "marker": 6, "markersize": 7}  # 6 is a caret that points up
+UNSETTLED_STYLE = {"linestyle": "", "marker": QUESTION_MARK, "markersize": 10, "markeredgewidth": 0}
 
 
 def axis_top(metric: Metric, curves: list[list[Group]], along_load: bool) -> float:
     """High enough for the stable points, but not for a latency that has diverged."""
     measured = [[(step, found) for step in curve if (found := step.estimate(metric.key))] for curve in curves]
     every = [found.high for curve in measured for _, found in curve]
-    stable = [[found for step, found in curve if not step.saturated()] for curve in measured]
+    stable = [[found for step, found in curve if not (step.saturated() or step.unsettled())]
+              for curve in measured]
     top = max(every, default=0)
     if metric.diverges and any(stable):
         floor = max(min(found.mean for found in curve) for curve in stable if curve)
@@ -89,11 +91,19 @@ class Curves:
         found = [step.estimate(self.metric.key) or gap for step in steps]
         xs, ys = [self.position(step) for step in steps], [estimate.mean for estimate in found]
         style: dict[str, Any] = {"color": COLOURS[index], "marker": MARKERS[index], "markersize": 5.5}
-        line, = chart.axes.plot(xs, ys, gid=f"series-{index}", **style)
+        sure = [math.nan if step.unsettled() else y for step, y in zip(steps, ys)]
+        line, = chart.axes.plot(xs, sure, gid=f"series-{index}", **style)
         label = series.label() or self.metric.title.lower()
         chart.legend[label + (" (no result)" if all(map(math.isnan, ys)) else "")] = line
 
-        settled = [not (self.metric.diverges and step.saturated()) for step in steps]
+        unsettled = [(x, y) for x, y, step in zip(xs, ys, steps) if step.unsettled() and y <= self.top]
+        if any(step.unsettled() for step in steps):
+            chart.axes.plot(xs, ys, color=COLOURS[index], alpha=0.3, linewidth=1, gid=f"faint-{index}")
+        if unsettled:
+            chart.axes.plot(*zip(*unsettled), color=COLOURS[index], gid=f"unsettled-{index}",
+                            **UNSETTLED_STYLE)
+
+        settled = [not (step.unsettled() or self.metric.diverges and step.saturated()) for step in steps]
         chart.axes.fill_between(xs, [each.low for each in found], [each.high for each in found], settled,
                                 color=COLOURS[index], alpha=0.2, linewidth=0, gid=f"band-{index}")
         saturated = [(x, y) for x, y, step in zip(xs, ys, steps) if step.saturated() and y <= self.top]
@@ -112,6 +122,8 @@ class Curves:
         drawn = {line.get_gid().split("-")[0] for line in chart.axes.lines}
         if "hollow" in drawn:
             chart.explain("saturated", linestyle="", marker="o", markerfacecolor="white")
+        if "unsettled" in drawn:
+            chart.explain("unsettled", **UNSETTLED_STYLE)
         if "above" in drawn:
             chart.explain("above the axis", **OFF_SCALE_STYLE)
 

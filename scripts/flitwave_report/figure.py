@@ -7,6 +7,7 @@ from typing import Any
 import matplotlib  # type: ignore
 from matplotlib.figure import Figure  # type: ignore
 from matplotlib.lines import Line2D  # type: ignore
+from matplotlib.textpath import TextPath  # type: ignore
 from matplotlib.ticker import FuncFormatter, MaxNLocator  # type: ignore
 
 from .output import signature
@@ -15,6 +16,7 @@ from .page import Plot
 # Okabe and Ito's colours for colour-blind readers, with a wine red for their yellow, which is faint on white.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255"]
 MARKERS = "osDvPX*<"  # none points up, which means "above the axis"
+QUESTION_MARK = TextPath((-2.5, -3.7), "?", size=10, prop="DejaVu Sans:bold")  # centred, as a marker
 GREY = "#666666"
 WIDTH_INCHES = 7.2
 LEGEND_CHARACTERS = 90  # that fit in this width

@@ -1,5 +1,6 @@
 """Puts a page and its plots on disk."""
 import os
+import re
 import shutil
 import signal
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from .page import Page
 from .stored import ReportError
+
+PART_NAME_LETTERS = 50  # so that the name of a file being written stays within the limit on names
 
 
 def signature(name: str) -> str:
@@ -37,6 +40,17 @@ def signals_held() -> Iterator[None]:
             signal.raise_signal(number)
 
 
+def remove_abandoned_parts(folder: Path, names: str) -> None:
+    """Removes what a killed report was writing, for the files whose names match a regular expression."""
+    for part in folder.glob(".*.part"):
+        if match := re.fullmatch(rf"\.(?:{names})\.(\d{{1,9}})\.part", part.name):
+            with suppress(OSError):
+                try:
+                    os.kill(int(match[1]), 0)
+                except ProcessLookupError:
+                    part.unlink()
+
+
 def write_together(files: dict[Path, bytes]) -> None:
     """No file is replaced until all are written whole. A symbolic link is written through."""
     staged: dict[Path, Path] = {}
@@ -45,7 +59,7 @@ def write_together(files: dict[Path, bytes]) -> None:
             target = Path(os.path.realpath(path))
             if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
                 raise ReportError(f"cannot write {path}: it is not a writable file")
-            staged[target] = target.with_name(f".{target.name[:50]}.{os.getpid()}.part")
+            staged[target] = target.with_name(f".{target.name[:PART_NAME_LETTERS]}.{os.getpid()}.part")
             staged[target].write_bytes(content)
             if target.exists():
                 shutil.copymode(target, staged[target])
@@ -66,6 +80,9 @@ def write_report(page: Page, path: Path, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise ReportError(f"cannot make the folder {folder}: {error.strerror}") from error
+    target = Path(os.path.realpath(path))
+    remove_abandoned_parts(folder, r".*\.svg")
+    remove_abandoned_parts(target.parent, re.escape(target.name[:PART_NAME_LETTERS]))
     try:
         write_together(plots | {path: page.html().encode()})
     except ReportError:

@@ -9,6 +9,8 @@ from .stored import Record, as_text, flatten, rounded
 BUSIEST_LINKS = 10
 STATUS_NOTES = {
     "saturated": "the fabric cannot carry the load, so latency depends on the run's length",
+    "unsettled": "the window was too short to tell, or the fabric was still filling, so the figures are not "
+                 "to be trusted",
     "deadlock": "the figures cover only the cycles before the run was stopped",
     "check_failed": "the hardware broke one of its own checks",
     "interrupted": "the figures cover only the cycles before the signal",
@@ -38,6 +40,11 @@ def fabric_name(scenario: Record) -> str:
 def add_summary(page: Page, results: Record) -> None:
     status = results["status"]
     page.add("p", f"Status: {status}" + (f"; {STATUS_NOTES[status]}." if status in STATUS_NOTES else "."))
+    if reason := results.get("reason"):
+        page.add("p", f"Reason: {reason}.")
+    if window := results.get("window"):
+        page.add("p", f"Measurement window: {window['to'] - window['from']:,} cycles, from cycle "
+                      f"{window['from']:,}.")
     settings = flatten(results["scenario"])
     page.add("p", ", ".join(f"{key} = {as_text(settings[key])}" for key in (
         "routing.algorithm", "router.vcs", "router.buffer_flits", "traffic.pattern", "traffic.load",

@@ -14,7 +14,7 @@ TERMINALS = "terminals"  # a result of the step model
 
 
 def has_result(point: Record) -> bool:
-    return point["status"] in ("ok", "saturated")
+    return point["status"] in ("ok", "saturated", "unsettled")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class Group:
 
     def saturated(self) -> bool:
         return any(point["status"] == "saturated" for point in self.points)
+
+    def unsettled(self) -> bool:
+        """Whether a point could not tell, and none showed that these settings are saturated."""
+        return not self.saturated() and any(point["status"] == "unsettled" for point in self.points)
 
     def estimate(self, key: str) -> Estimate | None:
         """The points' mean, in a band that spans them and their confidence intervals."""

@@ -17,8 +17,8 @@ CAPTIONS = {
     MAKESPAN: "The cycle of the workload's last delivery.",
     LATENCY: "From a packet's creation to its tail's arrival. Bands and whiskers give the 95% confidence "
              "interval; with several seeds, they span every seed's interval around the seeds' mean. "
-             "A saturated point's latency depends on the run's length, so it does not set the scale. "
-             "A bound that several curves share is grey.",
+             "The latency of a saturated or unsettled point depends on the run's length, so it does not set "
+             "the scale. A bound that several curves share is grey.",
     THROUGHPUT: "What the fabric delivered.",
     TAIL: "One packet in a hundred took longer than this.",
     DETOURS: "The packets that took more hops than the minimum.",
@@ -72,15 +72,14 @@ def add_configurations(page: Page, sweep: Sweep) -> None:
         add_table(page, sweep.configurations, measured | fixed)
 
 
-def add_failures(page: Page, points: list[Record], varied: list[str]) -> None:
-    failed = [point for point in points if not has_result(point)]
-    if not failed:
+def list_points(page: Page, heading: str, text: str, points: list[Record], varied: list[str]) -> None:
+    if not points:
         return
-    keys = [key for key in dict.fromkeys([*varied, LOAD]) if any(one.get(key) is not None for one in failed)]
-    page.add_section("Points without a result", "These failed or did not run, and are not in the plots.")
+    keys = [key for key in dict.fromkeys([*varied, LOAD]) if any(one.get(key) is not None for one in points)]
+    page.add_section(heading, text)
     page.add_table([*keys, "Status", "Reason"],
                    ([*(point.get(key) for key in keys), point["status"], point.get("reason") or ""]
-                    for point in failed))
+                    for point in points))
 
 
 def sweep_page(results: Record) -> Page:
@@ -94,6 +93,11 @@ def sweep_page(results: Record) -> Page:
         add_metric(page, sweep, metric)
     if sweep.configurations:
         add_configurations(page, sweep)
-    add_failures(page, sweep.whole.points, results["varied"])
+    points = sweep.whole.points
+    list_points(page, "Unsettled points", "The window was too short to tell, or the fabric was still "
+                "filling. Their figures are in the plots and tables, marked, but are not to be trusted.",
+                [point for point in points if point["status"] == "unsettled"], results["varied"])
+    list_points(page, "Points without a result", "These failed or did not run, and are not in the plots.",
+                [point for point in points if not has_result(point)], results["varied"])
     page.add_scenario(results["scenario"], "The scenario, before any key is varied")
     return page

@@ -73,6 +73,16 @@ class StoredFormats(ReportTest):
         heights = Svg(plots / "latency-distribution.svg").outline("histogram", "y")
         self.assertEqual([round(y) for y in heights[1:-1:2]], self.results["latency_histogram"]["packets"])
 
+    def test_the_reason_and_the_window_are_shown_where_results_have_them(self):
+        self.results["scenario"]["run"] |= {"warmup": "auto", "measure": "auto"}
+        (self.folder / "new.json").write_text(json.dumps(self.results | {
+            "status": "unsettled", "reason": "flow <a> grows", "window": {"from": 4000, "to": 24000}}))
+        self.succeed(ROOT / "scripts/report", "new.json")
+        page = Html(self.folder / "new.html")
+        for words in ("not to be trusted", "Reason: flow <a> grows.", "20,000 cycles, from cycle 4,000"):
+            self.assertIn(words, page.text)
+        self.assertIn(["run.measure", "auto"], page.rows)
+
     def test_a_stored_sweep_is_drawn(self):
         self.succeed(ROOT / "scripts/report", "sweep")
         self.assertIn(self.sweep["command"], Html(self.folder / "sweep/report.html").text)

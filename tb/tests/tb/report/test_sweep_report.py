@@ -2,6 +2,7 @@
 import contextlib
 import io
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -84,6 +85,34 @@ class SweepReport(ReportTest):
         self.assertLess(max(plot.outline("plot-area", "y")), 100)
         self.assert_close([x for x, _ in plot.markers("above-0")], [0.4])
         self.assertIn(["0.3", "5", "deadlock", "stuck"], page.rows)
+
+    def test_unsettled_points_are_marked_and_listed(self):
+        page = self.draw([LOAD], [point({LOAD: 0.1}, 20, latency__ci95=1),
+                                  point({LOAD: 0.2}, 30, latency__ci95=1),
+                                  point({LOAD: 0.3}, 50, "unsettled", latency__ci95=2, reason="link <3>"),
+                                  point({LOAD: 0.4}, 9000, "unsettled", reason="flow a")])
+        plot = self.plot("latency")
+        self.assert_close(plot.markers("series-0"), [(0.1, 20), (0.2, 30)])
+        self.assert_close(plot.markers("unsettled-0"), [(0.3, 50)])
+        self.assert_close([max(plot.outline("band-0", "y"))], [31])
+        self.assertLess(max(plot.outline("plot-area", "y")), 100)
+        self.assertIn("unsettled", plot.texts("legend"))
+        self.assertIn(["0.3", "unsettled", "link <3>"], page.rows)
+        self.assertNotIn("without a result", page.text)
+
+        self.draw(["run.measure"], [point({"run.measure": 100}, 20, "unsettled"),
+                                    point({"run.measure": "auto"}, 30)])
+        self.assertLess({"20 (unsettled)", "30"}, set(self.plot("latency").texts()))
+
+    def test_only_a_killed_reports_part_files_are_removed(self):
+        gone = int(subprocess.check_output(["sh", "-c", "echo $$"]))
+        abandoned = [f".report.html.{gone}.part", f"plots/.tail-latency.svg.{gone}.part"]
+        others = [f".report.html.{os.getppid()}.part", f".notes.{gone}.part"]
+        (self.folder / "plots").mkdir()
+        for name in abandoned + others:
+            (self.folder / name).touch()
+        self.draw([], [point({}, 20)])
+        self.assertCountEqual([part.name for part in self.folder.rglob("*.part")], others)
 
     def test_saturation_by_configuration_and_storage(self):
         self.draw(["router.vcs", "router.buffer_flits"], [
