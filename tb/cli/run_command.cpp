@@ -60,8 +60,9 @@ ExitCode run_command(const RunOptions& options) {
   if (results.hardware_failed()) {
     text.append("\n").append(write_failure_waves(failure_waves_path(options), scenario, simulation, results));
   }
-  outputs.finish(judged, text);
-  if (options.report) write_run_report(*options.report, json_text(judged));
+  outputs.commit(judged, text);
+  if (options.report) outputs.attempt([&] { write_run_report(*options.report, json_text(judged)); });
+  outputs.throw_failures();
   return exit_code_of(judged);
 }
 

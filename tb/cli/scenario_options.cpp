@@ -1,8 +1,10 @@
 #include "flitwave/tb/cli/scenario_options.hpp"
 
 #include <algorithm>
+#include <cerrno>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/streams.hpp"
@@ -42,21 +44,54 @@ fs::path Outputs::claim(const std::string& path) {
 }
 
 OutputFile* Outputs::open(const std::optional<std::string>& path) {
-  return path ? files_.emplace_back(std::make_unique<OutputFile>(claim(*path))).get() : nullptr;
+  return path ? &open_in(groups_.emplace_back(), *path) : nullptr;
 }
 
-void Outputs::write_out(const Json& json) {
+std::function<OutputFile&(const fs::path&)> Outputs::opener() {
+  return [this, &group = groups_.emplace_back()](const fs::path& path) -> OutputFile& {
+    return open_in(group, path);
+  };
+}
+
+OutputFile& Outputs::open_in(std::vector<OutputFile*>& group, const std::string& path) {
+  OutputFile& file = files_.emplace_back(claim(path));
+  group.push_back(&file);
+  file.defer_failure([this](const std::string& message, int error) {
+    if (committing_) return true;
+    if (error == EPIPE && paths_.size() == 1) return false;  // as after `| head`, nobody wants the rest
+    warn_user(message + "; going on, for the other outputs");
+    return true;
+  });
+  return file;
+}
+
+bool Outputs::attempt(const std::function<void()>& write) {
+  try {
+    write();
+    return true;
+  } catch (const InputError& error) {
+    failures_.emplace_back(error.what());
+    if (dynamic_cast<const Interrupted*>(&error) != nullptr) interrupted_ = true;
+    return false;
+  }
+}
+
+void Outputs::commit(const Json& json, const std::string& text) {
+  committing_ = true;
   if (json_ != nullptr) json_->write(json_text(json));
-  for (const auto& file : files_) file->flush();
-}
-
-void Outputs::commit(const std::string& text) {
-  for (const auto& file : files_) file->commit();
+  for (const std::vector<OutputFile*>& group : groups_) attempt([&] { commit_together(group); });
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
-    write_file("-", text);
+    attempt([&] { write_file("-", text); });
   } else {
     tell_user(text);
   }
+}
+
+void Outputs::throw_failures() const {
+  if (failures_.empty()) return;
+  const std::string lines = fmt::format("{}", fmt::join(failures_, "\nflitwave: "));
+  if (interrupted_) throw Interrupted(lines);
+  throw InputError(lines);
 }
 
 }  // namespace flitwave

@@ -1,6 +1,8 @@
 // What the commands that take one scenario have in common.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,7 +21,8 @@ struct ScenarioOptions {
   Scenario load(Model model = Model::hardware) const;
 };
 
-/// A command's outputs. They are opened before the work, so that a bad path costs no time.
+/// A command's outputs. They are opened before the work, so that a bad path costs no time. One that fails
+/// later loses no other: the work goes on, and the failure is thrown once the rest are in place.
 class Outputs {
  public:
   Outputs(const ScenarioOptions& options, const Scenario& scenario);
@@ -33,26 +36,34 @@ class Outputs {
   /// Claims the path and opens it. Null if the option was not given.
   OutputFile* open(const std::optional<std::string>& path);
 
-  /// `open`, for something that has several files.
-  auto opener() {
-    return [this](const std::filesystem::path& path) -> OutputFile& { return *open(path.string()); };
-  }
+  /// `open`, for something that has several files. They are put in place together or not at all.
+  std::function<OutputFile&(const std::filesystem::path&)> opener();
 
-  /// Writes the JSON and all that the files still hold, so that a full disk is found before any is replaced.
-  void write_out(const Json& json);
+  /// Writes an output that is not an open file, and returns whether that worked.
+  bool attempt(const std::function<void()>& write);
 
-  /// Puts every file in place, and prints the text unless standard output is taken.
-  void commit(const std::string& text);
+  /// Writes the JSON, puts the files in place, and prints the text, to standard error if standard output is
+  /// taken.
+  void commit(const Json& json, const std::string& text);
+
+  /// Throws InputError, naming each output that failed, if any did.
+  void throw_failures() const;
 
   void finish(const Json& json, const std::string& text) {
-    write_out(json);
-    commit(text);
+    commit(json, text);
+    throw_failures();
   }
 
  private:
+  OutputFile& open_in(std::vector<OutputFile*>& group, const std::string& path);
+
   std::vector<std::filesystem::path> inputs_;
   std::vector<std::filesystem::path> paths_;
-  std::vector<std::unique_ptr<OutputFile>> files_;
+  std::deque<OutputFile> files_;
+  std::deque<std::vector<OutputFile*>> groups_;
+  std::vector<std::string> failures_;
+  bool committing_ = false;
+  bool interrupted_ = false;
   OutputFile* json_;
 };
 

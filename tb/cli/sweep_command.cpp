@@ -1,6 +1,7 @@
 #include "flitwave/tb/cli/sweep_command.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include <fmt/core.h>
@@ -15,6 +16,7 @@
 #include "flitwave/tb/stats/results_json.hpp"
 #include "flitwave/tb/sweep/folder.hpp"
 #include "flitwave/tb/sweep/plan.hpp"
+#include "flitwave/tb/sweep/report_stamp.hpp"
 #include "flitwave/tb/sweep/slurm.hpp"
 #include "flitwave/tb/sweep/tables.hpp"
 
@@ -74,30 +76,40 @@ class Sweep {
     const FolderClaim claim(folder_);
     handle_signals();
     Outputs outputs(options_, plan_.base());
-    OutputFile& csv = *outputs.open(folder_ / "results.csv");
-    OutputFile& json = *outputs.open(folder_ / "sweep.json");
-    const std::filesystem::path report = outputs.claim(folder_ / "report.html");
+    OutputFile csv(outputs.claim(folder_ / "results.csv"));
+    OutputFile json(outputs.claim(folder_ / "sweep.json"));
+    outputs.claim(folder_ / "report.html");
 
     checker_.save();
+    store_.refresh();
     perform("Searches", plan_.searches());
     perform("Points", plan_.points(store_));
 
     const Json sweep = collect();
-    csv.write(rows_csv(sweep["points"]));
-    json.write(json_text(sweep));
-    outputs.write_out(sweep);
-    remove_sweep_report(folder_);  // it shows older results
-    outputs.commit(fmt::format("{}\nWrote {} to {}\n", sweep_summary(sweep),
-                               counted(sweep["points"].size(), "point"), (folder_ / "results.csv").string()));
-    if (draws && !stop_requested()) {
-      write_sweep_report(folder_);
-      tell_user(fmt::format("Drew {}\n", report.string()));
-    }
+    std::string text = sweep_summary(sweep);
+    const bool has_table = outputs.attempt([&] {
+      csv.write(rows_csv(sweep["points"]));
+      json.write(json_text(sweep));
+      commit_together(std::array{&csv, &json});
+      text += fmt::format("\nWrote {} to {}\n", counted(sweep["points"].size(), "point"),
+                          (folder_ / "results.csv").string());
+    });
+    const bool report_is_stale = has_table && !is_report_current(folder_);
+    if (report_is_stale) remove_sweep_report(folder_);
+    outputs.commit(sweep, text);
+    if (report_is_stale && draws && !stop_requested()) outputs.attempt([&] { draw_report(); });
+    outputs.throw_failures();
     if (!stop_requested()) require_valid_points(sweep["points"]);
     return exit_code_of_rows(sweep["points"]);
   }
 
  private:
+  void draw_report() const {
+    write_sweep_report(folder_);
+    stamp_report(folder_);
+    tell_user(fmt::format("Drew {}\n", (folder_ / "report.html").string()));
+  }
+
   /// A point that passed its check is read again when it runs, and can be refused then.
   void require_valid_points(const Json& rows) const {
     if (const std::optional<std::string> reason = plan_.late_refusal(store_)) {

@@ -38,10 +38,19 @@ std::vector<std::string> loss_phrases(const Json& losses) {
   return phrases;
 }
 
-std::string table_row(std::string_view place, std::string_view in, std::string_view out, const Json& arrival,
-                      const Json& departure, const Json& losses) {
-  const std::string start =
-      fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  ", place, in, out, cell(arrival), cell(departure));
+/// The columns of cycles are as wide as the latest needs.
+std::size_t cycle_width(const Json& explanation) {
+  std::size_t width = std::string_view("Arrives").size();
+  for (const char* key : {"at", "injected"}) width = std::max(width, cell(explanation[key]).size());
+  for (const Json& hop : explanation["hops"])
+    width = std::max({width, cell(hop["arrival"]).size(), cell(hop["departure"]).size()});
+  return width;
+}
+
+std::string table_row(std::size_t width, std::string_view place, std::string_view in, std::string_view out,
+                      const Json& arrival, const Json& departure, const Json& losses) {
+  const std::string start = fmt::format("{:<14} {:<7}{:<7} {:>{}} {:>{}}  ", place, in, out, cell(arrival),
+                                        width, cell(departure), width);
   const std::string row =
       fmt::format("{}{}", start, fmt::join(loss_phrases(losses), fmt::format("\n{:{}}", "", start.size())));
   return fmt::format("{}\n", trim(row));
@@ -52,14 +61,15 @@ std::string hops_table(const Json& explanation) {
   const auto place = [&](const Json& port, const Json& vc) {
     return followed ? cell(port) : fmt::format("{}.{}", cell(port), cell(vc));
   };
+  const std::size_t width = cycle_width(explanation);
   std::string text =
-      fmt::format("{:<15}{:<7}{:<7}{:>8}{:>8}  {}\n",
+      fmt::format("{:<14} {:<7}{:<7} {:>{}} {:>{}}  {}\n",
                   followed ? fmt::format("Flit {} at", cell(explanation["followed_flit"])) : "The head at",
-                  "In", "Out", "Arrives", "Leaves", "Cycles lost");
-  text += table_row(fmt::format("terminal {}", cell(explanation["from"])), "", "", explanation["at"],
+                  "In", "Out", "Arrives", width, "Leaves", width, "Cycles lost");
+  text += table_row(width, fmt::format("terminal {}", cell(explanation["from"])), "", "", explanation["at"],
                     explanation["injected"], explanation["lost_at_source"]);
   for (const Json& hop : explanation["hops"]) {
-    text += table_row(fmt::format("router {}", cell(hop["router"])), place(hop["port"], hop["vc"]),
+    text += table_row(width, fmt::format("router {}", cell(hop["router"])), place(hop["port"], hop["vc"]),
                       place(hop["output"], hop["output_vc"]), hop["arrival"], hop["departure"], hop["lost"]);
   }
   if (followed)
@@ -78,7 +88,7 @@ std::string decision_table(const Json& hop) {
         !each["intermediate"].is_null()
             ? fmt::format("detour via {}", cell(each["intermediate"]))
             : fmt::format("{} to {}", each["detour"] == true ? "detour" : "minimal", cell(each["next"]));
-    text += fmt::format("  {:<22}{:>5}{:>12.6g}{:>6}{:>7}{:>9.6g}{}\n", route, cell(each["port"]),
+    text += fmt::format("  {:<22}{:>5} {:>11.6g} {:>5} {:>6} {:>8.6g}{}\n", route, cell(each["port"]),
                         each["congestion"].get<double>(), cell(each["hops"]), cell(each["delay"]),
                         each["weight"].get<double>(), each["chosen"] == true ? "  <- chosen" : "");
   }

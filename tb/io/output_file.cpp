@@ -1,7 +1,6 @@
 #include "flitwave/tb/io/output_file.hpp"
 
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <set>
 #include <utility>
@@ -27,19 +26,22 @@ std::set<fs::path>& staging_files() {
 
 OutputFile::OutputFile(const fs::path& path) : name_(is_standard_output(path) ? "standard output" : path) {
   if (is_standard_output(path)) {
-    descriptor_ = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    file_.descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (is_stream(path)) {
-    descriptor_ = open_stream(path);
+    file_.descriptor = open_stream(path);
   } else {
     open_beside_target();
   }
-  if (descriptor_ < 0) fail(errno);
+  if (file_.descriptor < 0) fail(errno);
 }
 
-OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!staging_.empty()) unlink(staging_.c_str());
-  staging_files().erase(staging_);
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::discard() {
+  if (!file_.path.empty()) unlink(file_.path.c_str());
+  if (file_.descriptor >= 0) close(file_.descriptor);
+  staging_files().erase(file_.path);
+  file_ = {};
 }
 
 void OutputFile::remove_all_unfinished() {
@@ -47,7 +49,6 @@ void OutputFile::remove_all_unfinished() {
 }
 
 void OutputFile::open_beside_target() {
-  constexpr mode_t kReadAndWrite = 0666;
   std::error_code error;
   const fs::file_status existing = fs::status(name_, error);
   if (name_.empty()) fail(ENOENT);
@@ -55,10 +56,12 @@ void OutputFile::open_beside_target() {
   if (fs::exists(existing) && access(name_.c_str(), W_OK) != 0) fail(errno);
   target_ = fs::weakly_canonical(name_, error);  // write through a symbolic link, not over it
   if (error) fail(error.value());
-  staging_ = target_.parent_path() / fmt::format(".{:.200}.{}.part", target_.filename().string(), getpid());
-  staging_files().insert(staging_);
-  descriptor_ = open(staging_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadAndWrite);
-  if (descriptor_ >= 0 && fs::exists(existing)) fs::permissions(staging_, existing.permissions(), error);
+  file_ = create_part_file(target_);
+  if (file_.descriptor >= 0) staging_files().insert(file_.path);
+}
+
+void OutputFile::defer_failure(std::function<bool(const std::string&, int)> carry_on) {
+  carry_on_ = std::move(carry_on);
 }
 
 void OutputFile::write(std::string_view text) {
@@ -74,23 +77,42 @@ void OutputFile::flush() {
 }
 
 void OutputFile::send(std::string_view text) {
-  const int error = cut_short_ ? 0 : write_fully(descriptor_, text);
+  const int error = cut_short_ || failure_ ? 0 : write_fully(file_.descriptor, text);
   if (error == 0) return;
-  if (error != EINTR) fail(error);
+  if (error != EINTR) return give_up(message_for(error), error);
   cut_short_ = true;
   warn_user(fmt::format("{} is cut short, as nothing is reading it", name_.string()));
 }
 
-void OutputFile::commit() {
-  flush();
-  if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  if (!staging_.empty() && std::rename(staging_.c_str(), target_.c_str()) != 0) fail(errno);
-  staging_files().erase(staging_);
-  staging_.clear();
+void OutputFile::give_up(const std::string& message, int error) {
+  if (failure_) return;
+  failure_ = message;
+  discard();  // which may give the other outputs the room that they need
+  if (!carry_on_ || !carry_on_(message, error)) throw InputError(message);
 }
 
-void OutputFile::fail(int error) const {
-  throw InputError(fmt::format("cannot write {}: {}", name_.string(), std::strerror(error)));
+void OutputFile::commit() {
+  flush();
+  if (failure_) throw InputError(*failure_);
+  if (!file_.path.empty()) {
+    if (const int error = rename_part_file(file_, target_); error != 0) fail(error);
+    staging_files().erase(std::exchange(file_.path, {}));
+  }
+  if (close(std::exchange(file_.descriptor, -1)) != 0) fail(errno);
+}
+
+std::string OutputFile::message_for(int error) const {
+  return fmt::format("cannot write {}: {}", name_.string(), std::strerror(error));
+}
+
+void OutputFile::fail(int error) const { throw InputError(message_for(error)); }
+
+void commit_together(std::span<OutputFile* const> files) {
+  for (OutputFile* const file : files) {
+    file->flush();
+    if (const std::optional<std::string>& failure = file->failure()) throw InputError(*failure);
+  }
+  for (OutputFile* const file : files) file->commit();
 }
 
 void write_file(const fs::path& path, std::string_view text) {

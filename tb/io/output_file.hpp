@@ -2,14 +2,19 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "flitwave/tb/io/part_file.hpp"
 
 namespace flitwave {
 
 /// Writes beside the target and renames on `commit`, so a failure leaves any earlier file as it was. A stream
 /// is written directly; once a stop is requested, one that nobody reads is cut short with a warning, so that
-/// other outputs can be finished. Every failure throws InputError.
+/// other outputs can be finished. A failure throws InputError.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -17,11 +22,17 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  void write(std::string_view text);
+  /// For work that has other outputs. `carry_on` hears of a failure, with its error number. If it returns
+  /// true, further text is dropped, and only `commit` throws.
+  void defer_failure(std::function<bool(const std::string& message, int error)> carry_on);
+  const std::optional<std::string>& failure() const { return failure_; }
 
-  /// Finds a full disk. Flush all files that belong together before committing any.
+  void write(std::string_view text);
   void flush();
   void commit();
+
+  /// Fails as a write would, for a cause on the writer's side.
+  void give_up(const std::string& message, int error = 0);
 
   /// For a process that must end without unwinding.
   static void remove_all_unfinished();
@@ -29,15 +40,21 @@ class OutputFile {
  private:
   void open_beside_target();
   void send(std::string_view text);
+  void discard();
+  std::string message_for(int error) const;
   [[noreturn]] void fail(int error) const;
 
   std::filesystem::path name_;
   std::filesystem::path target_;
-  std::filesystem::path staging_;  // empty if writing directly, or once committed
-  int descriptor_ = -1;
+  PartFile file_;  // its path is empty if writing directly, or once committed
   std::string unwritten_;
   bool cut_short_ = false;
+  std::function<bool(const std::string&, int)> carry_on_;
+  std::optional<std::string> failure_;
 };
+
+/// For files that are of no use without each other. If one cannot be written, none replaces its target.
+void commit_together(std::span<OutputFile* const> files);
 
 void write_file(const std::filesystem::path& path, std::string_view text);
 

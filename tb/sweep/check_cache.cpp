@@ -22,6 +22,8 @@ namespace fs = std::filesystem;
 /// Its first line is the checksum of its second, which is JSON.
 fs::path cache_file(const fs::path& sweep_folder) { return sweep_folder / kInputsFolder / "checks"; }
 
+}  // namespace
+
 std::string file_stamp(const fs::path& path) {
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return "";
@@ -32,8 +34,6 @@ std::string file_stamp(const fs::path& path) {
     crc = crc64_ecma_refl(crc, reinterpret_cast<const unsigned char*>(block.data()), file.gcount());
   return file.eof() ? fmt::format("{} {:x}", path_as_text(real_path(path)), crc) : "";
 }
-
-}  // namespace
 
 void to_json(Json& json, const PointCheck& check) {
   json = Json::array(

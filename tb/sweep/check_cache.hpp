@@ -22,6 +22,9 @@ struct PointCheck {
 void to_json(Json& json, const PointCheck& check);
 void from_json(const Json& json, PointCheck& check);
 
+/// The file's real path and a checksum of its bytes. It is empty if the file cannot be read twice.
+std::string file_stamp(const std::filesystem::path& path);
+
 /// Holds the valid checks of the folder's last sweep. Make it before reading any of the scenario's files.
 class CheckCache {
  public:
@@ -40,9 +43,7 @@ class CheckCache {
   void save() const;
 
  private:
-  /// The file's real path and a checksum of its bytes. It is empty if the file cannot be read twice.
   const std::string& stamp_of(const std::string& file);
-
   bool changed_since_start(const std::string& file) const;
 
   std::chrono::system_clock::time_point start_ = std::chrono::system_clock::now();

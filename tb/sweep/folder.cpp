@@ -32,16 +32,6 @@ void refuse_foreign_files(const fs::path& folder) {
   }
 }
 
-/// What a killed sweep left of the files that it was writing.
-void remove_unfinished_files(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    for (const char* ours : kSweepNames) {
-      if (name.starts_with(fmt::format(".{}.", ours)) && name.ends_with(".part")) fs::remove(entry);
-    }
-  }
-}
-
 }  // namespace
 
 FolderClaim::FolderClaim(const fs::path& folder) try {
@@ -62,7 +52,6 @@ FolderClaim::FolderClaim(const fs::path& folder) try {
   }
   fs::create_directories(PointStore(folder).folder());
   fs::create_directories(folder / kInputsFolder);
-  remove_unfinished_files(folder);
 } catch (const fs::filesystem_error& error) {
   cannot_use(folder, error.code().message());
 }

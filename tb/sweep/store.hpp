@@ -23,7 +23,7 @@ class PointStore {
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path sweep_folder() const { return folder_.parent_path(); }
 
-  /// Makes `find` see what other machines have stored.
+  /// Makes `find` see what other machines have stored, and removes what killed processes were writing.
   void refresh() const;
 
   /// Nothing if the point's file is missing or damaged.

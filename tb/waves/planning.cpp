@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "flitwave/tb/explain/journey_recorder.hpp"
+#include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
@@ -38,6 +39,14 @@ void include_directed_paths(WavePlan& plan, const Scenario& scenario) {
   }
 }
 
+Cycle last_start(const Scenario& scenario) {
+  if (scenario.trace) return kMaxCount;  // its summary has no times
+  Cycle last = 0;
+  for (const DirectedPacket& packet : scenario.traffic.packets) last = std::max(last, packet.at);
+  for (const Flow& flow : scenario.traffic.flows) last = std::max(last, flow.initial_delay);
+  return last;
+}
+
 }  // namespace
 
 WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
@@ -51,6 +60,7 @@ WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
   }
   plan.from = scenario.waves.from;
   plan.to = scenario.waves.to;
+  plan.last_start = last_start(scenario);
   if (!plan.path.empty()) plan.cycles_in_view = std::max(WavePlan{}.cycles_in_view, plan.cycles_in_view);
   if (!scenario.waves.routers.empty()) {
     plan.routers = scenario.waves.routers;

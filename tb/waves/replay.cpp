@@ -36,13 +36,14 @@ std::string write_failure_waves(const std::filesystem::path& path, const Scenari
                                 std::vector<Watcher*> watchers) {
   try {
     std::deque<OutputFile> files;
-    WaveDump dump(
-        path, [&](const std::filesystem::path& each) -> OutputFile& { return files.emplace_back(each); },
-        scenario.clock_picoseconds);
+    std::vector<OutputFile*> opened;
+    const auto open = [&](const std::filesystem::path& each) -> OutputFile& {
+      return *opened.emplace_back(&files.emplace_back(each));
+    };
+    WaveDump dump(path, open, scenario.clock_picoseconds);
     std::string text =
         replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
-    for (OutputFile& file : files) file.flush();
-    for (OutputFile& file : files) file.commit();
+    commit_together(opened);
     return text;
   } catch (const InputError& error) {
     return fmt::format("There is no waveform of the failure: {}\n", error.what());

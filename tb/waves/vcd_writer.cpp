@@ -1,6 +1,7 @@
 #include "flitwave/tb/waves/vcd_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -21,6 +22,11 @@ std::string code_for(std::size_t index) {
   return code;
 }
 
+std::string timescale(unsigned power) {
+  constexpr std::array kUnits{"ps", "ns", "us", "ms"};
+  return fmt::format("1{}{}", std::string(power % 3, '0'), kUnits.at(power / 3));
+}
+
 std::string range_of(const Signal& signal) {
   return signal.width == 1 ? "" : fmt::format("[{}:0]", signal.width - 1);
 }
@@ -36,8 +42,10 @@ void change_scope(std::vector<std::string>& open, const std::vector<std::string>
 
 std::string name_with_range(const Signal& signal) { return signal.name + range_of(signal); }
 
-VcdWriter::VcdWriter(const std::vector<Signal>& signals, Sink sink) : sink_(std::move(sink)) {
-  std::string header = fmt::format("$version Flitwave {} $end\n$timescale 1ps $end\n", program_version());
+VcdWriter::VcdWriter(const std::vector<Signal>& signals, unsigned unit_power, Sink sink)
+    : sink_(std::move(sink)) {
+  std::string header = fmt::format("$version Flitwave {} $end\n$timescale {} $end\n", program_version(),
+                                   timescale(unit_power));
   std::vector<std::string> open;
   for (const Signal& signal : signals) {
     std::vector<std::string> scopes = split(signal.name, '.');

@@ -15,10 +15,10 @@ class VcdWriter {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  /// Writes the header. Signals of one scope must be adjacent.
-  VcdWriter(const std::vector<Signal>& signals, Sink sink);
+  /// Writes the header. Signals of one scope must be adjacent. The unit of time is 10^`unit_power` ps.
+  VcdWriter(const std::vector<Signal>& signals, unsigned unit_power, Sink sink);
 
-  /// Writes those of the first `count` signals that have changed. Times are in picoseconds, and must grow.
+  /// Writes those of the first `count` signals that have changed. Times must grow.
   void write_changes(std::uint64_t time, std::size_t count);
 
   /// Gives every signal no value at time 0, for a dump with nothing to show: viewers refuse an empty one.

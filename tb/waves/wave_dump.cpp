@@ -21,7 +21,7 @@ std::string routers_text(const std::vector<RouterId>& routers) {
 }  // namespace
 
 WaveDump::WaveDump(std::filesystem::path path, const OpenFile& open, double clock_picoseconds)
-    : path_(std::move(path)), period_(std::max<std::uint64_t>(2, std::llround(clock_picoseconds))) {
+    : path_(std::move(path)), clock_picoseconds_(clock_picoseconds) {
   const std::string format = canonical_name(path_.extension().string());
   if (format != ".vcd" && format != ".fst") {
     throw InputError(fmt::format("cannot write the waveform {}: its name must end in .vcd or .fst",
@@ -41,21 +41,39 @@ WaveDump::WaveDump(std::filesystem::path path, const OpenFile& open, double cloc
 void WaveDump::attach(Fabric& fabric, WavePlan plan) {
   topology_ = &fabric.topology();
   plan_ = std::move(plan);
-  plan_.to =
-      std::min<Cycle>(plan_.to, kNever / static_cast<Cycle>(period_) - 1);  // viewers keep time in 63 bits
   signals_ = {{"clk", 1, &clk_}, {"rst", 1, &rst_}, {"cycle", 48, &cycle_}};
   for (const RouterId id : plan_.routers) {
     std::ranges::move(probes_.emplace_back(attach_probe(fabric, id))->signals(),
                       std::back_inserter(signals_));
   }
   for (Signal& signal : signals_) signal.name.insert(0, "fabric.");
-  writer_.emplace(
-      signals_, [this](std::string_view text) { converter_ ? converter_->write(text) : dump_->write(text); });
+  writer_.emplace(signals_, choose_time_unit(), [this](std::string_view vcd) { write(vcd); });
+}
+
+/// Viewers keep time in 63 bits. The unit is the finest power of ten picoseconds in which the window fits,
+/// or, for one with no end, twice the cycles until the last traffic starts. Returns that power.
+unsigned WaveDump::choose_time_unit() {
+  const Cycle needed = plan_.to == kNever ? 2 * std::max(plan_.from, plan_.last_start) : plan_.to;
+  for (unsigned power = 0;; ++power) {
+    period_ = std::max<std::uint64_t>(2, std::llround(clock_picoseconds_ / std::pow(10, power)));
+    last_timed_ = kNever / static_cast<Cycle>(period_) - 1;
+    if (needed <= last_timed_) return power;
+  }
+}
+
+void WaveDump::write(std::string_view vcd) {
+  if (!converter_) return dump_->write(vcd);
+  try {
+    converter_->write(vcd);
+  } catch (const InputError& error) {
+    converter_.reset();
+    dump_->give_up(error.what());
+  }
 }
 
 void WaveDump::cycle_ended(Cycle now) {
   latest_ = now;
-  if (now > plan_.to) return probes_.clear();
+  if (now > std::min(plan_.to, last_timed_) || dump_->failure()) return probes_.clear();
   for (const std::unique_ptr<Probe>& probe : probes_) probe->sample();
   if (now >= plan_.from) write_cycle(now);
 }
@@ -73,6 +91,12 @@ void WaveDump::write_cycle(Cycle cycle) {
 }
 
 std::string WaveDump::cycles_text() const {
+  if (first_written_ && std::min(latest_, plan_.to) > last_timed_) {
+    return fmt::format(
+        "cycles {} to {}, though the run went on to cycle {}: its times passed a viewer's "
+        "63 bits. Set waves.to, and the unit of time will fit it",
+        *first_written_, last_written_, latest_);
+  }
   if (first_written_) return fmt::format("cycles {} to {}", *first_written_, last_written_);
   if (latest_ > plan_.to)
     return fmt::format("empty, as the fabric was idle in cycles {} to {}", plan_.from, plan_.to);
@@ -85,11 +109,18 @@ std::string WaveDump::finish() {
   if (!first_written_) writer_->write_nothing();
   writer_->write_changes(static_cast<std::uint64_t>(last_written_ + 1) * period_, 0);
   probes_.clear();
-  if (converter_) converter_->finish(*dump_);
+  try {
+    if (converter_) converter_->finish(*dump_);
+  } catch (const InputError& error) {
+    dump_->give_up(error.what());
+  }
 
   plan_.from = first_written_.value_or(0);
   plan_.to = last_written_;
   save_file_->write(save_file_text(path_, signals_, plan_, *topology_, period_));
+  dump_->flush();
+  save_file_->flush();
+  if (dump_->failure() || save_file_->failure()) return "";
   const auto argument = [](const std::filesystem::path& path) {
     return shell_word((path.string().starts_with('-') ? "./" : "") + path.string());
   };

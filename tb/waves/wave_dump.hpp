@@ -28,16 +28,21 @@ class WaveDump final : public Watcher {
   /// To be called before the run that it will watch.
   void attach(Fabric& fabric, WavePlan plan);
 
-  /// Completes the files, and returns lines that say what they hold and how to open them.
+  /// Completes the files, and returns lines that say what they hold and how to open them. There are none if
+  /// the dump could not be written.
   std::string finish();
 
  private:
   void cycle_ended(Cycle now) override;
+  unsigned choose_time_unit();
+  void write(std::string_view vcd);
   void write_cycle(Cycle cycle);
   std::string cycles_text() const;
 
   std::filesystem::path path_;
-  std::uint64_t period_;
+  double clock_picoseconds_;
+  std::uint64_t period_ = 0;  // in the dump's unit of time
+  Cycle last_timed_ = 0;      // the last cycle whose times a viewer can hold
   std::optional<FstConverter> converter_;
   OutputFile* dump_ = nullptr;
   OutputFile* save_file_ = nullptr;

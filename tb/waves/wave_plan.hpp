@@ -24,6 +24,7 @@ struct WavePlan {
   std::vector<RouterId> routers;
   Cycle from = 0;
   Cycle to = kNever;          // inclusive
+  Cycle last_start = 0;       // no traffic is planned to start later
   Cycle cycles_in_view = 40;  // few enough to read a value that lasts one cycle
   std::vector<PathStep> path;
 };

@@ -1,6 +1,7 @@
 // The program as a user meets it: arguments, exit codes, streams, files and signals.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <sys/xattr.h>
 
 #include "flitwave/tb/io/text.hpp"
 #include "support/program.hpp"
@@ -140,14 +141,69 @@ TEST_F(Program, RefusesBeforeTheRunAnOutputThatIsAnInputOrCannotBeMade) {
 
 TEST_F(Program, ReportsAFailedWriteAndLeavesEarlierFilesWhole) {
   folder.write("old", "old");
-  expect_refused("flitwave run s.yaml --json /dev/full --packets old", "cannot write /dev/full: No space");
-  expect_refused("flitwave run s.yaml --json old --packets /dev/full", "cannot write /dev/full: No space");
   expect_refused("flitwave run s.yaml >/dev/full", "cannot write standard output");
-  expect_refused("ulimit -f 1; flitwave run s.yaml --json old", "cannot write old: File too large");
-  expect_refused("set -o pipefail; flitwave run s.yaml --set run.measure=1e12 --json old --packets - | true",
+  expect_refused("ulimit -f 1; flitwave run s.yaml --json old >/dev/null",
+                 "cannot write old: File too large");
+  expect_refused("set -o pipefail; flitwave run s.yaml --set run.measure=1e12 --packets - | true",
                  "Broken pipe");
   EXPECT_EQ(folder.read("old"), "old");
   EXPECT_THAT(folder.names(), ElementsAre("old", "s.yaml"));
+}
+
+TEST_F(Program, LosesNoOutputToAnotherThatFails) {
+  ASSERT_EQ(run("--json whole.json --packets whole.csv >summary").exit_code, 0);
+  folder.run("ln -s /dev/full full.vcd; mkdir bin; echo '#!/bin/false' >bin/vcd2fst; chmod +x bin/*");
+  for (const auto& [command, kept] : std::vector<std::pair<std::string, std::string>>{
+           {"$run --json out --packets /dev/full", "whole.json"},
+           {"$run --json /dev/full --packets out", "whole.csv"},
+           {"$run --packets /dev/full >out", "summary"},
+           {"$run --json out --packets - | true", "whole.json"},
+           {"$run --json out --waves full.vcd", "whole.json"},
+           {"PATH=bin:$PATH $run --json out --waves w.fst", "whole.json"},
+           {"ulimit -f 8; $run --json out --packets big.csv", "whole.json"},
+           {"$run --json out >/dev/full", "whole.json"}}) {
+    const ProgramRun ran = folder.run("set -o pipefail; rm -f out; run='flitwave run s.yaml'; " + command);
+    EXPECT_EQ(ran.exit_code, 2) << command;
+    EXPECT_THAT(ran.err, HasSubstr("flitwave: cannot write")) << command;
+    EXPECT_THAT(ran.out, testing::Not(HasSubstr("gtkwave"))) << command;
+    EXPECT_EQ(folder.read("out"), folder.read(kept)) << command;
+  }
+  EXPECT_THAT(folder.names(),
+              ElementsAre("bin", "full.vcd", "out", "s.yaml", "summary", "whole.csv", "whole.json"));
+}
+
+TEST_F(Program, LosesNoOutputInAnyCommand) {
+  for (const char* command :
+       {"flitwave explain s.yaml --packet slowest --json out --waves full.vcd",
+        "flitwave analyze s.yaml --json /dev/full >out", "flitwave regress s.yaml --junit out >/dev/full",
+        "flitwave regress s.yaml --junit /dev/full | grep '1 passed' >out",
+        "flitwave run s.yaml --packets /dev/full --report out"}) {
+    const ProgramRun ran =
+        folder.run(fmt::format("set -o pipefail; ln -sf /dev/full full.vcd; : >out; {}", command));
+    EXPECT_EQ(ran.exit_code, 2) << command;
+    EXPECT_THAT(ran.err, HasSubstr("No space left")) << command;
+    EXPECT_NE(folder.read("out"), "") << command;
+  }
+}
+
+TEST_F(Program, RemovesThePartFilesOfKilledRunsAndNoOthers) {
+  if (setxattr(folder.path().c_str(), "user.test", "", 0, 0) != 0)
+    GTEST_SKIP() << "this test needs a temporary folder with extended attributes";
+  const ProgramRun ran = folder.run(R"sh(set -e
+    start() {
+      flitwave run s.yaml --set run.measure=1e12 --json $1.json --packets $1.csv >/dev/null &
+      while kill -0 $! && ! test -s .$1.csv.$!.part; do sleep 0.01; done
+    }
+    start live; live=$!; trap "kill $live" EXIT
+    start killed; killed=$!; kill -KILL $killed; wait $killed || true
+    touch .notes.$killed.part .live.json.$killed.part .live.json.$$.part
+    flitwave run s.yaml --json live.json >/dev/null
+    rm .notes.$killed.part .live.json.$$.part  # another program's, and one whose writer may be alive
+    trap - EXIT; kill $live; wait $live || test $? = 130)sh");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_LT(getxattr((folder.path() / "live.json").c_str(), "user.flitwave.host", nullptr, 0), 0);
+  EXPECT_EQ(folder.json("live.json")["status"], "interrupted");
+  EXPECT_THAT(folder.names(), ElementsAre("live.csv", "live.json", "s.yaml"));
 }
 
 TEST_F(Program, FinishesItsFilesWhenASignalStopsIt) {
@@ -262,9 +318,9 @@ TEST_F(Program, KnowsStandardOutputByEachNameAndWhenItIsClosed) {
   for (const std::string name : {"/dev/stdout", "/dev//fd/1", "/proc/self/fd/1"})
     EXPECT_TRUE(Json::accept(run("--json " + name).out)) << name;
   EXPECT_THAT(folder.run("flitwave regress s.yaml --junit /dev/stdout").out, StartsWith("<?xml"));
-  expect_refused("flitwave run s.yaml --json r.json --packets - >&-", "cannot write standard output");
+  EXPECT_THAT(run("--json r.json --packets - >&-").err, HasSubstr("cannot write standard output"));
   expect_refused("flitwave --help >/dev/full", "cannot write standard output");
-  EXPECT_THAT(folder.names(), ElementsAre("s.yaml"));
+  EXPECT_EQ(folder.json("r.json")["status"], "ok");
 }
 
 }  // namespace

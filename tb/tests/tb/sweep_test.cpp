@@ -158,11 +158,13 @@ TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
   EXPECT_EQ(points()[1]["latency.mean"], nullptr);
 }
 
-TEST_F(Sweep, EndsInAReport) {
-  const ProgramRun sweep =
-      folder.run("flitwave sweep s.yaml --out out --saturation --vary 'router.vcs=2,<b>'");
-  ASSERT_EQ(sweep.exit_code, 0) << sweep.err;
+TEST_F(Sweep, EndsInAReportThatIsNeverStale) {
+  const std::string sweep =
+      "FLITWAVE_PYTHON= flitwave sweep s.yaml --out out --saturation --vary 'router.vcs=2,<b>'";
+  EXPECT_THAT(run(sweep).err, HasSubstr("Drew"));
   EXPECT_THAT(folder.read("out/report.html"), HasSubstr("router.vcs=2,&lt;b&gt;"));
+  EXPECT_THAT(run(sweep).err, testing::Not(HasSubstr("Drew")));
+  EXPECT_THAT(run("rm out/plots/latency.svg; " + sweep).err, HasSubstr("Drew"));
 
   run("cp out/plots/latency.svg out/plots/mine.svg; flitwave sweep s.yaml --out out");  // which draws nothing
   EXPECT_EQ(run("ls out/plots; test ! -e out/report.html").out, "mine.svg\n");
@@ -255,11 +257,12 @@ TEST_F(Sweep, AFailedWriteLeavesTheEarlierTableAndReport) {
   const auto room_for_the_table = (folder.read("out/results.csv").size() + 1023) / 1024;
   for (const auto& [command, message] : std::map<std::string, std::string>{
            {fmt::format("ulimit -f {}; {}1", room_for_the_table, sweep), "sweep.json: File too large"},
-           {sweep + "1 --json /dev/full", "No space left"},
            {sweep + "1 --json out/report.html", "also another output"}}) {
     EXPECT_THAT(run(command, 2).err, HasSubstr(message));
     EXPECT_EQ(run(earlier).out, before) << command;
   }
+  EXPECT_THAT(run(sweep + "1 --json /dev/full", 2).err, HasSubstr("No space left"));
+  EXPECT_EQ(points()[0]["run.seed"], 1) << "a failed copy must not lose the table";
 }
 
 TEST_F(Sweep, RedoesOnlyWhatIsMissingStaleOrDamaged) {

@@ -1,4 +1,6 @@
 // Waveforms when something goes wrong: in the fabric, on the disk, or at the keyboard.
+#include <deque>
+
 #include <gmock/gmock.h>
 
 #include "flitwave/hw/probe/activity.hpp"
@@ -109,6 +111,21 @@ TEST_F(FailureWaves, OfAFailedCheckLeadUpToItAtItsRouter) {
   EXPECT_THAT(folder.read("f.gtkw"),
               HasSubstr(fmt::format(" -1 {} -1", results.fault.value().cycle * 1000)));  // the marker
   EXPECT_THAT(folder.read("f.gtkw"), HasSubstr("-flit_once: router 1, port 0"));
+}
+
+TEST_F(FailureWaves, SayWhenARunOutlastsTheirUnitOfTime) {
+  const Scenario scenario = parse_scenario(
+      "{clock: 1ms, topology: {kind: mesh, shape: [2]}, traffic: {packets: "
+      "[{from: 0, to: 1}, {from: 0, to: 1, at: 1e10}]}}",
+      "s.yaml");
+  std::deque<OutputFile> files;
+  const auto open = [&](const std::filesystem::path& path) -> OutputFile& {
+    return files.emplace_back(path);
+  };
+  WaveDump dump(folder.path() / "w.vcd", open, scenario.clock_picoseconds);
+  const WavePlan unaware_of_the_late_packet{.routers = {0}};
+  EXPECT_THAT(replay_into(dump, Simulation::elaborate(scenario), unaware_of_the_late_packet),
+              HasSubstr("though the run went on to cycle 100000000"));
 }
 
 TEST_F(FailureWaves, OpenAfterCtrlCReachesTheWholeProcessGroup) {

@@ -235,5 +235,26 @@ TEST_F(Waves, OpenInGtkwaveWithEverySignalAndFilterAfterTheirFolderMoves) {
   }
 }
 
+TEST_F(Waves, TakeACoarserUnitWhenPicosecondsWouldPass63Bits) {
+  constexpr Cycle kLate = 10'000'000'000;  // 10^19 ps
+  constexpr Cycle kPeriod = 100'000'000;   // 1 ms in units of 10 ps
+  folder.write("s.yaml",
+               fmt::format("{{clock: 1ms, topology: {{kind: mesh, shape: [2]}}, traffic: {{packets: "
+                           "[{{from: 0, to: 1}}, {{from: 0, to: 1, at: {}}}]}}}}",
+                           kLate));
+  succeed("flitwave run s.yaml --waves w.vcd; flitwave run s.yaml --waves w.fst");
+  EXPECT_THAT(folder.read("w.vcd"), HasSubstr("$timescale 10ps"));
+  const std::string explained = succeed("flitwave explain s.yaml --packet 1 --waves e.fst --json e.json");
+  const Json hop = folder.json("e.json")["hops"][0];
+  const Cycle arrival = hop["arrival"];
+  EXPECT_THAT(explained, HasSubstr(fmt::format(" {} {}\n", arrival, hop["departure"].get<Cycle>())));
+  for (const char* file : {"w.vcd", "w.fst", "e.fst"})
+    EXPECT_EQ(ReadBack(folder, file, kPeriod).at("router_0.port_0.in_packet", arrival), 1) << file;
+  EXPECT_EQ(ReadBack(folder, "w.fst", kPeriod).at("router_0.port_0.in_packet", arrival - kLate), 0);
+
+  succeed("flitwave explain s.yaml --packet 0 --waves early.vcd");
+  EXPECT_THAT(folder.read("early.vcd"), HasSubstr("$timescale 1ps"));
+}
+
 }  // namespace
 }  // namespace flitwave::waves_test
