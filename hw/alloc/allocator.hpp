@@ -1,6 +1,7 @@
 // An allocator matches inputs to outputs within one cycle. The same ones serve for VCs and for the switch.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,6 +20,13 @@ inline constexpr unsigned kPriorityBits = 40;
 constexpr Precedence precedence(std::uint64_t priority, std::uint8_t tie_break) {
   return priority << 24U | tie_break;
 }
+
+/// A priority that puts older packets first. It leaves the top priority bit clear, for speculation to set.
+constexpr std::uint64_t age_priority(Cycle created, Cycle now) {
+  constexpr Cycle kOldest = (Cycle{1} << (kPriorityBits - 1)) - 1;
+  return static_cast<std::uint64_t>(kOldest - std::clamp<Cycle>(now - created, 0, kOldest));
+}
+
 constexpr Precedence ranked(Precedence unranked, Rank rank) { return unranked | Precedence{rank} << 8U; }
 
 /// Requests for the same input and output must differ in precedence.

@@ -15,15 +15,18 @@ MakeAllocator make_output_first_allocator;
 MakeAllocator make_wavefront_allocator;
 
 struct AllocatorKind {
-  MakeAllocator* make = make_input_first_allocator;
+  MakeAllocator* make = nullptr;
   bool speculation_yields = true;  // speculative requests lose to all others
+  bool input_first = false;        // it is separable, inputs first, so the switch may use its own faster copy
 
   bool operator==(const AllocatorKind&) const = default;
 };
 
+inline constexpr AllocatorKind kInputFirst{.make = make_input_first_allocator, .input_first = true};
+
 // iSLIP is output-first allocation that, as in BookSim, treats speculative requests like any other.
 inline constexpr auto kAllocators = std::to_array<Named<AllocatorKind>>({
-    {"separable_input_first", {make_input_first_allocator}},
+    {"separable_input_first", kInputFirst},
     {"separable_output_first", {make_output_first_allocator}},
     {"islip", {make_output_first_allocator, false}},
     {"wavefront", {make_wavefront_allocator}},

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "flitwave/hw/fabric/switch_kinds.hpp"
 #include "flitwave/hw/link/process.hpp"
 
 namespace flitwave {
@@ -12,10 +13,10 @@ const FabricParams& validated(const FabricParams& params) {
   return params;
 }
 
-void report_to_kernel(const Fault& fault) {
+void report_to_kernel(const FailedCheck& failed) {
   const std::string text =
-      fmt::format("{}: {}, at router {} port {} in cycle {}", check_name(fault.check),
-                  check_meaning(fault.check), fault.at.router, fault.at.port, fault.cycle);
+      fmt::format("{}: {}, at router {} port {} in cycle {}", check_name(failed.check),
+                  check_meaning(failed.check), failed.at.router, failed.at.port, failed.cycle);
   SC_REPORT_ERROR("flitwave/check", text.c_str());
 }
 
@@ -24,12 +25,12 @@ void report_to_kernel(const Fault& fault) {
 Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
     : sc_module(name),
       params_(validated(params)),
-      context_(params.routing, params.router, params.seed, wires_),
+      config_(params.routing, params.router, params.seed),
+      workspace_(*params.routing),
       first_port_{0},
       injection_links_(topology().terminals()),
-      switches_(bufferless() ? 0 : topology().routers()),
-      deflection_switches_(bufferless() ? topology().routers() : 0) {
-  context_.on_fault = report_to_kernel;
+      switches_(topology().routers()) {
+  on_failed_check(report_to_kernel);
   wires_.clk_i(clk_i);
   wires_.rst_i(rst_i);
 
@@ -38,8 +39,7 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
   const std::vector<Feed> feeds = connect_links();
   for (RouterId built = 0; built < routers; ++built) {
     const RouterId id = params.build_in_reverse ? routers - 1 - built : built;
-    const std::span<const Feed> inputs = std::span(feeds).subspan(first_port_[id], topology().ports(id));
-    bufferless() ? build_deflection_switch(id, inputs) : build_switch(id, inputs);
+    build_switch(id, std::span(feeds).subspan(first_port_[id], topology().ports(id)));
   }
 
   FLITWAVE_HAS_PROCESS(Fabric);
@@ -51,36 +51,16 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
   dont_initialize();
 }
 
-// The kernel searches its list of ports from the back, so only the latest first takes less than quadratic
-// time.
+// The kernel searches its list of ports from the back, so destroying the switches in any order but the
+// latest first takes quadratic time.
 Fabric::~Fabric() {
-  const auto tear_down = [this](auto& switches) {
-    if (params_.build_in_reverse) std::ranges::reverse(switches);
-    while (!switches.empty()) switches.pop_back();
-  };
-  tear_down(switches_);
-  tear_down(deflection_switches_);
-}
-
-template <class Visit>
-void Fabric::for_each_switch(Visit visit) const {
-  for (const auto& each : switches_) visit(*each);
-  for (const auto& each : deflection_switches_) visit(*each);
-}
-
-template <class Kind>
-void Fabric::bind(Kind& built, std::span<const Feed> feeds) {
-  built.clk_i(clk_i);
-  built.rst_i(rst_i);
-  for (Port port = 0; port < built.ports(); ++port) {
-    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
-    built.links_o(link({built.id(), port}));
-  }
+  if (params_.build_in_reverse) std::ranges::reverse(switches_);
+  while (!switches_.empty()) switches_.pop_back();
 }
 
 /// Returns what feeds each input port.
 std::vector<Fabric::Feed> Fabric::connect_links() {
-  const RouterParams& params = context_.params;
+  const RouterParams& params = config_.router;
   output_links_ = std::vector<Link>(first_port_.back());
   std::vector<Feed> feeds(first_port_.back());
   for (TerminalId terminal = 0; terminal < topology().terminals(); ++terminal) {
@@ -88,84 +68,81 @@ std::vector<Fabric::Feed> Fabric::connect_links() {
     const Delay delay = topology().terminal_delay(terminal);
     injection_links_[terminal].connect(wires_, RouterParams::injection_timing(delay));
     link(topology().ejection(terminal)).connect(wires_, params.output_timing(delay));
-    feeds[first_port_[input.router] + input.port] = {&injection_links_[terminal], params.buffer_behind(delay),
-                                                     true};
+    feeds[port_number(input)] = {&injection_links_[terminal], params.buffer_behind(delay), true};
   }
   topology().for_each_link([&](Address from, const Wire& wire) {
     link(from).connect(wires_, params.output_timing(wire.delay));
-    feeds[first_port_[wire.to.router] + wire.to.port] = {&link(from), params.buffer_behind(wire.delay)};
+    feeds[port_number(wire.to)] = {&link(from), params.buffer_behind(wire.delay)};
   });
-  for (const Address from : dead_links()) {
-    if (const Wire wire = topology().output(from); wire.to_router())
-      feeds[first_port_[wire.to.router] + wire.to.port] = {};
+  for (const Address from : params_.dead_links) {
+    if (const Wire wire = topology().output(from); wire.to_router()) feeds[port_number(wire.to)] = {};
   }
   return feeds;
 }
 
-void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
-  const RouterParams& params = context_.params;
-  const Port count = topology().ports(id);
-  SwitchPorts ports{std::vector<FlitCount>(count), std::vector<FlitCount>(count), std::vector<Delay>(count)};
-  bool chooses_by_congestion = context_.routing->traits().adaptive();
+SwitchSite Fabric::site_of(RouterId id, std::span<const Feed> feeds) {
+  SwitchSite site{id, config_, packets_, workspace_};
+  site.senses_congestion = config_.routing->traits().adaptive();
   RouterId previous = kNoRouter;
-  for (Port port = 0; port < count; ++port) {
+  for (Port port = 0; port < feeds.size(); ++port) {
     const Wire wire = topology().output({id, port});
-    ports.input_depths[port] = feeds[port].depth;
-    if (wire.to_router()) ports.output_depths[port] = params.buffer_behind(wire.delay);
-    if (wire.kind == Wire::Kind::terminal)
-      ports.output_depths[port] = params_.receive_buffer_flits(wire.terminal);
-    ports.credit_loops[port] = params.output_timing(wire.delay).credit_loop();
-    chooses_by_congestion |= wire.to_router() && wire.to.router == previous;  // among parallel links
+    const bool to_terminal = wire.kind == Wire::Kind::terminal;
+    site.input_depths.push_back(feeds[port].depth);
+    site.from_terminal.push_back(feeds[port].from_terminal);
+    site.output_depths.push_back(to_terminal        ? params_.receive_buffer_flits(wire.terminal)
+                                 : wire.to_router() ? config_.router.buffer_behind(wire.delay)
+                                                    : 0);
+    site.credit_loops.push_back(config_.router.output_timing(wire.delay).credit_loop());
+    site.senses_congestion |= wire.to_router() && wire.to.router == previous;  // parallel links are adjacent
     previous = wire.to_router() ? wire.to.router : kNoRouter;
   }
-  if (!chooses_by_congestion) ports.credit_loops.clear();
-
-  switches_[id] = std::make_unique<Switch>(fmt::format("router{}", id).c_str(), id, ports, context_);
-  bind(*switches_[id], feeds);
+  return site;
 }
 
-void Fabric::build_deflection_switch(RouterId id, std::span<const Feed> feeds) {
-  std::vector<bool> from_terminal;
-  for (const Feed& feed : feeds) from_terminal.push_back(feed.from_terminal);
-  deflection_switches_[id] =
-      std::make_unique<DeflectionSwitch>(fmt::format("router{}", id).c_str(), id, from_terminal, context_);
-  bind(*deflection_switches_[id], feeds);
+void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
+  MakeSwitch* const make = switch_factory(config_.router);
+  Switch& built =
+      *(switches_[id] = make(fmt::format("router{}", id).c_str(), site_of(id, feeds), wires_, run_order_));
+  built.clk_i(clk_i);
+  built.rst_i(rst_i);
+  for (Port port = 0; port < feeds.size(); ++port) {
+    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
+    built.links_o(link({id, port}));
+  }
 }
 
-/// When reset rises together with the clock, waking a switch comes too late for that edge.
+/// A sleeping switch would miss the reset. If reset rises together with the clock, waking the switch comes
+/// too late for that edge, so it is reset from here.
 void Fabric::wake_for_reset() {
-  for_each_switch([this](auto& each) { clk_i.posedge() ? each.reset() : each.wake(); });
+  for (const auto& each : switches_) clk_i.posedge() ? each->reset() : each->wake();
 }
 
 void Fabric::cycle() {
   if (rst_i.read()) reset();
-  context_.crowded = 2 * context_.packets.in_flight() > topology().routers();
+  run_order_.most_are_awake = 2 * packets_.in_flight() > switches_.size();
 }
 
 void Fabric::reset() {
-  context_.packets.reset();
+  packets_.reset();
   for (Link& each : output_links_) each.reset();
   for (Link& each : injection_links_) each.reset();
 }
 
 void Fabric::add_observer(SwitchObserver& observer) {
-  for_each_switch([&](auto& each) { each.add_observer(observer); });
+  for (const auto& each : switches_) each->add_observer(observer);
 }
 
 void Fabric::remove_observer(SwitchObserver& observer) {
-  for_each_switch([&](auto& each) { each.remove_observer(observer); });
+  for (const auto& each : switches_) each->remove_observer(observer);
 }
 
-std::uint64_t Fabric::flits_sent(Address from) const {
-  return bufferless() ? deflection_switch(from.router).flits_sent(from.port)
-                      : router(from.router).flits_sent(from.port);
+void Fabric::clear_counters() {
+  for (const auto& each : switches_) each->clear_counters();
 }
 
 std::uint64_t Fabric::flit_hops() const {
   std::uint64_t total = 0;
-  for_each_switch([&](const auto& each) {
-    for (Port port = 0; port < each.ports(); ++port) total += each.flits_sent(port);
-  });
+  for (const auto& each : switches_) total += each->flit_hops();
   return total;
 }
 

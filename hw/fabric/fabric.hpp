@@ -10,9 +10,8 @@
 
 #include <systemc>
 
-#include "flitwave/hw/deflection/deflection_switch.hpp"
 #include "flitwave/hw/fabric/fabric_params.hpp"
-#include "flitwave/hw/router/switch.hpp"
+#include "flitwave/hw/switch/switch.hpp"
 
 namespace flitwave {
 
@@ -27,69 +26,70 @@ class Fabric : public sc_core::sc_module {
 
   /// A failed check is an SC_REPORT_ERROR unless this handler is set. After one, only reset restores the
   /// fabric.
-  void on_fault(std::function<void(const Fault&)> handler) { context_.on_fault = std::move(handler); }
+  void on_failed_check(std::function<void(const FailedCheck&)> handler) {
+    workspace_.on_failed_check = std::move(handler);
+  }
 
   const FabricParams& params() const { return params_; }
-  const Topology& topology() const { return context_.routing->topology(); }
+  const FabricConfig& config() const { return config_; }
+  const Topology& topology() const { return config_.topology(); }
+  PacketPool& packets() { return packets_; }
+  const PacketPool& packets() const { return packets_; }
+  const Workspace& workspace() const { return workspace_; }
   Cycle now() const { return wires_.now(); }
-  FabricContext& context() { return context_; }
-  const FabricContext& context() const { return context_; }
 
-  /// A bufferless fabric has deflection switches, and no others.
-  bool bufferless() const { return context_.params.bufferless(); }
-  DeflectionSwitch& deflection_switch(RouterId id) const { return *deflection_switches_[id]; }
   Switch& router(RouterId id) { return *switches_[id]; }
   const Switch& router(RouterId id) const { return *switches_[id]; }
 
-  /// Of every switch.
+  /// These act on every switch.
   void add_observer(SwitchObserver& observer);
   void remove_observer(SwitchObserver& observer);
+  void clear_counters();
+  std::uint64_t flit_hops() const;
 
-  /// The link that leaves an output port.
-  Link& link(Address from) { return output_links_[first_port_[from.router] + from.port]; }
+  /// The link that leaves an output port. A dead link is left open at its far end, like one to a terminal.
+  Link& link(Address from) { return output_links_[port_number(from)]; }
   Link& injection(TerminalId terminal) { return injection_links_[terminal]; }
   Link& ejection(TerminalId terminal) { return link(topology().ejection(terminal)); }
 
-  /// Left open at their far ends, like the links to terminals.
-  std::span<const Address> dead_links() const { return params_.dead_links; }
+  /// Whether no flit or credit is on any link.
+  bool links_are_empty() const { return wires_.empty(); }
 
   /// Whether the fabric holds no packet and no credit is on its way.
-  bool idle() const { return context_.packets.in_flight() == 0 && wires_.quiet(); }
+  bool idle() const { return packets_.in_flight() == 0 && links_are_empty(); }
 
   /// Advances the cycle count without clocking the fabric, in which nothing must be able to move.
   void skip(Cycle cycles) { wires_.skip(cycles); }
 
-  /// Crossbar traversals since reset: to one output, and in all.
-  std::uint64_t flits_sent(Address from) const;
-  std::uint64_t flit_hops() const;
-
  private:
+  /// What feeds one input port.
   struct Feed {
     Link* link = nullptr;
     FlitCount depth = 0;
     bool from_terminal = false;
   };
 
+  /// Numbers all the ports of the fabric.
+  std::size_t port_number(Address port) const { return first_port_[port.router] + port.port; }
+
   std::vector<Feed> connect_links();
+  SwitchSite site_of(RouterId id, std::span<const Feed> feeds);
   void build_switch(RouterId id, std::span<const Feed> feeds);
-  void build_deflection_switch(RouterId id, std::span<const Feed> feeds);
-  template <class Kind>
-  void bind(Kind& built, std::span<const Feed> feeds);
-  template <class Visit>
-  void for_each_switch(Visit visit) const;
   void wake_for_reset();
   void cycle();
   void reset();
 
   Wires wires_{"wires"};
-  FabricParams params_;
-  FabricContext context_;
-  std::vector<std::size_t> first_port_;  // per router, in a numbering of all ports
+  const FabricParams params_;
+  const FabricConfig config_;
+  PacketPool packets_;
+  RunOrder run_order_;
+  Workspace workspace_;
+  std::vector<std::size_t> first_port_;  // per router
   std::vector<Link> output_links_;
   std::vector<Link> injection_links_;
-  std::deque<Link> stubs_;  // for inputs that nothing feeds
+  std::deque<Link> stubs_;  // for inputs that nothing feeds, as SystemC wants every port bound
   std::vector<std::unique_ptr<Switch>> switches_;
-  std::vector<std::unique_ptr<DeflectionSwitch>> deflection_switches_;
 };
 
 }  // namespace flitwave

@@ -19,7 +19,7 @@ FlitCount FabricParams::receive_buffer_flits(TerminalId terminal) const {
 
 void FabricParams::validate() const {
   router.validate(*routing);
-  if (router.bufferless() && !dead_links.empty())
+  if (!router.traits().keeps_flit_order && !dead_links.empty())
     throw ParameterError("dead_links", "deflection switches cannot lose part of a packet");
   const TerminalId terminals = routing->topology().terminals();
   for (const auto& [terminal, receiver] : receivers) {
@@ -32,7 +32,7 @@ void FabricParams::validate() const {
 }
 
 void FabricParams::validate(const ReceiverParams& receiver) const {
-  if (router.bufferless())
+  if (!router.traits().uses_credits)
     throw ParameterError("receivers", "deflection switches have no credits for a receiver to withhold");
   const bool rate_in_range = receiver.rate >= ReceiverParams::kLeastRate && receiver.rate <= 1;
   if (!rate_in_range) {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "flitwave/hw/router/router_params.hpp"
+#include "flitwave/hw/core/router_params.hpp"
 
 namespace flitwave {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "flitwave/hw/link/taps.hpp"
+#include "flitwave/hw/link/ports.hpp"
 #include "flitwave/models/core/pace.hpp"
 
 namespace flitwave {

@@ -13,11 +13,9 @@ class ClockGate {
   void take_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
 
   /// Starts loading the part of the kernel's record that it reads to run the process.
-  void expect() const {
-    prefetch<4 * kCacheLine>(reinterpret_cast<const char*>(process_.get_process_object()) + 2 * kCacheLine);
+  void prefetch() const {
+    prefetch_lines<4>(reinterpret_cast<const char*>(process_.get_process_object()) + 2 * kCacheLine);
   }
-
-  bool closed() const { return closed_; }
 
   /// Lets the next rising edge through.
   void open() {

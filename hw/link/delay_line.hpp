@@ -11,11 +11,8 @@
 
 namespace flitwave {
 
-/// So many entries past the end of a batch may be read, to prefetch what they point at. They may be stale.
-inline constexpr std::ptrdiff_t kLookAhead = 12;
-
-/// A sender that has booked its room posts without a test, and must keep to what it booked.
-enum class Room : std::uint8_t { to_be_found, booked };
+/// How many entries ahead a delivery prefetches. So many past the end of a batch may be read, and are stale.
+inline constexpr std::ptrdiff_t kPrefetchDistance = 12;
 
 /// Entries lie in one ring, in batches that never wrap, so that posting and delivering are each a few
 /// instructions.
@@ -31,14 +28,15 @@ class DelayLine {
     batches_.clear();
   }
 
-  /// Keeps room for so many more entries in every cycle, from the next `advance`.
-  void book(std::ptrdiff_t entries) { booked_ += entries; }
+  /// Keeps room for so many more entries in every cycle, so that their senders can post without a test.
+  void book(std::ptrdiff_t entries) { keep_free(booked_ += entries); }
 
-  /// To be filled in at once.
-  template <Room kRoom = Room::to_be_found>
+  /// Both return an entry to be filled in at once. The first is for a sender that keeps to what it booked.
+  Entry& post_booked() { return *end_++; }
+
   Entry& post() {
-    if constexpr (kRoom != Room::booked) keep_free(booked_ + 1);
-    return *end_++;
+    keep_free(booked_ + 1);
+    return post_booked();
   }
 
   /// To be called once the cycle count has moved on. Calls deliver(std::span<const Entry>) for all that is
@@ -67,6 +65,7 @@ class DelayLine {
     }
   }
 
+  /// Finds contiguous room: up to the oldest batch, or the ring's end, or else by wrapping or growing.
   [[gnu::noinline]] void make_room(std::ptrdiff_t entries) {
     close_batch(now_);
     Entry* const last = entries_.data() + capacity_;
@@ -88,7 +87,7 @@ class DelayLine {
     std::ptrdiff_t held = 0;
     for (std::size_t at = 0; at < batches_.size(); ++at) held += std::ssize(batches_[at].entries);
     capacity_ = std::max(capacity_ + capacity_ / 4 + 16, held + entries);
-    std::vector<Entry> larger(static_cast<std::size_t>(capacity_ + kLookAhead));
+    std::vector<Entry> larger(static_cast<std::size_t>(capacity_ + kPrefetchDistance));
     end_ = larger.data();
     for (std::size_t left = batches_.size(); left > 0; --left) {
       const Batch batch = batches_.pop();
@@ -100,10 +99,10 @@ class DelayLine {
     entries_.swap(larger);
   }
 
-  Entry* end_ = nullptr;
-  Entry* limit_ = nullptr;
+  Entry* end_ = nullptr;    // where the next entry goes
+  Entry* limit_ = nullptr;  // the end of the room after it
   std::ptrdiff_t booked_ = 0;
-  Entry* unbatched_ = nullptr;
+  Entry* unbatched_ = nullptr;  // the first entry posted since the latest batch was closed
   std::vector<Entry> entries_;
   std::ptrdiff_t capacity_ = 0;
   Fifo<Batch> batches_;

@@ -4,10 +4,12 @@
 // can be spent upstream in cycle t + credit_latency.
 #pragma once
 
+#include <vector>
+
 #include <systemc>
 
-#include "flitwave/hw/link/check.hpp"
-#include "flitwave/hw/link/link_timing.hpp"
+#include "flitwave/hw/core/check.hpp"
+#include "flitwave/hw/core/link_timing.hpp"
 #include "flitwave/hw/link/wires.hpp"
 
 namespace flitwave {
@@ -16,22 +18,27 @@ namespace flitwave {
 class LinkSendIf : public virtual sc_core::sc_interface {
  public:
   virtual void attach_sender(CreditReceiver& sender, Port port) = 0;
+
+  /// Checks that the link is free in this cycle.
   virtual void send(Flit flit) = 0;
 
-  /// Sends on one VC without a virtual call or a check. Valid after elaboration.
-  virtual FlitTap flit_tap(Vc vc) = 0;
+  /// A port for each VC, which sends without that check. Call it once, when both ends are attached.
+  virtual std::vector<FlitPort> open_flit_ports(unsigned vcs) = 0;
 };
 
 /// The end of a link that gets flits and returns credits.
 class LinkReceiveIf : public virtual sc_core::sc_interface {
  public:
   virtual void attach_receiver(FlitReceiver& receiver, Port port) = 0;
+
+  /// Checks that the sender has this VC.
   virtual void return_credit(Vc vc) = 0;
 
-  /// Returns credits without a virtual call, for VCs that exist. Valid after elaboration.
-  virtual CreditTap credit_tap() const = 0;
+  /// A port that returns credits without that check. Call it once, when both ends are attached.
+  virtual CreditPort open_credit_port(unsigned credits_per_cycle) = 0;
 };
 
+/// A link that is never connected accepts attachments, and opens ports that must not be used.
 class Link final : public LinkSendIf, public LinkReceiveIf {
  public:
   void connect(Wires& wires, LinkTiming timing);
@@ -41,33 +48,36 @@ class Link final : public LinkSendIf, public LinkReceiveIf {
 
   void send(Flit flit) override;
   void return_credit(Vc vc) override;
-  FlitTap flit_tap(Vc vc) override;
-  CreditTap credit_tap() const override { return credits_; }
+  std::vector<FlitPort> open_flit_ports(unsigned vcs) override;
+  CreditPort open_credit_port(unsigned credits_per_cycle) override;
 
-  /// For a sender that goes by its taps, and does not itself keep to a flit a cycle.
+  /// The check that `send` makes, for a sender that uses ports and has no crossbar to make it.
   void claim_cycle() {
-    require(last_sent_ != wires_->now(), Check::one_flit_per_cycle, credits_.port);
+    require(last_sent_ != wires_->now(), Check::one_flit_per_cycle, credit_target_.port);
     last_sent_ = wires_->now();
   }
 
   void reset() { last_sent_ = -1; }
 
  private:
+  /// The receiver. It is also the inlet of every VC, unless the receiver takes its flits in batches.
   struct FarEnd : FlitInlet {
     FlitReceiver* receiver = nullptr;
     Port port = 0;
-    bool has_inlets = false;  // of its own; otherwise this is its inlet
+    bool takes_batches = false;
   };
 
-  static void deliver_each(std::span<const FlitArrival> arrivals);
+  FlitInlet* inlet(Vc vc);
+  static void deliver_one_by_one(std::span<const FlitArrival> arrivals);
 
-  Wires* wires_ = nullptr;  // none if it is unconnected
+  Wires* wires_ = nullptr;
   Cycle last_sent_ = -1;
-  CreditTap credits_;
+  CreditTarget credit_target_;
+  CreditLine* credit_line_ = nullptr;
   FarEnd far_end_;
   FlitLine* flit_line_ = nullptr;
   Delay flit_latency_ = 0;
-  Vc counted_vcs_ = 0;
+  Vc sender_vcs_ = 0;
 };
 
 }  // namespace flitwave

@@ -11,10 +11,10 @@ namespace {
 
 void deliver_credits(std::span<const CreditArrival> arrivals) {
   for (const CreditArrival& arrival : arrivals) {
-    prefetch((&arrival)[kLookAhead].vc);
-    if (!arrival.vc->count_credit_if_plain()) [[unlikely]] {
-      const CreditTap& tap = *arrival.tap;
-      tap.receiver->receive_credit(tap.port, static_cast<Vc>(arrival.vc - tap.vcs));
+    prefetch_lines((&arrival)[kPrefetchDistance].vc);
+    if (!arrival.vc->try_count_credit()) [[unlikely]] {
+      const CreditTarget& target = *arrival.target;
+      target.receiver->receive_credit(target.port, static_cast<Vc>(arrival.vc - target.vcs));
     }
   }
 }
@@ -34,9 +34,9 @@ FlitLine& Wires::flit_line(Delay delay, DeliverFlits* deliver) {
   return flit_lines_.try_emplace({delay, place}, now_, delay).first->second;
 }
 
-bool Wires::quiet() const {
-  const auto empty = [](const auto& entry) { return entry.second.empty(); };
-  return std::ranges::all_of(flit_lines_, empty) && std::ranges::all_of(credit_lines_, empty);
+bool Wires::empty() const {
+  const auto is_empty = [](const auto& entry) { return entry.second.empty(); };
+  return std::ranges::all_of(flit_lines_, is_empty) && std::ranges::all_of(credit_lines_, is_empty);
 }
 
 void Wires::on_clock_edge() {

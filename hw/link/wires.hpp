@@ -13,7 +13,7 @@
 
 #include <systemc>
 
-#include "flitwave/hw/link/taps.hpp"
+#include "flitwave/hw/link/ports.hpp"
 
 namespace flitwave {
 
@@ -28,15 +28,15 @@ class Wires : public sc_core::sc_module {
   Cycle now() const { return now_; }
 
   /// Whether no flit or credit is in flight.
-  bool quiet() const;
+  bool empty() const;
 
-  /// Jumps the count forward. Only while the wires are quiet.
+  /// Jumps the count forward. Only while the wires are empty.
   void skip(Cycle cycles) { now_ += cycles; }
 
   FlitLine& flit_line(Delay delay, DeliverFlits* deliver);
   CreditLine& credit_line(Delay delay) { return credit_lines_.try_emplace(delay, now_, delay).first->second; }
 
-  /// For a receiver that keeps its own counts: no credit is plain to these.
+  /// Dummy counters that pass every credit to `receive_credit`, for a sender that keeps its own counts.
   OutputVc* uncounted_vcs() { return uncounted_vcs_.data(); }
 
  private:

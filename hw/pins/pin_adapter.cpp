@@ -29,7 +29,7 @@ std::shared_ptr<SharedPinState> claim_terminal(Fabric& fabric, TerminalId termin
     throw ParameterError("terminal",
                          fmt::format("expected a terminal from 0 to {}, found {}", terminals - 1, terminal));
   }
-  if (fabric.bufferless())
+  if (!fabric.config().router.traits().keeps_flit_order)
     throw ParameterError("switching", "pins carry whole packets in order, which deflection switches do not");
   if (fabric.params().receive_rate(terminal) < 1) {
     throw ParameterError("receivers",
@@ -50,7 +50,7 @@ PinAdapter::PinAdapter(const sc_core::sc_module_name& name, Fabric& fabric, Term
       fabric_(fabric),
       terminal_(terminal),
       shared_(claim_terminal(fabric, terminal)),
-      depth_(fabric.context().params.buffer_behind(fabric.topology().terminal_delay(terminal))) {
+      depth_(fabric.config().router.buffer_behind(fabric.topology().terminal_delay(terminal))) {
   FLITWAVE_HAS_PROCESS(PinAdapter);
   SC_METHOD(sample);
   sensitive << clk_i.pos();
@@ -70,12 +70,11 @@ void PinAdapter::before_end_of_elaboration() {
 }
 
 void PinAdapter::receive_flit(Port /*port*/, Flit flit) {
-  FabricContext& context = fabric_.context();
-  context.guard(fabric_.topology().ejection(terminal_).router, [&] {
-    const Message& message = take_arrival(context, terminal_, state_.rx_mid_packet, flit).message;
+  fabric_.workspace().guard(fabric_.topology().ejection(terminal_).router, fabric_.now(), [&] {
+    const Message& message = take_arrival(fabric_, terminal_, state_.rx_mid_packet, flit).message;
     state_.arrival = Arrival{flit, message, shared_->data(flit, message)};
     ++state_.lanes[flit.vc].rx_unreturned;
-    if (flit.tail()) context.packets.remove(flit.packet);
+    if (flit.tail()) fabric_.packets().remove(flit.packet);
   });
 }
 
@@ -99,7 +98,7 @@ void PinAdapter::sample() {
     if (tx_i.valid.read()) send_flit();
   } catch (const Violation& violation) {
     halt(violation.check, violation.what());
-  } catch (const CheckFailure& failure) {
+  } catch (const CheckError& failure) {
     halt(check_name(failure.check), failure.what());
   }
 }
@@ -115,7 +114,7 @@ void PinAdapter::return_credits() {
 
 void PinAdapter::send_flit() {
   const std::uint32_t vc = tx_i.vc.read();
-  const unsigned vcs = fabric_.context().params.vcs;
+  const unsigned vcs = fabric_.config().router.vcs;
   demand(vc < vcs, "pin_vc", "expected a VC from 0 to {}, found {}", vcs - 1, vc);
   Lane& lane = state_.lanes[vc];
   demand(lane.tx_unreturned < depth_, "pin_credit_underflow", "a flit was sent on VC {} without a credit",
@@ -151,7 +150,7 @@ void PinAdapter::check_header() const {
   demand(tx_i.source.read() == terminal_, "pin_source", "expected source {}, found {}", terminal_,
          tx_i.source.read());
 
-  const RouterParams& router = fabric_.context().params;
+  const RouterParams& router = fabric_.config().router;
   const FlitCount longest = router.moves_whole_packets() ? router.longest_packet : kMaxFlits;
   const FlitCount length = tx_i.length.read();
   demand(length >= 1 && length <= longest, "pin_length", "expected a length from 1 to {}, found {}", longest,
@@ -166,7 +165,7 @@ void PinAdapter::begin_packet(Lane& lane) {
                         .flits = tx_i.length.read(),
                         .tag = tx_i.tag.read(),
                         .context = tx_i.data.read()};
-  PacketPool& packets = fabric_.context().packets;
+  PacketPool& packets = fabric_.packets();
   lane.packet = packets.add(message, fabric_.topology().ejection(message.destination));
   lane.length = message.flits;
   packets[lane.packet].injected = message.created;

@@ -63,7 +63,7 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
 
   /// The most flits of one VC that the fabric sends before it needs a credit back.
   FlitCount rx_buffer_flits() const {
-    return fabric_.params().receive_buffer_flits(terminal_) + fabric_.context().params.shared_flits;
+    return fabric_.params().receive_buffer_flits(terminal_) + fabric_.config().router.shared_flits;
   }
 
  private:

@@ -18,7 +18,7 @@ FabricTrace::FabricTrace(const sc_core::sc_module_name& name, sc_core::sc_trace_
   sc_trace(file, fabric.clk_i, fmt::format("{}.clk", fabric.name()));
   sc_trace(file, fabric.rst_i, fmt::format("{}.rst", fabric.name()));
   for (const RouterId id : routers) {
-    for (const Signal& signal : probes_.emplace_back(attach_probe(fabric, id))->signals()) {
+    for (const Signal& signal : probes_.emplace_back(fabric.router(id).make_probe())->signals()) {
       sc_core::sc_trace(file, *signal.value, fmt::format("{}.{}", fabric.name(), signal.name),
                         static_cast<int>(signal.width));
     }

@@ -6,7 +6,7 @@
 #include <systemc>
 
 #include "flitwave/hw/fabric/fabric.hpp"
-#include "flitwave/hw/probe/probe.hpp"
+#include "flitwave/hw/switch/probe.hpp"
 
 namespace flitwave {
 

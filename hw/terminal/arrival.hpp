@@ -1,17 +1,15 @@
 #pragma once
 
-#include "flitwave/hw/link/check.hpp"
-#include "flitwave/hw/router/context.hpp"
+#include "flitwave/hw/fabric/fabric.hpp"
 
 namespace flitwave {
 
 /// Checks that a flit reaches its terminal once, in order and well framed, and counts it as received.
 /// `mid_packet` is the terminal's own record of the VCs that are between a head and its tail.
-inline const Packet& take_arrival(FabricContext& context, TerminalId terminal, VcMask& mid_packet,
-                                  const Flit& flit) {
-  require(flit.vc < context.params.vcs, Check::buffer_overflow, 0);
-  require(context.packets.holds(flit.packet), Check::flit_once, 0);
-  Packet& packet = context.packets[flit.packet];
+inline const Packet& take_arrival(Fabric& fabric, TerminalId terminal, VcMask& mid_packet, const Flit& flit) {
+  require(flit.vc < fabric.config().router.vcs, Check::buffer_overflow, 0);
+  require(fabric.packets().holds(flit.packet), Check::flit_once, 0);
+  Packet& packet = fabric.packets()[flit.packet];
   require(packet.message.destination == terminal, Check::flit_destination, 0);
   const FlitCount received = packet.message.flits - packet.awaited;
   require(flit.index >= received, Check::flit_once, 0);

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "flitwave/hw/link/check.hpp"
-#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/core/check.hpp"
+#include "flitwave/hw/core/packet.hpp"
 
 namespace flitwave {
 

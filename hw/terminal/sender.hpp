@@ -8,42 +8,43 @@
 #include <optional>
 #include <utility>
 
-#include "flitwave/hw/link/link.hpp"
-#include "flitwave/hw/router/context.hpp"
+#include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/hw/link/credit_counters.hpp"
 #include "flitwave/hw/terminal/terminal_client.hpp"
 
 namespace flitwave {
 
 class Sender final : public CreditReceiver {
  public:
-  Sender(TerminalId terminal, Link& link, FabricContext& context);
+  Sender(TerminalId terminal, Fabric& fabric);
 
   /// To be called after elaboration.
-  void take_taps();
+  void open_ports();
 
   /// Returns whether it was asleep.
   bool wake() { return !std::exchange(awake_, true); }
 
-  /// Returns false, and sleeps, once it has nothing left to send. Throws CheckFailure.
+  /// Returns false, and sleeps, once it has nothing left to send. Throws CheckError.
   bool cycle(TerminalClient& client, Cycle now);
   void reset();
 
-  /// Starts loading what `cycle` will touch.
-  void expect() const {
-    prefetch(lanes_.get());
-    prefetch<2 * kCacheLine>(credits_.output_vcs(0).data());
-    credits_.expect();
-    prefetch(&link_);
+  void prefetch() const {
+    prefetch_lines(lanes_.get());
+    credits_.prefetch(0);
+    credits_.prefetch();
+    prefetch_lines(&link_);
   }
 
   RouterId router() const { return input_.router; }
 
  private:
+  /// One VC set's packet under way.
   struct Lane {
     Vc vc = 0;  // of the packet under way, or else of the one before
     FlitCount sent = 0;
     FlitCount flits = 0;
     PacketSlot packet = 0;
+    OutputVc* downstream = nullptr;
 
     bool busy() const { return sent < flits; }
   };
@@ -54,7 +55,7 @@ class Sender final : public CreditReceiver {
   std::span<OutputVc> output_vcs(Port /*port*/) override { return credits_.output_vcs(0); }
   void receive_credit(Port port, Vc vc) override;
 
-  FabricContext& context_;
+  Fabric& fabric_;
   Link& link_;
   TerminalId terminal_;
   Address input_;

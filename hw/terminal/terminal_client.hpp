@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/core/packet.hpp"
 
 namespace flitwave {
 

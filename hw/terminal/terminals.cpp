@@ -7,11 +7,11 @@ namespace flitwave {
 
 Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
     : sc_module(name),
-      context_(fabric.context()),
+      fabric_(fabric),
       outgrows_cache_(fabric.topology().terminals() > kTerminalsInCache),
-      buffers_(context_.vc_map, context_.params.vc_sets) {
+      buffers_(fabric.config().vc_map, fabric.config().router.vc_sets) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
-    senders_.emplace_back(terminal, fabric.injection(terminal), context_);
+    senders_.emplace_back(terminal, fabric);
     Receiver& receiver =
         receivers_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
     if (fabric.params().receivers.contains(terminal)) {
@@ -20,11 +20,11 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
       receiver.link.attach_receiver(receiver, 0);
     }
   }
-  for (const Address dead : fabric.dead_links()) {
+  for (const Address dead : fabric.params().dead_links) {
     Receiver& receiver = receivers_.emplace_back(*this, kDiscard, dead, fabric);
     receiver.link.attach_receiver(receiver, 0);
   }
-  if (fabric.bufferless()) reassembly_.emplace(fabric.topology().terminals());
+  if (!fabric.config().router.traits().keeps_flit_order) reassembly_.emplace(fabric.topology().terminals());
   FLITWAVE_HAS_PROCESS(Terminals);
   SC_METHOD(cycle);
   sensitive << clk_i.pos();
@@ -32,43 +32,41 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
 }
 
 void Terminals::start_of_simulation() {
-  for (Sender& sender : senders_) sender.take_taps();
-  for (Receiver& receiver : receivers_) receiver.upstream = receiver.link.credit_tap();
+  for (Sender& sender : senders_) sender.open_ports();
+  // Two credits a cycle, since a forged flit may arrive beside a real one.
+  for (Receiver& receiver : receivers_) receiver.upstream = receiver.link.open_credit_port(2);
 }
 
 void Terminals::wake(TerminalId terminal) {
   if (Sender& sender = senders_[terminal]; sender.wake()) awake_.push_back(&sender);
 }
 
-void Terminals::Receiver::take_note(std::span<const FlitArrival> arrivals) {
-  std::vector<FlitArrival>& noted = static_cast<Receiver&>(*arrivals.front().inlet).owner.arrivals_;
-  noted.insert(noted.end(), arrivals.begin(), arrivals.end());
+void Terminals::Receiver::queue_arrivals(std::span<const FlitArrival> arrivals) {
+  std::vector<FlitArrival>& queue = static_cast<Receiver&>(*arrivals.front().inlet).owner.arrivals_;
+  queue.insert(queue.end(), arrivals.begin(), arrivals.end());
 }
 
 FLITWAVE_HOT void Terminals::cycle() {
   if (rst_i.read()) return reset();
-  if (buffers_.busy()) {
-    buffers_.take(context_.wires.now(), arrivals_);
-    context_.receivers_busy = buffers_.busy();
-  }
+  if (buffers_.busy()) buffers_.take(fabric_.now(), arrivals_);
   for (const FlitArrival& arrival : arrivals_) {
     prefetch_arrival_after(arrival);
     auto& receiver = static_cast<Receiver&>(*arrival.inlet);
     try {
       accept(receiver, arrival.flit);
-    } catch (const CheckFailure& failure) {
-      context_.on_fault({failure.check, receiver.at, context_.wires.now()});
+    } catch (const CheckError& failure) {
+      fabric_.workspace().on_failed_check({failure.check, receiver.at, fabric_.now()});
     }
   }
   arrivals_.clear();
-  client_->begin_sending(context_.wires.now());
+  client_->begin_sending(fabric_.now());
   send_flits();
 }
 
 inline void Terminals::prefetch_arrival_after(const FlitArrival& arrival) const {
-  const FlitArrival& later = (&arrival)[std::min(kLookAhead / 2, &arrivals_.back() - &arrival)];
-  prefetch(later.inlet);
-  context_.packets.expect(std::min(later.flit.packet, context_.packets.slots()));
+  const FlitArrival& later = (&arrival)[std::min(kPrefetchDistance / 2, &arrivals_.back() - &arrival)];
+  prefetch_lines(later.inlet);
+  fabric_.packets().prefetch(std::min(later.flit.packet, fabric_.packets().slots()));
 }
 
 inline void Terminals::accept(Receiver& receiver, const Flit& flit) {
@@ -76,33 +74,34 @@ inline void Terminals::accept(Receiver& receiver, const Flit& flit) {
     receiver.link.return_credit(flit.vc);
     return discard(flit);
   }
-  const Packet& packet = reassembly_ ? reassembly_->take(context_.packets, receiver.terminal, flit)
-                                     : take_arrival(context_, receiver.terminal, receiver.mid_packet, flit);
-  // Only take_arrival checks that the VC exists, which the tap needs.
-  reassembly_ ? receiver.link.return_credit(flit.vc) : receiver.upstream.post(flit.vc);
+  const Packet& packet = reassembly_ ? reassembly_->take(fabric_.packets(), receiver.terminal, flit)
+                                     : take_arrival(fabric_, receiver.terminal, receiver.mid_packet, flit);
+  // Only take_arrival checks that the VC exists, which the port needs.
+  reassembly_ ? receiver.link.return_credit(flit.vc) : receiver.upstream.send(flit.vc);
   const bool complete = !packet.in_flight();
-  client_->flit_delivered(packet, complete, context_.wires.now());
-  if (complete) context_.packets.remove(flit.packet);
+  client_->flit_delivered(packet, complete, fabric_.now());
+  if (complete) fabric_.packets().remove(flit.packet);
 }
 
 void Terminals::discard(Flit flit) {
-  Packet& packet = context_.packets[flit.packet];
+  Packet& packet = fabric_.packets()[flit.packet];
   if (--packet.awaited > 0) return;
-  client_->packet_lost(packet, context_.wires.now());
-  context_.packets.remove(flit.packet);
+  client_->packet_lost(packet, fabric_.now());
+  fabric_.packets().remove(flit.packet);
 }
 
 void Terminals::send_flits() {
-  const Cycle now = context_.wires.now();
+  const Cycle now = fabric_.now();
   std::size_t still_awake = 0;
   for (std::size_t done = 0; done < awake_.size();) {  // the client may wake more
     Sender* const sender = awake_[done++];
     awake_[still_awake] = sender;
     if (outgrows_cache_) {
-      prefetch<2 * kCacheLine>(awake_[std::min(done + 4, awake_.size() - 1)]);
-      awake_[std::min(done + 1, awake_.size() - 1)]->expect();
+      prefetch_lines<2>(awake_[std::min(done + 4, awake_.size() - 1)]);
+      awake_[std::min(done + 1, awake_.size() - 1)]->prefetch();
     }
-    context_.guard(sender->router(), [&] { still_awake += sender->cycle(*client_, now) ? 1 : 0; });
+    fabric_.workspace().guard(sender->router(), now,
+                              [&] { still_awake += sender->cycle(*client_, now) ? 1 : 0; });
   }
   awake_.resize(still_awake);
 }
@@ -112,7 +111,6 @@ void Terminals::send_flits() {
   for (Receiver& receiver : receivers_) receiver.mid_packet = 0;
   if (reassembly_) reassembly_->reset();
   buffers_.reset();
-  context_.receivers_busy = false;
   arrivals_.clear();
   awake_.clear();
 }

@@ -1,10 +1,9 @@
 // The network interfaces of all of a fabric's terminals.
 //
 // A terminal takes each flit as it arrives, unless it has a receive buffer, and returns its credit then. It
-// checks that each flit arrives once, in order, and where it was addressed; behind deflection switches it
-// reassembles packets instead.
-// The far end of a dead link is a terminal that discards everything. Only terminals with something to do cost
-// any time.
+// checks that each flit arrives once, in order, and where it was addressed; behind switches that do not keep
+// flits in order, it reassembles packets instead. The far end of a dead link is a terminal that discards
+// everything. Only terminals with something to do cost any time.
 #pragma once
 
 #include <deque>
@@ -37,21 +36,24 @@ class Terminals : public sc_core::sc_module {
 
   bool idle() const { return awake_.empty() && arrivals_.empty() && !buffers_.busy(); }
 
+  /// Whether a slow terminal has flits yet to take, so that a fabric in which nothing moves is not stuck.
+  bool receiving() const { return buffers_.busy(); }
+
   const std::optional<Reassembly>& reassembly() const { return reassembly_; }
 
  private:
-  static constexpr TerminalId kDiscard = ~TerminalId{0};
-  static constexpr TerminalId kTerminalsInCache = 128;
+  static constexpr TerminalId kDiscard = ~TerminalId{0};  // the far end of a dead link
+  static constexpr TerminalId kTerminalsInCache = 128;    // beyond which prefetching pays
 
   struct alignas(kCacheLine) Receiver final : FlitReceiver, FlitInlet {
     Receiver(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
         : terminal(id), at(output), owner(terminals), link(fabric.link(output)) {}
     void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
     FlitInlet* inlet(Port /*port*/, Vc /*vc*/) override { return this; }
-    DeliverFlits* deliverer() const override { return take_note; }
-    static void take_note(std::span<const FlitArrival> arrivals);
+    DeliverFlits* batch_delivery() const override { return queue_arrivals; }
+    static void queue_arrivals(std::span<const FlitArrival> arrivals);
 
-    CreditTap upstream;
+    CreditPort upstream;
     VcMask mid_packet = 0;
     TerminalId terminal;
     Address at;
@@ -67,7 +69,7 @@ class Terminals : public sc_core::sc_module {
   void send_flits();
   void reset();
 
-  FabricContext& context_;
+  Fabric& fabric_;
   bool outgrows_cache_;
   TerminalClient* client_ = nullptr;
   std::deque<Sender> senders_;  // deques, because the links point at their elements

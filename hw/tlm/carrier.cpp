@@ -28,7 +28,7 @@ Carrier::Carrier(const sc_core::sc_module_name& name, const InterconnectParams& 
 }
 
 void Carrier::send(Transfer transfer) {
-  const std::uint64_t data_flits = divide_up(transfer.bytes, fabric_.context().params.flit_bytes);
+  const std::uint64_t data_flits = divide_up(transfer.bytes, fabric_.config().router.flit_bytes);
   const std::uint64_t packets = std::max<std::uint64_t>(1, divide_up(data_flits, data_flits_per_packet()));
   if (transfer.set == kRequests) push_back_.request_sent(transfer.source);
   std::list<Progress>& flow = flows_[flow_of(transfer)];
@@ -65,14 +65,14 @@ void Carrier::drive_clock() {
 /// Whether nothing in the fabric can move until a full target takes a request. The clock may then stop.
 bool Carrier::waits_for_targets(Cycle now) {
   constexpr Cycle kLookInterval = 1024;  // for long stalls in one part of a fabric that is otherwise moving
-  const FabricContext& context = fabric_.context();
-  if (!push_back_.holding() || !push_back_.up_to_date() || !starting_.empty() || !context.wires.quiet() ||
-      context.receivers_busy)
+  const RouterParams& router = fabric_.config().router;
+  if (!push_back_.holding() || !push_back_.up_to_date() || !starting_.empty() || !fabric_.links_are_empty() ||
+      terminals_.receiving())
     last_motion_ = now;
   push_back_.update(now);
 
-  // A head may pass through its router's pipeline, and lose every VC but the last, with the wires quiet.
-  const bool standstill = now - last_motion_ > 2 * Cycle{context.params.head_delay() + context.params.vcs};
+  // A head may pass through its router's pipeline, and lose every VC but the last, with the links empty.
+  const bool standstill = now - last_motion_ > 2 * Cycle{router.head_delay() + router.vcs};
   if (!push_back_.holding() || (!standstill && now % kLookInterval != 0)) return false;
   const std::vector<PendingRequest> pending = pending_requests();
   const Cycle deadline = push_back_.end_long_stalls(pending, now);

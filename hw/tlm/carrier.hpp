@@ -59,7 +59,7 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
   bool waits_for_targets(Cycle now);
   std::vector<PendingRequest> pending_requests() const;
   Cycle present_cycle() const { return sc_core::sc_time_stamp().value() / period_.value(); }
-  FlitCount data_flits_per_packet() const { return fabric_.context().params.longest_packet - 1; }
+  FlitCount data_flits_per_packet() const { return fabric_.config().router.longest_packet - 1; }
   std::list<Progress*>& lane(TerminalId terminal, VcSet set) { return lanes_[terminal * kVcSets + set]; }
 
   Agenda& agenda_;

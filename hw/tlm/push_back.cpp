@@ -9,7 +9,7 @@ namespace flitwave::bridge {
 
 std::set<TerminalId> bounded_targets(const InterconnectParams& params) {
   std::set<TerminalId> terminals;
-  if (params.fabric.router.bufferless()) return terminals;  // it has no credits to withhold
+  if (!params.fabric.router.traits().uses_credits) return terminals;
   for (const AddressRegion& region : params.address_map) terminals.insert(region.terminal);
   for (const AddressRegion& region : params.address_map) {
     if (!region.pushes_back) terminals.erase(region.terminal);

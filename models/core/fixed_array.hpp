@@ -27,10 +27,10 @@ FixedArray<T> fixed_array(std::size_t size) {
   return array;
 }
 
-/// Starts loading the cache lines of the `kBytes` from an address.
-template <std::size_t kBytes = 1>
-void prefetch(const void* address) {
-  for (std::size_t offset = 0; offset < kBytes; offset += kCacheLine)
+/// Starts loading `kLines` cache lines, from the one that holds an address.
+template <std::size_t kLines = 1>
+void prefetch_lines(const void* address) {
+  for (std::size_t offset = 0; offset < kLines * kCacheLine; offset += kCacheLine)
     __builtin_prefetch(static_cast<const char*>(address) + offset);
   asm volatile("");  // GCC otherwise finds that the function has no effect, and drops the calls to it
 }

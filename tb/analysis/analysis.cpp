@@ -35,7 +35,7 @@ void add_hardware(const Topology& topology, const RouterParams& router, Json& an
     if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
   };
   topology.for_each_link([&](Address from, const Wire& wire) {
-    connect(from.router, wire.to.router, wire.delay, !router.bufferless());
+    connect(from.router, wire.to.router, wire.delay, router.traits().uses_credits);
     ++links;
   });
   for (TerminalId id = 0; id < topology.terminals(); ++id)
@@ -62,10 +62,11 @@ void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Js
   analysis["vcs"] = router.vcs;
   analysis["vcs_needed"] = router.vcs_needed(routing);
   analysis["deadlock_free"] =
-      router.bufferless() ? Json(true) : Json();  // no flit holds a link while it waits
+      !router.traits().uses_credits ? Json(true) : Json();  // no flit holds a link while it waits
   analysis["dependency_cycle"] = nullptr;
-  analysis["bufferless"] = router.bufferless();
-  if (router.bufferless() || !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis))
+  analysis["bufferless"] = !router.traits().uses_credits;
+  if (!router.traits().uses_credits ||
+      !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis))
     return;
 
   const Wiring wiring(routing.topology());

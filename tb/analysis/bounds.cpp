@@ -120,7 +120,7 @@ Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput"
 }  // namespace
 
 void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
-  const bool adaptive = chooses_freely(*fabric.routing) || fabric.router.bufferless();
+  const bool adaptive = chooses_freely(*fabric.routing) || fabric.router.traits().deflects;
   analysis.update(no_headline());
   analysis["throughput_bound"] = adaptive ? "any_routing" : "this_routing";
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
@@ -140,7 +140,7 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   if (demand.flits() == 0) return;
 
   const Performance performance =
-      ideal_performance(fabric.routing, demand, timing, fabric.router.bufferless());
+      ideal_performance(fabric.routing, demand, timing, fabric.router.traits().deflects);
   analysis.update(headline(performance));
   analysis["link_load"] = rounded(performance.throughput.link_load);
   analysis["bottlenecks"] = bottlenecks_json(performance.throughput);
@@ -158,7 +158,8 @@ Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
   if (!is_cheap(topology, traffic)) return no_headline();
   Demand demand(traffic, topology);
   if (demand.flits() == 0) return no_headline();
-  return headline(ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.bufferless()));
+  return headline(
+      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects));
 }
 
 std::optional<Bottleneck> cheap_bottleneck(const FabricParams& fabric, const Traffic& traffic) {
@@ -169,7 +170,7 @@ std::optional<Bottleneck> cheap_bottleneck(const FabricParams& fabric, const Tra
   Demand demand(open_loop, topology);
   if (demand.flits() == 0) return std::nullopt;
   const Throughput throughput =
-      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.bufferless())
+      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects)
           .throughput;
   return Bottleneck{limit_name(throughput.tightest.front()),
                     demand.flits() / topology.terminals() / throughput.ideal};

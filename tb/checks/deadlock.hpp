@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {
@@ -18,13 +18,15 @@ class ProgressMonitor {
  public:
   static constexpr Cycle kInterval = 512;
 
-  explicit ProgressMonitor(const Fabric& fabric) : fabric_(fabric) {}
+  ProgressMonitor(const Fabric& fabric, const Terminals& terminals)
+      : fabric_(fabric), terminals_(terminals) {}
 
   /// Call between cycles.
   std::optional<Deadlock> poll();
 
  private:
   const Fabric& fabric_;
+  const Terminals& terminals_;
   Cycle next_look_ = kInterval;
   Cycle last_progress_ = 0;
   Cycle quiet_looks_ = 0;  // in a row, with packets in the fabric and nothing moving

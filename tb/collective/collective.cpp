@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/core/check.hpp"
 
 namespace flitwave {
 

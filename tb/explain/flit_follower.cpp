@@ -15,26 +15,25 @@ class FlitFollower final : public Recorder {
     Cycle ejected = kNever;
   };
 
-  void passed(const DeflectionSwitch& router, const Passage& passage) override {
-    const Packet& packet = router.context().packets[passage.flit.packet];
+  void departed(RouterId router, const Departure& departure) override {
+    const Packet& packet = fabric_.packets()[departure.flit.packet];
     if (packet.message.id != id_) return;
     trips_.resize(packet.message.flits);
-    Trip& trip = trips_[passage.flit.index];
-    Stay& stay = trip.stays.emplace_back(Stay{.input = {router.id(), passage.input},
-                                              .output = passage.output,
-                                              .arrivals = {passage.arrived},
-                                              .departures = {router.now()}});
-    if (passage.arrived < router.now())
-      stay.waits.push_back({passage.arrived, router.now() - passage.arrived, Cause::lost_switch});
-    const Wire wire = fabric_.topology().output({router.id(), passage.output});
-    if (!wire.to_router()) trip.ejected = router.now();
-    if (!passage.deflected_by) return;
+    Trip& trip = trips_[departure.flit.index];
+    Stay& stay = trip.stays.emplace_back(Stay{.input = {router, departure.input},
+                                              .output = departure.output,
+                                              .arrivals = {departure.arrived},
+                                              .departures = {fabric_.now()}});
+    if (departure.arrived < fabric_.now())
+      stay.waits.push_back({departure.arrived, fabric_.now() - departure.arrived, Cause::lost_switch});
+    const Wire wire = fabric_.topology().output({router, departure.output});
+    if (!wire.to_router()) trip.ejected = fabric_.now();
+    if (!departure.deflected_by) return;
     const auto hops_from = [&](RouterId from) {
-      return router.context().routing->shortest(from, packet.header.destination.router).hops;
+      return fabric_.config().routing->shortest(from, packet.header.destination.router).hops;
     };
-    stay.deflected_by = passage.deflected_by;
-    stay.hops_added =
-        std::max(1 + hops_from(wire.to.router), hops_from(router.id())) - hops_from(router.id());
+    stay.deflected_by = departure.deflected_by;
+    stay.hops_added = std::max(1 + hops_from(wire.to.router), hops_from(router)) - hops_from(router);
   }
 
   void complete(Journey& journey) override {

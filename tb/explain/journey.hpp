@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "flitwave/hw/link/packet.hpp"
-#include "flitwave/hw/router/router_params.hpp"
+#include "flitwave/hw/core/packet.hpp"
+#include "flitwave/hw/core/router_params.hpp"
 
 namespace flitwave {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "flitwave/hw/probe/activity.hpp"
 #include "flitwave/tb/explain/flit_follower.hpp"
 
 namespace flitwave {
@@ -11,107 +10,112 @@ namespace {
 
 using Blocker = std::optional<PacketId>;
 
+/// Follows a packet whose flits keep together, and notes in each cycle why its foremost flit in a router
+/// waits.
 class JourneyRecorder final : public Recorder {
  public:
   using Recorder::Recorder;
 
  private:
-  void flit_arrived(const Switch& router, Port port, Flit flit) override {
-    if (router.context().packets[flit.packet].message.id != id_) return;
-    const Address input{router.id(), port};
+  void flit_arrived(RouterId router, Port port, Flit flit) override {
+    if (id_of(flit) != id_) return;
+    const Address input{router, port};
     if (flit.head()) {
-      stays_at_.emplace(router.id(), journey_->stays.size());
+      stays_at_.emplace(router, journey_->stays.size());
       journey_->stays.push_back({.input = input, .vc = flit.vc});
     }
     for_each_stay_at(router, [&](Stay& stay) {
       const bool is_next = stay.input == input && stay.vc == flit.vc && stay.arrivals.size() == flit.index;
-      if (is_next) stay.arrivals.push_back(router.now());
+      if (is_next) stay.arrivals.push_back(fabric_.now());
     });
   }
 
-  void routed(const Switch& router, VcIndex input, std::span<const Candidate> candidates) override {
-    const InputVc& vc = router.inputs()[input];
-    const Packet& packet = router.packet_at(vc);
-    routed_packets_[key_of(router, input)] = packet.message.id;
+  void routed(RouterId router, Crossing route, PacketSlot slot,
+              std::span<const Candidate> candidates) override {
+    const Packet& packet = fabric_.packets()[slot];
+    routed_packets_[key_of(router, route.input, route.vc)] = packet.message.id;
     if (packet.message.id != id_) return;
     Stay& stay = journey_->stays.back();
-    stay.output = vc.output;
+    stay.output = route.output;
     stay.candidates.assign(candidates.begin(), candidates.end());
     if (packet.header.intermediate != kNoRouter) stay.intermediate = packet.header.intermediate;
   }
 
-  void allocated(const Switch& router, std::span<const Crossing> grants) override {
+  void switch_granted(RouterId router, std::span<const Crossing> grants) override {
     for_each_stay_at(router, [&](Stay& stay) {
-      if (stay.departures.size() < stay.arrivals.size()) note_cycle(router, stay, grants);
+      if (stay.departures.size() < stay.arrivals.size()) note_cycle(stay, grants);
     });
   }
 
-  void note_cycle(const Switch& router, Stay& stay, std::span<const Crossing> grants) const {
-    const VcIndex index = router.inputs().index_of(stay.input.port, stay.vc);
-    const InputVc& vc = router.inputs()[index];
+  void note_cycle(Stay& stay, std::span<const Crossing> grants) const {
+    const RouterId router = stay.input.router;
+    const QueueState queue = queue_at(stay.input, stay.vc).value();
     const auto wait = [&](Cause cause, Blocker blocker = {}) {
-      add_wait(stay, {router.now(), 1, cause, blocker});
+      add_wait(stay, {fabric_.now(), 1, cause, blocker});
     };
-    const PacketId front = router.packet_at(vc).message.id;
-    if (front != id_ || vc.front_flit().index != stay.departures.size())
-      return wait(Cause::behind_packet, front);
-    if (vc.state == VcState::active) stay.output_vc = vc.output_vc;
-    switch (activity_of(router, index, grants)) {
+    if (id_of(queue.front) != id_ || queue.front.index != stay.departures.size())
+      return wait(Cause::behind_packet, id_of(queue.front));
+    if (queue.output_vc) stay.output_vc = queue.output_vc;
+    switch (queue.activity) {
       case Activity::moving:
-        return stay.departures.push_back(router.now());
+        return stay.departures.push_back(fabric_.now());
       case Activity::route:
         return wait(Cause::route);
       case Activity::vc_alloc:
         return wait(Cause::vc_alloc);
       case Activity::no_vc:
-        return wait(Cause::no_vc, vc_holder(router, vc));
+        return wait(Cause::no_vc, first_blocker(router, queue));
       case Activity::no_credit:
-        return wait(Cause::no_credit, downstream_packet(router, vc.output, vc.output_vc));
+        return wait(Cause::no_credit, first_blocker(router, queue));
       case Activity::lost_switch:
-        return wait(Cause::lost_switch, switch_winner(router, vc, grants));
+        return wait(Cause::lost_switch, switch_winner(router, queue, grants));
       default:
         return wait(Cause::store_and_forward);
     }
   }
 
-  /// The packet on the first VC that this head could have used.
-  Blocker vc_holder(const Switch& router, const InputVc& vc) const {
-    const VcMask taken = vc.allowed & ~router.credits().free_vcs(vc.output);
-    const auto output_vc = static_cast<Vc>(lowest_bit(taken != 0 ? taken : vc.allowed));
-    const std::optional<VcIndex> holder = router.holder_of(vc.output, output_vc);
-    if (!holder) return downstream_packet(router, vc.output, output_vc);
-    return routed_packets_.at(key_of(router, *holder));
-  }
-
-  /// The packet at the front of the buffer that an output VC feeds, unless that is this one.
-  Blocker downstream_packet(const Switch& router, Port output, Vc output_vc) const {
-    const Wire wire = fabric_.topology().output({router.id(), output});
-    if (!wire.to_router()) return std::nullopt;
-    const Switch& next = fabric_.router(wire.to.router);
-    const InputVc& vc = next.inputs()[next.inputs().index_of(wire.to.port, output_vc)];
-    if (vc.count == 0 || next.packet_at(vc).message.id == id_) return std::nullopt;
-    return next.packet_at(vc).message.id;
+  /// The packet that holds the first VC that a queue wants, or that is at the front of the buffer downstream.
+  Blocker first_blocker(RouterId router, const QueueState& queue) const {
+    if (queue.waits_for.empty()) return std::nullopt;
+    const Dependency& first = queue.waits_for.front();
+    if (first.kind == Dependency::Kind::holder)
+      return routed_packets_.at(key_of(router, first.port, first.vc));
+    const Wire wire = fabric_.topology().output({router, first.port});
+    const std::optional<QueueState> next = wire.to_router() ? queue_at(wire.to, first.vc) : std::nullopt;
+    return next && id_of(next->front) != id_ ? Blocker(id_of(next->front)) : std::nullopt;
   }
 
   /// The packet that took the output, or else the one that took the input.
-  static Blocker switch_winner(const Switch& router, const InputVc& vc, std::span<const Crossing> grants) {
+  Blocker switch_winner(RouterId router, const QueueState& queue, std::span<const Crossing> grants) const {
     Blocker winner;
     for (const Crossing& grant : grants) {
-      const InputVc& other = router.inputs()[grant.index];
-      if (other.output == vc.output) return router.packet_at(other).message.id;
-      if (other.input == vc.input) winner = router.packet_at(other).message.id;
+      const PacketId packet = routed_packets_.at(key_of(router, grant.input, grant.vc));
+      if (grant.output == queue.output) return packet;
+      if (grant.input == queue.port) winner = packet;
     }
     return winner;
   }
 
+  /// None if the queue is empty.
+  std::optional<QueueState> queue_at(Address input, Vc vc) const {
+    std::vector<QueueState> queues;
+    fabric_.router(input.router).list_queues(queues);
+    for (QueueState& queue : queues) {
+      if (queue.port == input.port && queue.vc == vc) return std::move(queue);
+    }
+    return std::nullopt;
+  }
+
   template <class Visit>
-  void for_each_stay_at(const Switch& router, Visit visit) {
-    for (auto [each, end] = stays_at_.equal_range(router.id()); each != end; ++each)
+  void for_each_stay_at(RouterId router, Visit visit) {
+    for (auto [each, end] = stays_at_.equal_range(router); each != end; ++each)
       visit(journey_->stays[each->second]);
   }
 
-  static std::uint64_t key_of(const Switch& router, VcIndex index) {
-    return std::uint64_t{router.id()} << 16U | index;
+  PacketId id_of(Flit flit) const { return fabric_.packets()[flit.packet].message.id; }
+
+  static std::uint64_t key_of(RouterId router, Port port, Vc vc) {
+    return (std::uint64_t{router} * kMaxPorts + port) * kMaxVcs + vc;
   }
 
   std::unordered_multimap<RouterId, std::size_t> stays_at_;     // a detour may pass a router twice
@@ -122,7 +126,7 @@ class JourneyRecorder final : public Recorder {
 
 RecordedRun record_journey(Simulation& simulation, PacketId packet, std::vector<Watcher*> watchers) {
   Fabric& fabric = simulation.fabric();
-  const std::unique_ptr<Recorder> recorder = fabric.bufferless()
+  const std::unique_ptr<Recorder> recorder = !fabric.config().router.traits().keeps_flit_order
                                                  ? make_flit_follower(fabric, packet)
                                                  : std::make_unique<JourneyRecorder>(fabric, packet);
   watchers.push_back(recorder.get());

@@ -112,8 +112,8 @@ void read_buffered_router(Section& section, const Routing& routing, RouterParams
 void read_router(Section& root, const Routing& routing, RouterParams& params) {
   Section section = root.section("router", keys_of("router"));
   params.switching = section.choice("switching", kSwitchings, params.switching);
-  params.bufferless() ? read_deflection_router(section, params)
-                      : read_buffered_router(section, routing, params);
+  !params.traits().uses_credits ? read_deflection_router(section, params)
+                                : read_buffered_router(section, routing, params);
   root.record("router", section.resolved());
 }
 
@@ -154,7 +154,7 @@ Json read_receiver(Section section, FabricParams& fabric) {
 
 void read_receivers(Section& root, FabricParams& fabric) {
   if (!lists_receivers(root)) return;
-  if (fabric.router.bufferless())
+  if (!fabric.router.traits().uses_credits)
     refuse_receivers(root, "deflection switches, which have no credits to withhold");
   Json resolved = Json::array();
   for (const Value& item :

@@ -25,7 +25,8 @@ Json blank_results_of(Model model, const Section& root, const Scenario& scenario
   if (model == Model::steps) return step_results_json({}, 0, root.resolved());
   Results blank = blank_results(scenario.traffic);
   blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
-  blank.fault = Fault{};
+  blank.hardware.deflects = scenario.fabric.router.traits().deflects;
+  blank.failed_check = FailedCheck{};
   if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
   return results_json(blank, root.resolved());
 }

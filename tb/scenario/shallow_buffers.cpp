@@ -137,7 +137,7 @@ void warn_of_receiver_buffers(Scenario& scenario) {
 }  // namespace
 
 void warn_of_shallow_buffers(Scenario& scenario) {
-  if (scenario.fabric.router.bufferless()) return;
+  if (!scenario.fabric.router.traits().uses_credits) return;
   warn_of_router_buffers(scenario);
   warn_of_receiver_buffers(scenario);
 }

@@ -98,7 +98,7 @@ void read_steps(Section& root, Scenario& scenario) {
       turned_off
           ? Section({std::make_shared<Node>(Node{.place = given->node().place}), "steps"}, keys_of("steps"))
           : root.section("steps", keys_of("steps"));
-  scenario.steps.hot_potato = scenario.fabric.router.bufferless();
+  scenario.steps.hot_potato = scenario.fabric.router.traits().deflects;
   read_step_switching(section, scenario.steps);
   read_valiant_keys(root, scenario);
   if (scenario.model == Model::hardware) {

@@ -10,7 +10,7 @@
 #include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/sim/steady_state.hpp"
 #include "flitwave/tb/sim/window_search.hpp"
-#include "flitwave/tb/stats/hardware_counters.hpp"
+#include "flitwave/tb/stats/hardware_stats.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {
@@ -29,7 +29,7 @@ class Simulation::Run {
         workload_(make_workload()),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
                    measurements_, watchers),
-        monitor_(fabric_) {
+        monitor_(fabric_, bench.terminals_) {
     bench.terminals_.set_client(injectors_);
     measure(finite() ? Window{} : search_.first());
   }
@@ -49,7 +49,7 @@ class Simulation::Run {
 
  private:
   bool finite() const { return scenario_.traffic.finite(); }
-  bool empty() const { return fabric_.context().packets.in_flight() == 0 && bench_.terminals_.idle(); }
+  bool empty() const { return fabric_.packets().in_flight() == 0 && bench_.terminals_.idle(); }
   Measurement& measurement() { return measurements_.front(); }
   Window window() const { return measurements_.front().window(); }
 
@@ -70,14 +70,13 @@ class Simulation::Run {
   void measure(Window window) {
     measurements_.clear();
     measurements_.emplace_back(scenario_.traffic, scenario_.fabric, window);
-    counters_.reset();
   }
 
   /// Moves between phases, and returns the verdict once there is one.
   std::optional<Status> before_cycle() {
     const Cycle now = fabric_.now();
-    if (now == window().from) counters_.emplace(fabric_);
-    if (bench_.fault_) return Status::check_failed;
+    if (now == window().from) fabric_.clear_counters();
+    if (bench_.failed_check_) return Status::check_failed;
     deadlock_ = monitor_.poll();
     if (deadlock_) return Status::deadlock;
     if (const std::optional<Status> verdict = finite() ? finite_verdict() : steady_verdict()) {
@@ -150,8 +149,8 @@ class Simulation::Run {
   }
 
   void close_window() {
-    if (!counters_) counters_.emplace(fabric_);
-    measurement().close(fabric_.now(), *workload_, counters_->read());
+    if (fabric_.now() < window().from) fabric_.clear_counters();  // the run ended in its warm-up
+    measurement().close(fabric_.now(), *workload_, read_hardware_stats(fabric_));
   }
 
   Results results(Status status) {
@@ -166,7 +165,7 @@ class Simulation::Run {
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
     results.deadlock = deadlock_;
-    results.fault = bench_.fault_;
+    results.failed_check = bench_.failed_check_;
     if (status != Status::ok) results.makespan.reset();
     return results;
   }
@@ -183,7 +182,6 @@ class Simulation::Run {
   ProgressMonitor monitor_;
   Cycle drain_until_ = kNever;
   Cycle idle_cycles_ = 0;
-  std::optional<HardwareCounters> counters_;
   std::optional<std::string> reason_;
   std::optional<Deadlock> deadlock_;
 };
@@ -199,7 +197,8 @@ Simulation::Simulation(const Scenario& scenario)
   fabric_.rst_i(rst_);
   terminals_.clk_i(clk_);
   terminals_.rst_i(rst_);
-  fabric_.on_fault([this](const Fault& fault) { fault_ = fault_.value_or(fault); });
+  fabric_.on_failed_check(
+      [this](const FailedCheck& failed) { failed_check_ = failed_check_.value_or(failed); });
 }
 
 Results Simulation::run(std::span<Watcher* const> watchers) {
@@ -218,7 +217,7 @@ void Simulation::reset() {
   drive_clock(true);
   rst_.write(false);
   drive_clock(false);
-  fault_.reset();
+  failed_check_.reset();
 }
 
 }  // namespace flitwave

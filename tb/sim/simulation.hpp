@@ -36,7 +36,7 @@ class Simulation {
   Fabric fabric_;
   Terminals terminals_;
   sc_core::sc_time half_period_{0.5, sc_core::SC_NS};  // the kernel's time is never reported
-  std::optional<Fault> fault_;
+  std::optional<FailedCheck> failed_check_;
 };
 
 }  // namespace flitwave

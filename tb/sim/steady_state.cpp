@@ -73,7 +73,7 @@ SteadyState::SteadyState(const Scenario& scenario)
       lone_latency_(lone_latency_bound(scenario.fabric)),
       fill_time_(fill_time_of(scenario.traffic, lone_latency_)),
       clump_flits_(clump_flits(scenario.traffic)),
-      adaptive_(scenario.fabric.routing->traits().adaptive() || scenario.fabric.router.bufferless()),
+      adaptive_(scenario.fabric.routing->traits().adaptive() || scenario.fabric.router.traits().deflects),
       bottleneck_(cheap_bottleneck(scenario.fabric, scenario.traffic)) {}
 
 double SteadyState::noise(double flits) const { return std::sqrt(clump_flits_ * flits); }
@@ -122,7 +122,7 @@ std::optional<std::string> SteadyState::growth(const Results& results, const Bac
   }
   if (where == Counting::at_sources) return found;
   for (const LinkStats& link : results.hardware.links)
-    consider(real(link.flits), static_cast<double>(link.buffer_growth), 1, [&] { return link_name(link); });
+    consider(real(link.flits), static_cast<double>(link.buffers.growth), 1, [&] { return link_name(link); });
   return found;
 }
 

@@ -20,7 +20,7 @@ std::string row(std::string_view label, std::string_view text) {
 std::string fabric_text(const Scenario& scenario) {
   const Topology& topology = scenario.topology();
   const RouterParams& router = scenario.fabric.router;
-  if (router.bufferless())
+  if (router.traits().deflects)
     return fmt::format("{}, {}, deflection switches", topology.description(),
                        counted(topology.terminals(), "terminal"));
   return fmt::format("{}, {}, {}{}, {} routing", topology.description(),

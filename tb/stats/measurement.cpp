@@ -9,7 +9,8 @@ Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Win
     : traffic_(&traffic),
       routing_(fabric.routing.get()),
       may_detour_(routing_->traits().adaptive_hops ||
-                  routing_->traits().intermediates != Intermediates::never || fabric.router.bufferless()),
+                  routing_->traits().intermediates != Intermediates::never ||
+                  fabric.router.traits().deflects),
       window_(window),
       results_(blank_results(traffic)),
       backlog_(routing_->topology().terminals(), std::max<std::size_t>(traffic.flows.size(), 1)),

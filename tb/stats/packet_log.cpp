@@ -21,13 +21,8 @@ void PacketLog::window_changed(const Results& /*given_up*/, Window next) {
   window_ = next;
 }
 
-void PacketLog::routed(const Switch& router, VcIndex input, std::span<const Candidate> /*candidates*/) {
-  paths_[router.packet_at(router.inputs()[input]).message.id].push_back(router.id());
-}
-
-void PacketLog::passed(const DeflectionSwitch& router, const Passage& passage) {
-  if (passage.flit.head())
-    paths_[router.context().packets[passage.flit.packet].message.id].push_back(router.id());
+void PacketLog::departed(RouterId router, const Departure& departure) {
+  if (departure.flit.head()) paths_[fabric_.packets()[departure.flit.packet].message.id].push_back(router);
 }
 
 void PacketLog::packet_delivered(const Packet& packet, bool measured, Cycle now) {

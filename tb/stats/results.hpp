@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "flitwave/hw/link/check.hpp"
-#include "flitwave/hw/router/allocation.hpp"
+#include "flitwave/hw/core/check.hpp"
+#include "flitwave/hw/core/counters.hpp"
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/stats/latency_stats.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
@@ -48,12 +48,12 @@ struct LinkStats {
   RouterId to = 0;
   std::uint64_t flits = 0;
   BufferUse buffers;
-  std::int64_t buffer_growth = 0;  // flits held at the window's end, less those at its start
 };
 
 struct HardwareStats {
   std::vector<LinkStats> links;
   std::vector<Stalls> stalls;  // per router
+  bool deflects = false;       // the switches do, so the next two are results
   std::uint64_t deflections = 0;
   std::uint64_t reassembly_flits = 0;
 };
@@ -90,7 +90,7 @@ struct Results {
   Figures collective;
 
   std::optional<Deadlock> deadlock;
-  std::optional<Fault> fault;
+  std::optional<FailedCheck> failed_check;
 
   bool hardware_failed() const { return status == Status::deadlock || status == Status::check_failed; }
 };

@@ -117,12 +117,12 @@ Json deadlock_json(const Deadlock& deadlock) {
   return {{"since", deadlock.since}, {"stuck_vcs", deadlock.stuck_vcs}, {"cycle", cycle}};
 }
 
-Json fault_json(const Fault& fault) {
-  return {{"name", check_name(fault.check)},
-          {"meaning", check_meaning(fault.check)},
-          {"router", fault.at.router},
-          {"port", fault.at.port},
-          {"cycle", fault.cycle}};
+Json failed_check_json(const FailedCheck& failed) {
+  return {{"name", check_name(failed.check)},
+          {"meaning", check_meaning(failed.check)},
+          {"router", failed.at.router},
+          {"port", failed.at.port},
+          {"cycle", failed.cycle}};
 }
 
 }  // namespace
@@ -151,9 +151,9 @@ Json results_json(const Results& results, const Json& scenario) {
   for (const TrafficStats& flow : results.flows)
     json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
-  if (scenario["router"]["switching"] == "deflection") json["deflection"] = deflection_json(results.hardware);
+  if (results.hardware.deflects) json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
-  if (results.fault) json["check"] = fault_json(*results.fault);
+  if (results.failed_check) json["check"] = failed_check_json(*results.failed_check);
 
   const std::vector<Stalls>& stalls = results.hardware.stalls;
   json["stalls"] = stalls_json(stalls);

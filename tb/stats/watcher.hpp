@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/core/packet.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {

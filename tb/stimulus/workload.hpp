@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "flitwave/hw/link/packet.hpp"
+#include "flitwave/hw/core/packet.hpp"
 #include "flitwave/models/traffic/flow.hpp"
 
 namespace flitwave {

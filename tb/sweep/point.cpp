@@ -63,9 +63,9 @@ class LatencyBudget final : public Watcher {
 };
 
 Json reason_for(const Results& results) {
-  if (const std::optional<Fault>& fault = results.fault) {
-    return fmt::format("{} at router {}, port {}, cycle {}: {}", check_name(fault->check), fault->at.router,
-                       fault->at.port, fault->cycle, check_meaning(fault->check));
+  if (const std::optional<FailedCheck>& failed = results.failed_check) {
+    return fmt::format("{} at router {}, port {}, cycle {}: {}", check_name(failed->check), failed->at.router,
+                       failed->at.port, failed->cycle, check_meaning(failed->check));
   }
   if (results.deadlock) {
     return fmt::format("deadlock since about cycle {}, with {} VCs stuck", results.deadlock->since,

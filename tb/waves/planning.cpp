@@ -94,12 +94,12 @@ WavePlan plan_for_failure(const Results& results, const Topology& topology) {
   constexpr Cycle kAfter = 40;
   constexpr Cycle kLongestWindow = 4096;
   constexpr std::size_t kMostRouters = 64;
-  const Cycle moment = results.fault ? results.fault->cycle : results.deadlock->since;
+  const Cycle moment = results.failed_check ? results.failed_check->cycle : results.deadlock->since;
   WavePlan plan{.from = std::max<Cycle>({moment - kBefore, results.cycles - kLongestWindow, 0}),
                 .to = results.cycles};
   plan.cycles_in_view = std::max(moment - plan.from, Cycle{0}) + kAfter;
-  if (results.fault) {
-    const Address at = results.fault->at;
+  if (results.failed_check) {
+    const Address at = results.failed_check->at;
     include(plan, at.router);
     topology.for_each_link([&](Address from, const Wire& wire) {
       if (from == at) include(plan, wire.to.router);
@@ -107,7 +107,7 @@ WavePlan plan_for_failure(const Results& results, const Topology& topology) {
     });
     plan.path.push_back(
         {at, 0, at.port, 0,
-         fmt::format("{}: router {}, port {}", check_name(results.fault->check), at.router, at.port),
+         fmt::format("{}: router {}, port {}", check_name(results.failed_check->check), at.router, at.port),
          moment});
     return plan;
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "flitwave/hw/probe/probe.hpp"
+#include "flitwave/hw/switch/probe.hpp"
 #include "flitwave/tb/waves/wave_plan.hpp"
 
 namespace flitwave {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "flitwave/hw/probe/probe.hpp"
+#include "flitwave/hw/switch/probe.hpp"
 
 namespace flitwave {
 

@@ -43,7 +43,7 @@ void WaveDump::attach(Fabric& fabric, WavePlan plan) {
   plan_ = std::move(plan);
   signals_ = {{"clk", 1, &clk_}, {"rst", 1, &rst_}, {"cycle", 48, &cycle_}};
   for (const RouterId id : plan_.routers) {
-    std::ranges::move(probes_.emplace_back(attach_probe(fabric, id))->signals(),
+    std::ranges::move(probes_.emplace_back(fabric.router(id).make_probe())->signals(),
                       std::back_inserter(signals_));
   }
   for (Signal& signal : signals_) signal.name.insert(0, "fabric.");

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/router/switch_allocator.hpp"
-#include "flitwave/hw/router/vc_allocator.hpp"
+#include "flitwave/hw/blocks/switch_allocator.hpp"
+#include "flitwave/hw/blocks/vc_allocator.hpp"
 
 namespace flitwave::allocation_test {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/router/congestion_meter.hpp"
-#include "flitwave/hw/router/crossbar.hpp"
+#include "flitwave/hw/blocks/congestion_meter.hpp"
+#include "flitwave/hw/blocks/crossbar.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
 #include "models/helpers.hpp"
 
@@ -19,8 +19,8 @@ using testing::StartsWith;
 using Depths = std::vector<FlitCount>;
 
 auto fails(Check check, Port port) {
-  return testing::Throws<CheckFailure>(
-      testing::AllOf(testing::Field(&CheckFailure::check, check), testing::Field(&CheckFailure::port, port)));
+  return testing::Throws<CheckError>(
+      testing::AllOf(testing::Field(&CheckError::check, check), testing::Field(&CheckError::port, port)));
 }
 
 std::vector<VcIndex> members(const WorkSets& sets, VcState state) {

@@ -30,7 +30,7 @@ class FabricRig final : private TerminalClient {
 
   /// Collects faults in `faults`, in place of the kernel's error.
   void catch_faults() {
-    fabric.on_fault([this](const Fault& fault) { faults.push_back(fault); });
+    fabric.on_failed_check([this](const FailedCheck& fault) { faults.push_back(fault); });
   }
 
   void send(TerminalId from, TerminalId to, FlitCount flits) {
@@ -54,7 +54,7 @@ class FabricRig final : private TerminalClient {
   Fabric fabric;
   Terminals terminals;
   std::vector<Delivery> deliveries;
-  std::vector<Fault> faults;
+  std::vector<FailedCheck> faults;
 
  private:
   void flit_delivered(const Packet& packet, bool tail, Cycle now) override {

@@ -95,12 +95,12 @@ void expect_fault(FabricRig& rig, Check check, Address at) {
   rig.run(30);
   ASSERT_FALSE(rig.faults.empty());
   EXPECT_EQ(rig.faults.front().at, at);
-  for (const Fault& fault : rig.faults) EXPECT_EQ(check_name(fault.check), check_name(check));
+  for (const FailedCheck& fault : rig.faults) EXPECT_EQ(check_name(fault.check), check_name(check));
 }
 
 /// Puts a packet in the pool as if terminal 0 had begun to send it to terminal 1.
 PacketSlot pretend_packet(FabricRig& rig, FlitCount flits) {
-  return rig.fabric.context().packets.add({.destination = 1, .flits = flits}, {1, 0});
+  return rig.fabric.packets().add({.destination = 1, .flits = flits}, {1, 0});
 }
 
 TEST(Checks, OneFlitPerCycleFiresWhenALinkIsDrivenTwice) {

@@ -187,8 +187,7 @@ TEST(Saturation, OverloadKeepsOnlyThePacketsThatFitInTheFabric) {
       "{topology: {kind: single_router, terminals_per_router: 8}, router: {vcs: 2, buffer_flits: 4},"
       " traffic: {pattern: hotspot, hotspots: [0], hotspot_share: 1, load: 1, packet_flits: 1}}");
   std::size_t most = 0;
-  const Json results =
-      bench.run([&](Cycle) { most = std::max(most, bench.fabric.context().packets.in_flight()); });
+  const Json results = bench.run([&](Cycle) { most = std::max(most, bench.fabric.packets().in_flight()); });
   EXPECT_EQ(results["status"], "saturated");
   EXPECT_EQ(results["packets"]["created"], 8 * 10'000);
   EXPECT_LE(most,
@@ -274,7 +273,7 @@ constexpr const char* kOnePacket =
 TEST(Deadlock, ALostPacketEndsTheRunThoughNothingWaitsInACycle) {
   Bench bench(kOnePacket);
   const Json results = bench.run([&](Cycle now) {
-    if (now == 1) bench.fabric.context().packets.add(Message{}, Address{});
+    if (now == 1) bench.fabric.packets().add(Message{}, Address{});
   });
   EXPECT_EQ(results["status"], "deadlock");
   EXPECT_THAT(failure_text(results), HasSubstr("nothing has moved"));

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/link/check.hpp"
+#include "flitwave/hw/core/check.hpp"
 #include "flitwave/tb/collective/erasure_code.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "support/program.hpp"
@@ -79,9 +79,9 @@ TEST(Collectives, ReachEveryNodeOfRandomFabricsOrCountWhatFaultsKeptFromThem) {
 TEST(Collectives, WrongBytesFailTheCheck) {
   Bytes bytes = payload_named(1, 2, 40);
   EXPECT_NO_THROW(check_payload(bytes, 1, 2, 40));
-  EXPECT_THROW(check_payload(bytes, 1, 3, 40), CheckFailure);
+  EXPECT_THROW(check_payload(bytes, 1, 3, 40), CheckError);
   bytes.back() ^= 1U;
-  EXPECT_THROW(check_payload(bytes, 1, 2, 40), CheckFailure);
+  EXPECT_THROW(check_payload(bytes, 1, 2, 40), CheckError);
 }
 
 TEST(AllToAll, AScheduleDeliversEveryPairAndNoTwoPacketsShareALink) {

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/probe/activity.hpp"
+#include "flitwave/hw/switch/queue_state.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 #include "tb/waves_reader.hpp"
 
@@ -109,7 +109,7 @@ TEST_F(FailureWaves, OfAFailedCheckLeadUpToItAtItsRouter) {
               HasSubstr("Waveform of router 1; cycles 200 to 206"));
   EXPECT_EQ(ReadBack(folder, "f.vcd").at("router_1.port_0.in_packet", 202), 0);
   EXPECT_THAT(folder.read("f.gtkw"),
-              HasSubstr(fmt::format(" -1 {} -1", results.fault.value().cycle * 1000)));  // the marker
+              HasSubstr(fmt::format(" -1 {} -1", results.failed_check.value().cycle * 1000)));  // the marker
   EXPECT_THAT(folder.read("f.gtkw"), HasSubstr("-flit_once: router 1, port 0"));
 }
 

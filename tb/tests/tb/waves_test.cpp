@@ -1,7 +1,7 @@
 // What a waveform holds, and what GTKWave makes of it.
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/probe/activity.hpp"
+#include "flitwave/hw/switch/queue_state.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "support/simulate.hpp"
 #include "tb/waves_reader.hpp"

@@ -1,0 +1,45 @@
+#include "flitwave/hw/blocks/vc_allocator.hpp"
+
+namespace flitwave {
+
+VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPool& packets,
+                         Workspace& workspace)
+    : workspace_(workspace),
+      stage_cycles_(params.vc_to_switch_delay()),
+      speculates_(stage_cycles_ == 0 && params.pipeline.vc_alloc > 0),
+      params_(params),
+      packets_(packets),
+      allocator_(params.vc_allocator.make(
+          {ports * params.vcs, ports * params.vcs, params.arbiter, params.allocator_iterations},
+          workspace.allocator)) {
+  if (speculates_) stage_cycles_ = 1;  // in the cycle of its grant, a head has only its speculative bid
+  const std::size_t input_vcs = std::size_t{ports} * params.vcs;
+  workspace.fit(input_vcs, input_vcs * params.vcs);
+  record_bids(false);
+}
+
+void VcAllocator::record_bids(bool record) {
+  recording_ = record;
+  has_options_ = params_.moves_whole_packets() || speculates_ || recording_;
+  pointers_ = has_options_ ? RoundRobinPointers{} : allocator_->pointers();
+}
+
+/// Returns the free VCs that the head really asks for.
+VcMask VcAllocator::apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits) {
+  const FlitCount room_needed = params_.moves_whole_packets() ? packets_[vc.front().packet].message.flits : 0;
+  bool any_has_credit = false;
+  for_each_bit(wanted, [&](unsigned index) {
+    const auto output_vc = static_cast<Vc>(index);
+    if (room_needed > 0 && credits.room(vc.output(), output_vc) < room_needed) {
+      wanted &= ~bit(index);
+    } else {
+      any_has_credit |= credits.can_send(vc.output(), output_vc);
+    }
+  });
+  // A bid for the switch is worth making only if some VC that the head may win has a credit.
+  if (speculates_ && any_has_credit) workspace_.speculators.push_back(vc.index());
+  if (recording_ && wanted != 0) workspace_.recorded_bids.push_back({vc.crossing()});
+  return wanted;
+}
+
+}  // namespace flitwave

@@ -1,0 +1,49 @@
+// The ways in which a switch can move packets, and what the rest of the model must know about each. Other
+// code asks these traits, never which kind of switch it has.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "flitwave/models/core/named.hpp"
+
+namespace flitwave {
+
+enum class Switching : std::uint8_t { wormhole, virtual_cut_through, store_and_forward, deflection };
+
+struct SwitchTraits {
+  /// Links between routers have VCs, buffers and credits. Otherwise only a terminal's link into its router
+  /// has them, so nothing can push back and nothing can deadlock.
+  bool uses_credits = true;
+
+  /// A packet's flits all take one path, in order. Otherwise the terminal must reassemble them.
+  bool keeps_flit_order = true;
+
+  /// A flit gets an output as it arrives, which may be one that the routing did not ask for.
+  bool deflects = false;
+
+  /// A packet advances only into a buffer that has room for all of it.
+  bool moves_whole_packets = false;
+};
+
+struct SwitchingRow {
+  std::string_view name;
+  Switching value;
+  SwitchTraits traits;
+};
+
+/// In the order of the enumeration. hw/fabric/switch_kinds.cpp says which module builds each.
+inline constexpr auto kSwitchings = std::to_array<SwitchingRow>({
+    {"wormhole", Switching::wormhole, {}},
+    {"virtual_cut_through", Switching::virtual_cut_through, {.moves_whole_packets = true}},
+    {"store_and_forward", Switching::store_and_forward, {.moves_whole_packets = true}},
+    {"deflection",
+     Switching::deflection,
+     {.uses_credits = false, .keeps_flit_order = false, .deflects = true}},
+});
+
+constexpr const SwitchTraits& traits_of(Switching switching) {
+  return kSwitchings[static_cast<std::size_t>(switching)].traits;
+}
+
+}  // namespace flitwave

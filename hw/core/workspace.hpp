@@ -1,0 +1,47 @@
+// Scratch space for one switch's cycle, and the place where failed checks are reported.
+//
+// Switches run one at a time, so those of a fabric share one workspace, and it stays in the cache. Nothing in
+// it is hardware state.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "flitwave/hw/alloc/allocator.hpp"
+#include "flitwave/hw/core/check.hpp"
+#include "flitwave/hw/core/crossing.hpp"
+#include "flitwave/models/routing/route_selector.hpp"
+
+namespace flitwave {
+
+struct Workspace {
+  explicit Workspace(const Routing& routing) : selector(routing) {}
+
+  /// Sizes the lists for the worst case of a switch, so that the allocators can fill them without a test.
+  void fit(std::size_t input_vcs, std::size_t most_requests) {
+    if (vc_grants.size() < input_vcs) vc_grants.resize(input_vcs);
+    if (crossings.size() < input_vcs) crossings.resize(input_vcs);
+    if (requests.size() < most_requests) requests.resize(most_requests);
+  }
+
+  /// Runs `work`, and reports any check that fails in it against this router.
+  template <class Work>
+  void guard(RouterId router, Cycle now, Work work) const {
+    try {
+      work();
+    } catch (const CheckError& error) {
+      on_failed_check({error.check, {router, error.port}, now});
+    }
+  }
+
+  RouteSelector selector;
+  AllocatorScratch allocator;
+  std::vector<Request> requests;
+  std::vector<VcGrant> vc_grants;
+  std::vector<VcIndex> speculators;  // heads that bid for the switch while they bid for a VC
+  std::vector<Crossing> crossings;   // the bids for the switch, and then its grants
+  std::vector<Bid> recorded_bids;    // of the latest allocation, while an observer wants them
+  std::function<void(const FailedCheck&)> on_failed_check;
+};
+
+}  // namespace flitwave

@@ -1,0 +1,236 @@
+// The core of an input-queued virtual-channel switch with credit-based flow control.
+//
+//   flits -> input buffers -> route -> VC allocation -> switch allocation -> crossbar -> flits
+//
+// By default a head that arrives in cycle t is routed in t, wins a VC in t+1 and the switch in t+2, crosses
+// the crossbar in t+3, and is on the wire in t+4. Later flits need only the switch and the crossbar.
+//
+// The routing unit and the allocators only decide. The core applies their decisions to the input buffers and
+// the credit counters, which hold the state.
+#pragma once
+
+#include <memory>
+
+#include "flitwave/hw/blocks/congestion_meter.hpp"
+#include "flitwave/hw/blocks/crossbar.hpp"
+#include "flitwave/hw/blocks/input_buffers.hpp"
+#include "flitwave/hw/blocks/routing_unit.hpp"
+#include "flitwave/hw/blocks/switch_allocator.hpp"
+#include "flitwave/hw/blocks/vc_allocator.hpp"
+#include "flitwave/hw/input_queued/queue_inspector.hpp"
+#include "flitwave/hw/switch/switch_observer.hpp"
+#include "flitwave/hw/switch/switch_site.hpp"
+
+namespace flitwave {
+
+template <Width kWidth>
+class InputQueuedCore {
+ public:
+  explicit InputQueuedCore(const SwitchSite& site)
+      : inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits),
+        params_(site.config.router),
+        packets_(site.packets),
+        credits_(site.output_depths, params_),
+        switch_allocator_(site.ports(), params_, packets_, site.workspace),
+        vc_allocator_(site.ports(), params_, packets_, site.workspace),
+        routing_unit_(site.id, site.config, site.workspace.selector),
+        workspace_(site.workspace),
+        observers_(site.id) {
+    if (site.senses_congestion)
+      meter_ = std::make_unique<CongestionMeter>(site.credit_loops, inputs_.size(),
+                                                 site.config.routing->params().congestion);
+    observers_changed();
+  }
+
+  /// One clock cycle. Returns whether any flit is left, and throws CheckError.
+  bool step(Cycle now) {
+    route_heads(now);
+    allocate_vcs(now);
+    const std::span<const Crossing> grants = allocate_switch(now);
+    traverse_crossbar(grants, now);
+    return inputs_.end_cycle();
+  }
+
+  /// Joins one port to its links. A flit for `inlet` finds `owner` through its InputPort.
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
+    inputs_.connect(port, owner, upstream);
+    credits_.connect(port, downstream);
+  }
+
+  InputVc& inlet(Port port, Vc vc) { return inputs_[inputs_.index_of(port, vc)]; }
+  std::span<OutputVc> output_vcs(Port port) { return credits_.output_vcs(port); }
+
+  /// Takes a flit that can be used in cycle `now`. False if its buffer is full.
+  [[nodiscard]] bool receive_flit(InputVc& vc, const Flit& flit, Cycle now) {
+    if (!inputs_.push(vc, flit, now)) return false;
+    if (!has_observer_or_meter_) return true;
+    if (meter_) meter_->flit_arrived(vc, flit);
+    notify(&SwitchObserver::flit_arrived, vc.input(), flit);
+    return true;
+  }
+
+  /// False if no such credit is out.
+  [[nodiscard]] bool receive_credit(Port port, Vc vc) {
+    if (!credits_.receive(port, vc)) return false;
+    notify(&SwitchObserver::credit_arrived, port, vc);
+    return true;
+  }
+
+  [[gnu::noinline]] void reset() {
+    inputs_.reset();
+    routing_unit_.reset();
+    vc_allocator_.reset();
+    switch_allocator_.reset();
+    credits_.reset();
+    if (meter_) meter_->reset();
+    stalls_ = {};
+    notify(&SwitchObserver::was_reset);
+  }
+
+  void add_observer(SwitchObserver& observer) {
+    observers_.add(observer);
+    observers_changed();
+  }
+
+  void remove_observer(SwitchObserver& observer) {
+    observers_.remove(observer);
+    observers_changed();
+  }
+
+  void clear_counters(Cycle now) {
+    stalls_ = {};
+    inputs_.clear_counters(now);
+  }
+
+  const InputBuffers<kWidth>& inputs() const { return inputs_; }
+  const CreditCounters& credits() const { return credits_; }
+  const VcAllocator& vc_allocator() const { return vc_allocator_; }
+  const SwitchAllocator& switch_allocator() const { return switch_allocator_; }
+  const Stalls& stalls() const { return stalls_; }
+  QueueInspector inspector() const { return {inputs_, credits_, params_, packets_, observed_grants_}; }
+
+ private:
+  void route_heads(Cycle now) {
+    inputs_.for_each_waiting(VcState::idle, [&](std::size_t index) { route_head(inputs_[index], now); });
+  }
+
+  void route_head(InputVc& vc, Cycle now) {
+    const Flit& head = vc.front();
+    require(head.head() && packets_.holds(head.packet), Check::packet_framing, vc.input());
+    Packet& packet = packets_[head.packet];
+    if (params_.switching == Switching::store_and_forward && vc.count() < packet.message.flits) return;
+
+    const RouteResult route =
+        routing_unit_.route(packet, vc.input(), vc.vc(), OutputCongestion(meter_, credits_, now));
+    require(credits_.connected(route.output), Check::route_exists, vc.input());
+    inputs_.set_route(vc, route.output, route.allowed_vcs, now, params_.pipeline.route);
+
+    if (!has_observer_or_meter_) return;
+    if (meter_) meter_->packet_routed(vc, head.packet, packet.message.flits);
+    notify(&SwitchObserver::routed, vc.crossing(), head.packet, workspace_.selector.candidates());
+  }
+
+  void allocate_vcs(Cycle now) {
+    if (!inputs_.any_waiting(VcState::routed)) return;
+    const std::span<const VcGrant> grants = vc_allocator_.allocate(inputs_, credits_, now, stalls_);
+    if (reserves_or_is_observed_) [[unlikely]] {
+      return reserve_and_report(grants, now);
+    }
+    for (const VcGrant grant : grants) give_output_vc(inputs_[grant.input], grant.output_vc, now);
+  }
+
+  void give_output_vc(InputVc& vc, Vc output_vc, Cycle now) {
+    inputs_.set_output_vc(vc, output_vc, credits_.acquire(vc.output(), output_vc), now,
+                          vc_allocator_.stage_cycles());
+  }
+
+  /// A whole packet loses its grant if another of this cycle has taken the shared pool that it counted on.
+  [[gnu::noinline]] void reserve_and_report(std::span<const VcGrant> grants, Cycle now) {
+    report_bids(&SwitchObserver::vcs_requested);
+    for (const VcGrant grant : grants) {
+      InputVc& vc = inputs_[grant.input];
+      const FlitCount flits = packets_[vc.front().packet].message.flits;
+      if (params_.moves_whole_packets() && !credits_.reserve(vc.output(), grant.output_vc, flits)) {
+        ++stalls_.no_vc;
+        continue;
+      }
+      give_output_vc(vc, grant.output_vc, now);
+      notify(&SwitchObserver::vc_granted, vc.crossing(), grant.output_vc);
+    }
+  }
+
+  std::span<const Crossing> allocate_switch(Cycle now) {
+    inputs_.skip_blocked_senders(credits_, now, stalls_);
+    const std::span<const Crossing> grants = switch_allocator_.allocate(inputs_, credits_, now, stalls_);
+    if (is_observed_) [[unlikely]] {
+      report_switch_allocation(grants);
+    }
+    return grants;
+  }
+
+  void traverse_crossbar(std::span<const Crossing> grants, Cycle now) {
+    Crossbar<kWidth> crossbar;
+    for (const Crossing& grant : grants) {
+      InputVc& vc = inputs_[grant.index];
+      const bool tail = vc.front().tail();
+      credits_.spend(vc.output(), vc.output_vc(), vc.downstream(), tail);
+      crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), vc.downstream());
+      inputs_.pop(vc, tail, now);
+    }
+    if (!has_observer_or_meter_ || !meter_) return;
+    for (const Crossing& grant : grants) meter_->flit_sent(grant.output, now);
+  }
+
+  void notify(auto event, const auto&... arguments) const {
+    if (is_observed_) [[unlikely]] {
+      observers_.notify(event, arguments...);
+    }
+  }
+
+  void report_bids(auto event) {
+    notify(event, std::span<const Bid>(workspace_.recorded_bids));
+    workspace_.recorded_bids.clear();
+  }
+
+  [[gnu::noinline]] void report_switch_allocation(std::span<const Crossing> grants) {
+    report_bids(&SwitchObserver::switch_requested);
+    observed_grants_ = grants;
+    notify(&SwitchObserver::switch_granted, grants);
+    observed_grants_ = {};
+    for (const Crossing& grant : grants) {
+      Departure departure{inputs_[grant.index].front(), grant.input, grant.output};
+      departure.flit.vc = inputs_[grant.index].output_vc();
+      notify(&SwitchObserver::departed, departure);
+    }
+  }
+
+  /// The short cuts that hide credits and bids are turned off while anyone watches.
+  void observers_changed() {
+    is_observed_ = observers_.any();
+    has_observer_or_meter_ = is_observed_ || meter_;
+    reserves_or_is_observed_ = is_observed_ || params_.moves_whole_packets();
+    credits_.report_every_credit(is_observed_);
+    vc_allocator_.record_bids(is_observed_);
+    switch_allocator_.record_bids(is_observed_);
+  }
+
+  // Members are in order of how often they are used, so that a cycle touches few cache lines. The flags let
+  // the default path skip every option with one test.
+  bool is_observed_ = false;
+  bool has_observer_or_meter_ = false;
+  bool reserves_or_is_observed_ = false;
+  InputBuffers<kWidth> inputs_;
+  const RouterParams& params_;
+  PacketPool& packets_;
+  CreditCounters credits_;
+  Stalls stalls_;
+  SwitchAllocator switch_allocator_;
+  VcAllocator vc_allocator_;
+  RoutingUnit routing_unit_;
+  std::unique_ptr<CongestionMeter> meter_;  // null unless routing asks for congestion
+  Workspace& workspace_;
+  Observers observers_;
+  std::span<const Crossing> observed_grants_;  // while observers hear of them
+};
+
+}  // namespace flitwave

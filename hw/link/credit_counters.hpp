@@ -1,0 +1,115 @@
+// The sender's view of the buffers downstream: for each output VC, its credits and whether it is free.
+//
+// A VC spends its own credits first and then borrows from its port's shared pool, so its own buffer is a
+// reserve that no other VC can take. It is free again once a tail has left, or, when waiting for the tail
+// credit, once all its credits are back.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "flitwave/hw/core/check.hpp"
+#include "flitwave/hw/core/router_params.hpp"
+#include "flitwave/hw/link/ports.hpp"
+#include "flitwave/models/core/fixed_array.hpp"
+
+namespace flitwave {
+
+class CreditCounters {
+ public:
+  /// `depths` gives each port's own flits per VC downstream, 0 if it is unconnected.
+  CreditCounters(std::span<const FlitCount> depths, const RouterParams& params);
+
+  /// Gives each VC of an output the port that it sends through.
+  void connect(Port port, std::span<const FlitPort> downstream);
+
+  /// For the link, which counts returning credits in them.
+  std::span<OutputVc> output_vcs(Port port) { return {&output_vc(port, 0), vcs_per_port_}; }
+
+  /// Makes the links pass every credit to `receive`, where they would count most themselves.
+  void report_every_credit(bool every);
+
+  Port ports() const { return port_count_; }
+  bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
+  VcMask free_vcs(Port port) const { return ports_[port].free; }
+
+  /// The flits that could be reserved for this VC now.
+  FlitCount room(Port port, Vc vc) const {
+    return static_cast<FlitCount>(std::max(output_vc(port, vc).credits_, 0)) + ports_[port].shared_free;
+  }
+
+  bool can_send(Port port, Vc vc) const {
+    return output_vc(port, vc).has_own_credit() || ports_[port].shared_free + reserved(port, vc) > 0;
+  }
+
+  /// Whether the VC holds any of the shared pool.
+  bool borrows(Port port, Vc vc) const { return output_vc(port, vc).credits_ < 0; }
+
+  /// Flits sent whose credits are not yet back.
+  FlitCount unreturned(Port port, Vc vc) const {
+    return ports_[port].depth - static_cast<FlitCount>(output_vc(port, vc).credits_) - reserved(port, vc);
+  }
+
+  FlitCount unreturned(Port port) const {
+    FlitCount flits = 0;
+    for (Vc vc = 0; vc < vcs_per_port_; ++vc) flits += unreturned(port, vc);
+    return flits;
+  }
+
+  /// Since reset.
+  std::uint64_t flits_sent(Port port) const;
+
+  /// Takes a free VC for a packet.
+  OutputVc& acquire(Port port, Vc vc) {
+    ports_[port].free &= ~bit(vc);
+    return output_vc(port, vc);
+  }
+
+  /// Sets room aside for a whole packet, or returns false if there is not enough.
+  bool reserve(Port port, Vc vc, FlitCount flits);
+
+  /// Pays for one flit on a VC, which `acquire` returned. A tail frees the VC.
+  void spend(Port port, Vc vc, OutputVc& acquired, bool tail) {
+    if (!simple()) [[unlikely]] {
+      return spend_with_options(port, vc, tail);
+    }
+    require(acquired.has_own_credit(), Check::credit_underflow, port);
+    --acquired.credits_;
+    ports_[port].free |= VcMask{tail} << vc;
+  }
+
+  /// False if no such credit is out.
+  [[nodiscard]] bool receive(Port port, Vc vc);
+
+  void reset();
+
+  void prefetch() const { prefetch_lines<2>(ports_.get()); }
+  void prefetch(Port port) const { prefetch_lines<2>(&output_vc(port, 0)); }
+
+ private:
+  struct OutputPort {
+    VcMask free = 0;
+    FlitCount depth = 0;
+    FlitCount shared_free = 0;
+  };
+
+  /// Whether there is no shared pool, no reservation and no wait for the tail credit.
+  bool simple() const { return reserved_ == nullptr; }
+
+  std::size_t index_of(Port port, Vc vc) const { return std::size_t{port} * vcs_per_port_ + vc; }
+  OutputVc& output_vc(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
+  FlitCount reserved(Port port, Vc vc) const { return simple() ? 0 : reserved_[index_of(port, vc)]; }
+  void take_credit(Port port, Vc vc);
+  void spend_with_options(Port port, Vc vc, bool tail);
+
+  FixedArray<OutputVc> vcs_;
+  FixedArray<OutputPort> ports_;
+  FixedArray<FlitCount> reserved_;  // per VC; null if `simple`
+  FixedArray<VcMask> draining_;     // per port: the VCs that wait for a tail's credit; null if none ever do
+  Port port_count_;
+  std::uint16_t vcs_per_port_;
+  FlitCount shared_flits_;
+};
+
+}  // namespace flitwave
