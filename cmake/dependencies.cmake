@@ -3,19 +3,19 @@ if(NOT TARGET SystemC::systemc)
   find_package(SystemCLanguage CONFIG QUIET)
 endif()
 if(NOT TARGET SystemC::systemc)
-  # Debian ships only a pkg-config file, which does not say that its library is built as C++17.
+  # Debian ships only a pkg-config file.
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(FLITWAVE_SYSTEMC REQUIRED IMPORTED_TARGET systemc)
   add_library(SystemC::systemc INTERFACE IMPORTED)
   target_link_libraries(SystemC::systemc INTERFACE PkgConfig::FLITWAVE_SYSTEMC)
-  if(NOT SystemC_CXX_STANDARD)
-    set(SystemC_CXX_STANDARD 17)
-  endif()
 endif()
 
 # The C++ standard that SystemC was built with is part of a symbol that every user refers to. Its headers take
 # that from SC_CPLUSPLUS, which may be below the user's own standard but not above it.
 function(flitwave_match_systemc_standard)
+  if(NOT SystemC_CXX_STANDARD)
+    set(SystemC_CXX_STANDARD 17)  # Debian's package and a default build of SystemC 3 do not say, and use this
+  endif()
   set(cplusplus_98 199711L)
   set(cplusplus_11 201103L)
   set(cplusplus_14 201402L)
@@ -27,7 +27,7 @@ function(flitwave_match_systemc_standard)
     target_compile_features(SystemC::systemc INTERFACE cxx_std_${SystemC_CXX_STANDARD})
   endif()
 endfunction()
-if(SystemC_CXX_STANDARD)
+if(SystemCLanguage_FOUND OR FLITWAVE_SYSTEMC_FOUND)  # a target of the user's own making is left as it is
   flitwave_match_systemc_standard()
 endif()
 

@@ -18,6 +18,7 @@ if(NOT FLITWAVE_SANITIZE)
   set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)
   add_test(NAME package_deb COMMAND ${package}/deb_test.sh ${PROJECT_BINARY_DIR})
   add_test(NAME package_fetch COMMAND ${package}/fetch_test.sh ${PROJECT_SOURCE_DIR})
+  add_test(NAME package_systemc COMMAND ${package}/systemc_test.sh ${PROJECT_SOURCE_DIR})
   add_test(NAME package_manual COMMAND /usr/bin/python3 -B ${package}/test_manual.py)
   set_tests_properties(package_deb package_fetch PROPERTIES TIMEOUT 600 COST 60
                        ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
