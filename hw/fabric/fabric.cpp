@@ -1,6 +1,6 @@
 #include "flitwave/hw/fabric/fabric.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/link/process.hpp"
 

@@ -1,6 +1,6 @@
 #include "flitwave/hw/fabric/fabric_params.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 

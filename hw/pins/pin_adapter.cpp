@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/link/process.hpp"
 #include "flitwave/hw/pins/shared_pin_state.hpp"

@@ -1,6 +1,6 @@
 #include "flitwave/hw/probe/fabric_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/link/process.hpp"
 #include "flitwave/models/core/parameter_error.hpp"

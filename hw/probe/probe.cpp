@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/probe/deflection_probe.hpp"
 #include "flitwave/hw/probe/switch_probe.hpp"

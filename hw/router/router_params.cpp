@@ -1,6 +1,6 @@
 #include "flitwave/hw/router/router_params.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/degrees.hpp"

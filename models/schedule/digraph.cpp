@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/arcs.hpp"

@@ -2,7 +2,7 @@
 // nearer in every step, so none circles for ever.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/steps/movers.hpp"

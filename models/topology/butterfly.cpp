@@ -1,6 +1,6 @@
 #include "flitwave/models/topology/butterfly.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/random.hpp"
 #include "flitwave/models/topology/requirements.hpp"

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/graph.hpp"
 #include "flitwave/models/topology/requirements.hpp"

@@ -1,6 +1,6 @@
 #include "flitwave/models/topology/dragonfly.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/arcs.hpp"
 #include "flitwave/models/topology/requirements.hpp"

@@ -1,6 +1,6 @@
 #include "flitwave/models/topology/fat_tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/requirements.hpp"
 

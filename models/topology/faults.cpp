@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/random.hpp"
 #include "flitwave/models/topology/requirements.hpp"

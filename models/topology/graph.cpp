@@ -3,7 +3,7 @@
 #include <bitset>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/grid.hpp"
 #include "flitwave/models/topology/requirements.hpp"

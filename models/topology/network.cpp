@@ -1,6 +1,6 @@
 #include "flitwave/models/topology/network.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/requirements.hpp"
 

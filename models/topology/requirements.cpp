@@ -1,6 +1,6 @@
 #include "flitwave/models/topology/requirements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace flitwave {
 

@@ -1,7 +1,7 @@
 // Permutations of the bits of a terminal's id.
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/bits.hpp"
 #include "flitwave/models/core/parameter_error.hpp"

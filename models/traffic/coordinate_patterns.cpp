@@ -1,7 +1,7 @@
 // Patterns that act on router coordinates.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/grid.hpp"

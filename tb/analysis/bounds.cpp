@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "flitwave/models/analysis/performance.hpp"
@@ -169,8 +169,7 @@ std::optional<Bottleneck> cheap_bottleneck(const FabricParams& fabric, const Tra
   Demand demand(open_loop, topology);
   if (demand.flits() == 0) return std::nullopt;
   const Throughput throughput =
-      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.bufferless())
-          .throughput;
+      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.bufferless()).throughput;
   return Bottleneck{limit_name(throughput.tightest.front()),
                     demand.flits() / topology.terminals() / throughput.ideal};
 }

@@ -1,6 +1,6 @@
 #include "flitwave/tb/cli/analyze_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"

@@ -1,5 +1,7 @@
 #include "flitwave/tb/cli/explain_command.hpp"
 
+#include <fmt/format.h>
+
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/explain/explanation.hpp"
 #include "flitwave/tb/explain/journey_recorder.hpp"

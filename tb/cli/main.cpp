@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/cli/analyze_command.hpp"
 #include "flitwave/tb/cli/explain_command.hpp"

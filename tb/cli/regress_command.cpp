@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"

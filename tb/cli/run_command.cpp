@@ -1,5 +1,7 @@
 #include "flitwave/tb/cli/run_command.hpp"
 
+#include <fmt/format.h>
+
 #include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"

@@ -1,6 +1,7 @@
 #include "flitwave/tb/cli/schedule_command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "flitwave/models/schedule/all_to_all.hpp"

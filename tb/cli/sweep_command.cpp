@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"

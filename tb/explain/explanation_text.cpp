@@ -2,6 +2,7 @@
 #include <map>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/tb/explain/explanation.hpp"
 #include "flitwave/tb/io/text.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/import/booksim_defaults.hpp"
 #include "flitwave/tb/io/input_error.hpp"

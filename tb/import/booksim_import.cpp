@@ -1,6 +1,6 @@
 #include "flitwave/tb/import/booksim_import.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
 #include "flitwave/tb/import/booksim_sections.hpp"

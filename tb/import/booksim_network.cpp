@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"

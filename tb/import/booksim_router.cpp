@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/import/booksim_sections.hpp"
 #include "flitwave/tb/io/text.hpp"

@@ -2,7 +2,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/mesh.hpp"

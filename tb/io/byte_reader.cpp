@@ -5,7 +5,7 @@
 #include <cstring>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 

@@ -1,6 +1,6 @@
 #include "flitwave/tb/io/csv_rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"

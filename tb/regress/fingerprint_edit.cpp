@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/scenario/node.hpp"

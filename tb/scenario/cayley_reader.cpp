@@ -1,4 +1,6 @@
 // A Cayley digraph, from permutations given as lists of images or in cycle notation.
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/cayley.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/topology_section.hpp"

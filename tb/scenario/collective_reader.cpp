@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/arcs.hpp"
 #include "flitwave/models/topology/degrees.hpp"

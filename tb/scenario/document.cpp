@@ -7,7 +7,7 @@
 #include <fstream>
 #include <unordered_map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/byte_reader.hpp"
 #include "flitwave/tb/io/input_error.hpp"

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/up_down.hpp"

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/io/text.hpp"

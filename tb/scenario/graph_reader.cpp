@@ -1,6 +1,8 @@
 // A graph, from its edges. Those of a file are recorded inline, so that results stand on their own.
 #include <map>
 
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/graph.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/edge_file.hpp"

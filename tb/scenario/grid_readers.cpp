@@ -1,4 +1,6 @@
 // Topologies whose routers have coordinates.
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/models/topology/mesh.hpp"
 #include "flitwave/models/topology/torus.hpp"

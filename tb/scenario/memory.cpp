@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/models/routing/algorithms.hpp"

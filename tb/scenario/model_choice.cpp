@@ -1,7 +1,7 @@
 // Which model a scenario is written for, and so which results its expectations are about.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/readers.hpp"

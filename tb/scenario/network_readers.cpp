@@ -2,6 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/butterfly.hpp"
 #include "flitwave/models/topology/dragonfly.hpp"
 #include "flitwave/models/topology/fat_tree.hpp"

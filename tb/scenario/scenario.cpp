@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/document.hpp"

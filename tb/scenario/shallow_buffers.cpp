@@ -3,7 +3,7 @@
 #include <bit>
 #include <optional>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/models/analysis/every_route.hpp"

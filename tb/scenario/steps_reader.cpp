@@ -1,7 +1,7 @@
 // The keys of the step model. The hardware checks them too, and warns that it does not follow them.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/readers.hpp"

@@ -1,4 +1,6 @@
 // The table of topologies.
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/tb/scenario/topology_section.hpp"
 

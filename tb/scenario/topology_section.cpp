@@ -1,5 +1,7 @@
 #include "flitwave/tb/scenario/topology_section.hpp"
 
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/graph.hpp"
 #include "flitwave/tb/scenario/memory.hpp"
 

@@ -1,7 +1,7 @@
 // The `topology` section, with the keys that many kinds share.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/topology/network.hpp"
 #include "flitwave/tb/scenario/durations.hpp"

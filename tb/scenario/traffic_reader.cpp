@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/models/traffic/patterns.hpp"
 #include "flitwave/tb/io/input_error.hpp"

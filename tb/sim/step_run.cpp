@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/step_results.hpp"

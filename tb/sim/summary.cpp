@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/sim/step_run.hpp"

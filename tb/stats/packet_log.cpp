@@ -1,6 +1,7 @@
 #include "flitwave/tb/stats/packet_log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace flitwave {
 

@@ -1,6 +1,6 @@
 #include "flitwave/tb/stats/step_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/stats/results_json.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/io/input_error.hpp"

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/text.hpp"

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/trace/formats.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/explain/journey_recorder.hpp"
 #include "flitwave/tb/scenario/readers.hpp"

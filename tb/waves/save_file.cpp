@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/waves/vcd_writer.hpp"

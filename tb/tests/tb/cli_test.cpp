@@ -1,5 +1,5 @@
 // The program as a user meets it: arguments, exit codes, streams, files and signals.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/xattr.h>
 

@@ -1,5 +1,5 @@
 // Slow receivers against their rate, queueing theory and the analysis.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"

@@ -1,7 +1,7 @@
 // The scenario reader: what it refuses, what it lets by, and how files and settings are layered.
 #include "flitwave/tb/scenario/scenario.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/io/input_error.hpp"

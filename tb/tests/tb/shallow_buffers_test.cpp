@@ -1,5 +1,5 @@
 // The caps that the warning of shallow buffers gives, against what the simulated links carry.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/sim/simulation.hpp"

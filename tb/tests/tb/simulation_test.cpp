@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/models/traffic/patterns.hpp"

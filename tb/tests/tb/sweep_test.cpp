@@ -1,7 +1,7 @@
 // `flitwave sweep`: its values, its search, its folder, and the command here and on a Slurm cluster.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/io/input_error.hpp"

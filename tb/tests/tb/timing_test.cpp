@@ -1,7 +1,7 @@
 // The timing contract, and what routing achieves, on whole simulations.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/scenario/document.hpp"

@@ -1,6 +1,7 @@
 // Waveforms when something goes wrong: in the fabric, on the disk, or at the keyboard.
 #include <deque>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/hw/probe/activity.hpp"

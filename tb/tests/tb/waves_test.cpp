@@ -1,4 +1,5 @@
 // What a waveform holds, and what GTKWave makes of it.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/hw/probe/activity.hpp"
