@@ -11,14 +11,25 @@
 namespace flitwave {
 namespace {
 
-constexpr double kDeviations = 3.5;       // of noise, beyond which a difference is taken to be real
-constexpr double kTolerance = 0.05;       // the share of overload, or of throughput, that must not go unseen
-constexpr double kFullLink = 0.97;        // the utilisation from which a link is named as the cause
-constexpr double kClumpsPerWindow = 100;  // the fewest from which an automatic window takes a mean
-constexpr double kSpansPerWindow = 10;    // how many of the longest packet or burst must fit in a window
-constexpr double kWidestInterval = 0.25;  // of the mean, beyond which correlated batches say nothing
-constexpr double kNegligibleShare =
-    0.25;  // of the precision; an automatic length works to get errors below it
+/// A difference of so many standard deviations is taken to be real.
+constexpr double kDeviations = 3.5;
+
+/// An overload or an error of more than this share must not go unseen.
+constexpr double kTolerance = 0.05;
+
+/// An automatic window grows to bring an error below this share of the precision.
+constexpr double kNegligibleShare = 0.25;
+
+/// Correlated batches say nothing of the mean once their interval is wider than this share of it.
+constexpr double kWidestInterval = 0.25;
+
+/// From this utilisation, a link or a terminal is named as the cause of an overload.
+constexpr double kFullLink = 0.97;
+
+// The least that a window must hold.
+constexpr double kClumpsPerWindow = 100;  // if it is automatic
+constexpr double kSpansPerWindow = 10;    // of the longest packet or burst
+constexpr std::uint64_t kFewestPacketsForATrend = 200;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
@@ -173,21 +184,24 @@ std::optional<std::string> SteadyState::too_brief(const Results& results) const 
 std::optional<Doubt> SteadyState::unsteady_latency(const TrafficStats& stats) const {
   const BatchMeans& series = stats.latency.series();
   const std::optional<BatchMeans::Interval> interval = series.interval();
-  if (!interval) return std::nullopt;
+  if (!interval || stats.latency.count() < kFewestPacketsForATrend) return std::nullopt;
+
+  // A run that can change its window does so for a small error in the mean of all traffic. Otherwise only a
+  // large one counts. Flows need clearer evidence too, since among many some will drift by chance.
   const RunParams& run = scenario_.run;
-  const auto matters = [&](double error, bool automatic) {
-    return error > (automatic ? kNegligibleShare : 1) * run.precision * series.mean();
-  };
-  const double bias = series.initial_bias();
-  if (matters(bias, !run.warmup && !run.measure)) {
+  const bool is_flow = !stats.name.empty();
+  const bool strict = !run.measure && !is_flow;
+  const double negligible = kNegligibleShare * run.precision;
+  const double bias = series.initial_bias(is_flow ? 1.5 : 1) / series.mean();
+  if (bias > (!strict ? kTolerance : run.warmup ? run.precision : negligible)) {
     return Doubt{
         fmt::format("the latency of {} was still changing: the window's start moves its mean by {:.2g}%",
-                    flow_name(stats.name), 100 * bias / series.mean()),
+                    flow_name(stats.name), 100 * bias),
         true};
   }
-  const bool too_wide = run.measure ? interval->half_width > kWidestInterval * series.mean()
-                                    : matters(interval->half_width, true);
-  if (!interval->correlated || !too_wide) return std::nullopt;
+  if (!interval->correlated ||
+      interval->half_width / series.mean() <= (strict ? negligible : kWidestInterval))
+    return std::nullopt;
   return Doubt{
       fmt::format("the latency of {} wanders too slowly for a window of this length", flow_name(stats.name))};
 }

@@ -14,8 +14,9 @@ namespace {
 constexpr unsigned kMostBatches = 20;
 constexpr unsigned kFewestBatches = 5;
 
-// A few batches say little about their own correlation, so it is measured on quarters of them, as Law and
-// Carson (1979) do. Where it decays exponentially, 0.5 between quarters leaves about 0.1 between batches.
+// A few batches say little about their own correlation and skew, so both are measured on quarters of them. In
+// a first-order autoregressive series, batches have about 0.3 of the correlation of their quarters.
+constexpr double kBatchShareOfCorrelation = 0.3;
 constexpr unsigned kPartsPerBatch = 4;
 constexpr double kMostCorrelation = 0.5;
 
@@ -37,10 +38,29 @@ double lag_one_correlation(std::span<const double> means) {
   return squares > 0 ? deviation_products(means, 1) / squares : 0;
 }
 
+double skewness(std::span<const double> values) {
+  const double centre = average(values);
+  const double squares = deviation_products(values, 0);
+  double cubes = 0;
+  for (const double value : values) cubes += std::pow(value - centre, 3);
+  return squares > 0 ? std::sqrt(static_cast<double>(values.size())) * cubes / std::pow(squares, 1.5) : 0;
+}
+
+double students_t(std::size_t samples) {
+  return boost::math::quantile(boost::math::students_t(static_cast<double>(samples) - 1), 0.975);
+}
+
 double half_width_of(std::span<const double> means) {
   const auto count = static_cast<double>(means.size());
-  return boost::math::quantile(boost::math::students_t(count - 1), 0.975) *
-         std::sqrt(deviation_products(means, 0) / (count - 1) / count);
+  return students_t(means.size()) * std::sqrt(deviation_products(means, 0) / (count - 1) / count);
+}
+
+/// Rare long queues skew latency, and a sample that is short of them looks both low and precise. This is how
+/// much the Cornish-Fisher term for that skew lengthens the interval's upper side.
+double widening_for_skew(std::span<const double> quarters, std::size_t batches) {
+  const double t = students_t(batches);
+  return 1 + std::max(skewness(quarters), 0.0) / std::sqrt(static_cast<double>(quarters.size())) *
+                 (2 * t * t + 1) / (6 * t);
 }
 
 }  // namespace
@@ -73,8 +93,11 @@ std::optional<BatchMeans::Interval> BatchMeans::interval() const {
   for (unsigned batches = kMostBatches; batches >= kFewestBatches; batches /= 2) {
     const std::vector<double> means = means_of(batches);
     if (means.size() < 2) break;
-    interval = {half_width_of(means),
-                lag_one_correlation(means_of(batches * kPartsPerBatch)) > kMostCorrelation};
+    const std::vector<double> quarters = means_of(batches * kPartsPerBatch);
+    const double correlation = std::max(lag_one_correlation(quarters), 0.0);
+    interval = {half_width_of(means) * widening_for_skew(quarters, means.size()) *
+                    std::sqrt(1 + 2 * kBatchShareOfCorrelation * correlation),
+                correlation > kMostCorrelation};
     if (!interval->correlated) return interval;
   }
   if (!interval) return std::nullopt;
@@ -87,7 +110,7 @@ std::optional<BatchMeans::Interval> BatchMeans::interval() const {
   return interval;
 }
 
-double BatchMeans::initial_bias() const {
+double BatchMeans::initial_bias(double half_widths) const {
   const std::vector<double> means = means_of(kMostBatches);
   if (means.size() < kFewestBatches) return 0;
   const auto marginal_error = [](std::span<const double> kept) {
@@ -97,7 +120,7 @@ double BatchMeans::initial_bias() const {
   for (std::size_t dropped = 1; dropped <= means.size() / 2; ++dropped)
     best = std::ranges::min(best, std::span(means).subspan(dropped), {}, marginal_error);
   const double bias = std::abs(average(best) - average(means));
-  return bias > half_width_of(best) ? bias : 0;
+  return bias > half_widths * half_width_of(best) ? bias : 0;
 }
 
 }  // namespace flitwave

@@ -34,8 +34,8 @@ class BatchMeans {
   std::optional<Interval> interval() const;
 
   /// How far the mean moves when the start of the window is dropped as MSER advises (White, 1997). It is 0 if
-  /// the move is within the confidence interval of what remains.
-  double initial_bias() const;
+  /// the move is within so many half-widths of the interval of what remains.
+  double initial_bias(double half_widths = 1) const;
 
  private:
   struct Bin {

@@ -187,16 +187,10 @@ TEST(Statistics, OfLatencyMatchThePacketLog) {
   EXPECT_TRUE(std::ranges::is_sorted(run.packets, {},
                                      [](const PacketRow& row) { return std::pair(row.delivered, row.id); }));
 
-  std::vector<double> means(20);
-  for (Cycle batch = 0; batch < 20; ++batch) {
-    const auto in_batch = [&](const PacketRow& row) { return (row.at - 500) / 100 == batch; };
-    means[batch] = mean_of(rows_where(run.packets, in_batch), &PacketRow::latency);
-  }
-  const double centre = std::reduce(means.begin(), means.end()) / 20;
-  double squares = 0;
-  for (const double mean : means) squares += (mean - centre) * (mean - centre);
-  constexpr double kStudentsT19 = 2.093024;
-  EXPECT_NEAR(figure(results, "latency.ci95"), kStudentsT19 * std::sqrt(squares / 19 / 20), 1e-5);
+  BatchMeans series;
+  for (const PacketRow& row : run.packets)
+    series.add(row.latency(), (row.at - 500) * BatchMeans::kBins / 2000);
+  EXPECT_DOUBLE_EQ(figure(results, "latency.ci95"), series.interval().value().half_width);
 
   const std::vector<Cycle> edges = results["latency_histogram"]["from"];
   std::vector<unsigned> counts(edges.size());
