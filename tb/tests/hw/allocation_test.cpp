@@ -1,10 +1,10 @@
-// VC and switch allocation, without the kernel.
+// The core of the input-queued switch, and so its VC and switch allocation, without the kernel.
 #include <set>
 
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/blocks/switch_allocator.hpp"
-#include "flitwave/hw/blocks/vc_allocator.hpp"
+#include "flitwave/hw/input_queued/input_queued_core.hpp"
+#include "models/helpers.hpp"
 
 namespace flitwave::allocation_test {
 namespace {
@@ -15,7 +15,7 @@ AllocatorKind allocator_named(std::string_view name) {
   return std::ranges::find(kAllocators, name, &Named<AllocatorKind>::name)->value;
 }
 
-/// A packet that is wholly in its buffer and routed. Its name is one letter.
+/// A packet that is wholly in its buffer. Its name is one letter.
 struct Waiting {
   char name;
   Port port;
@@ -23,60 +23,85 @@ struct Waiting {
   Port output;
   FlitCount flits = 50;
   Cycle created = 0;
-  VcMask allowed = ~VcMask{0};
+  VcMask allowed = ~VcMask{0};  // output VCs
 };
 
-/// The allocators of a switch whose credits never come back.
+/// Has a class for each VC, and reads a packet's output and allowed VCs from the number of its destination.
+struct ScriptedRouting final : Routing {
+  explicit ScriptedRouting(unsigned vcs)
+      : Routing(cube_of(1), {}, {.vc_classes = static_cast<VcClass>(vcs)}) {}
+
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
+    routes.push_back(
+        {.hop = {.port = static_cast<Port>(query.target % kMaxPorts)}, .classes = query.target / kMaxPorts});
+  }
+};
+
+RouterParams with_lookahead(RouterParams params) {
+  params.pipeline.route = 0;
+  return params;
+}
+
+/// A core that routes a head as it arrives, and whose credits never come back.
+template <Width kWidth = Width::one_word>
 struct Core {
   explicit Core(const RouterParams& router, FlitCount downstream = 100, Port ports = 3)
-      : params(router),
-        inputs(std::vector<FlitCount>(ports, 100), params.vcs, 0),
-        credits(std::vector<FlitCount>(ports, downstream), params) {}
+      : config(std::make_shared<ScriptedRouting>(router.vcs), with_lookahead(router), 1),
+        core({0, config, packets, workspace, std::vector<FlitCount>(ports, 100),
+              std::vector(ports, downstream)}) {
+    for (Port port = 0; port < ports; ++port) {
+      core.connect(port, nullptr, {credit_line, upstream, router.vcs},
+                   std::vector(router.vcs, FlitPort(flit_line, nullptr)));
+    }
+  }
 
   void add(const std::vector<Waiting>& waiting) {
     for (const Waiting& each : waiting) {
-      const PacketSlot slot = packets.add(
-          {.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits}, {});
-      InputVc& vc = inputs[inputs.index_of(each.port, each.vc)];
+      const auto target =
+          static_cast<RouterId>((each.allowed & bit_range(0, config.router.vcs)) * kMaxPorts + each.output);
+      const PacketSlot slot =
+          packets.add({.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits},
+                      {target, 0});
       for (std::uint16_t index = 0; index < each.flits; ++index) {
-        EXPECT_TRUE(inputs.push(vc, {slot, index, each.vc, flit_kind(index, each.flits)}, now));
+        EXPECT_TRUE(core.receive_flit(core.inlet(each.port, each.vc),
+                                      {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }
-      inputs.set_route(vc, each.output, each.allowed, now, 0);
     }
   }
 
   /// The packets that move in each cycle, in alphabetical order, or "-"; a space separates the cycles.
   std::string run(int cycles) {
     std::string moves;
-    for (int cycle = 0; cycle < cycles; ++cycle, ++now) {
-      const Datapath path{inputs, credits, packets, now};
-      vc_allocator.allocate(path, stalls);
+    for (int cycle = 0; cycle < cycles; ++cycle) {
+      core.step(now++);
       std::string moved;
-      for (const Crossing& grant : switch_allocator.allocate(path, stalls)) {
-        InputVc& vc = inputs[grant.index];
-        moved += static_cast<char>(path.message_at(vc).id);
-        const bool tail = vc.front_flit().tail();
-        credits.send(vc.output, vc.output_vc, tail);
-        inputs.pop(vc, tail, now);
-      }
-      inputs.end_cycle();
+      credit_line.advance([](auto /*credits*/) {});
+      flit_line.advance([&](std::span<const FlitArrival> arrivals) {
+        for (const FlitArrival& arrival : arrivals)
+          moved += static_cast<char>(packets[arrival.flit.packet].message.id);
+      });
       std::ranges::sort(moved);
       moves += (cycle == 0 ? "" : " ") + (moved.empty() ? "-" : moved);
     }
     return moves;
   }
 
-  const InputVc& vc_at(Port port, Vc vc) const { return inputs[inputs.index_of(port, vc)]; }
+  std::vector<QueueState> queues() const {
+    std::vector<QueueState> listed;
+    core.inspector().list_queues(now, listed);
+    return listed;
+  }
 
-  RouterParams params;
-  InputBuffers inputs;
-  CreditCounters credits;
-  AllocationScratch scratch;
-  VcAllocator vc_allocator{credits.ports(), params, scratch};
-  SwitchAllocator switch_allocator{credits.ports(), params, scratch};
-  PacketPool packets;
-  Stalls stalls;
   Cycle now = 100;
+  FlitLine flit_line{now, 1};
+  CreditLine credit_line{now, 1};
+  std::array<OutputVc, kMaxVcs> upstream_vcs;
+  CreditTarget upstream{upstream_vcs.data()};
+  FabricConfig config;
+  PacketPool packets;
+  Workspace workspace{*config.routing};
+  InputQueuedCore<kWidth> core;
+  const Stalls& stalls = core.stalls();
 };
 
 std::string moves(const RouterParams& params, const std::vector<Waiting>& waiting, int cycles) {
@@ -91,12 +116,10 @@ TEST(VcAllocator, GivesEachHeadItsOwnAllowedVcAndCountsThoseLeftOut) {
     for (const Port port : {0, 1, 2}) core.add({{'a', port, 0, 1, 50, 0, 0b1010}});
     core.run(2);
     std::multiset<Vc> won;
-    for (const Port port : {0, 1, 2}) {
-      const InputVc& vc = core.vc_at(port, 0);
-      if (vc.state != VcState::active) continue;
-      won.insert(vc.output_vc);
-      EXPECT_EQ(core.credits.free_vcs(1) & bit(vc.output_vc), 0);
+    for (const QueueState& queue : core.queues()) {
+      if (queue.output_vc) won.insert(*queue.output_vc);
     }
+    EXPECT_EQ(core.core.credits().free_vcs(1), 0b0101);
     EXPECT_THAT(won, ElementsAre(1, 3)) << name;
     const std::uint64_t stalled = core.stalls.no_vc;
     core.run(5);
@@ -122,7 +145,7 @@ TEST(VcAllocator, CutThroughWaitsForRoomForTheWholePacket) {
   Core core({.switching = Switching::virtual_cut_through, .vcs = 1}, 4);
   core.add({{'a', 0, 0, 2, 3}, {'b', 1, 0, 2, 2}});
   EXPECT_EQ(core.run(7), "- a a a - - -");
-  EXPECT_TRUE(core.credits.receive(2, 0));
+  EXPECT_TRUE(core.core.receive_credit(2, 0));
   EXPECT_EQ(core.run(3), "- b b");
 }
 
@@ -168,7 +191,7 @@ TEST(SwitchAllocator, AgeServesTheOldestPacketAcrossPortsAndVcs) {
             "- b b c c a a");
 }
 
-TEST(SwitchAllocator, TheShortCutsGrantJustWhatTheGeneralAllocatorWould) {
+TEST(SwitchAllocator, TheShortCutsGrantJustWhatTheGeneralAllocatorWouldWhetherOrNotObserved) {
   constexpr AllocatorKind kGeneral{
       [](const AllocatorParams& params, AllocatorScratch& scratch) -> std::unique_ptr<Allocator> {
         struct Closed final : Allocator {
@@ -194,13 +217,16 @@ TEST(SwitchAllocator, TheShortCutsGrantJustWhatTheGeneralAllocatorWould) {
                            1 + random.below(15)});
       }
       const FlitCount credits = trial % 2 == 0 ? 100 : 5;
-      const auto outcome = [&](const RouterParams& params) {
-        Core core(params, credits, ports);
+      const auto outcome = [&](const RouterParams& params, bool observed = false) {
+        Core<Width::any> core(params, credits, ports);
+        SwitchObserver observer;
+        if (observed) core.core.add_observer(observer);
         core.add(waiting);
         const std::string moved = core.run(60);
         return std::tuple(moved, core.stalls.no_vc, core.stalls.no_credit, core.stalls.lost_switch);
       };
       for (const ArbiterKind arbiter : {ArbiterKind::round_robin, ArbiterKind::age}) {
+        ASSERT_EQ(outcome({.arbiter = arbiter}), outcome({.arbiter = arbiter}, true));
         ASSERT_EQ(outcome({.arbiter = arbiter}),
                   outcome({.vc_allocator = kGeneral, .switch_allocator = kGeneral, .arbiter = arbiter}));
       }
@@ -256,6 +282,37 @@ TEST(Speculation, AGrantIsWastedOnAHeadThatWonNoVc) {
   EXPECT_EQ(core.run(1), "a");  // the arbiter of the switch now favours port 1, and that of VC 0 still port 0
   core.add({{'b', 0, 0, 2, 1, 0, 0b01}, {'c', 1, 0, 2, 1, 0, 0b01}});
   EXPECT_EQ(core.run(3), "- b c");
+}
+
+TEST(Speculation, ObserversHearOfTheBidsThatWereMadeEvenInVain) {
+  struct Bids final : SwitchObserver {
+    void vcs_requested(RouterId /*router*/, std::span<const Bid> bids) override { note('V', bids); }
+    void switch_requested(RouterId /*router*/, std::span<const Bid> bids) override { note('S', bids); }
+    void note(char stage, std::span<const Bid> bids) {
+      for (const Bid& bid : bids)
+        heard.push_back(stage + std::to_string(bid.crossing.input) + (bid.speculative ? "?" : ""));
+    }
+    std::vector<std::string> heard;
+  } bids;
+  Core core({.vcs = 1, .speculative = true});
+  core.core.add_observer(bids);
+  core.add({{'a', 0, 0, 2, 2}, {'b', 1, 0, 2, 1}});
+  EXPECT_EQ(core.run(3), "a a b");
+  // In the second cycle no VC is free, so the head at port 1 has nothing to ask for.
+  EXPECT_THAT(bids.heard, ElementsAre("V0", "V1", "S0?", "S1?", "S0", "V1", "S1?"));
+}
+
+TEST(Queues, SayWhatTheyWaitFor) {
+  using Kind = Dependency::Kind;
+  Core core({.vcs = 1}, 2);
+  core.add({{'a', 0, 0, 2}, {'b', 1, 0, 2}});
+  EXPECT_EQ(core.run(4), "- a a -");
+  const std::vector<QueueState> queues = core.queues();
+  ASSERT_EQ(queues.size(), 2);
+  EXPECT_TRUE(queues[0].blocked && queues[0].activity == Activity::no_credit && queues[0].flits == 48);
+  EXPECT_THAT(queues[0].waits_for, ElementsAre(testing::FieldsAre(Kind::downstream, 2, 0, 2)));
+  EXPECT_TRUE(queues[1].blocked && queues[1].activity == Activity::no_vc);
+  EXPECT_THAT(queues[1].waits_for, ElementsAre(testing::FieldsAre(Kind::holder, 0, 0, 0)));
 }
 
 }  // namespace

@@ -6,6 +6,8 @@
 
 #include "flitwave/hw/blocks/congestion_meter.hpp"
 #include "flitwave/hw/blocks/crossbar.hpp"
+#include "flitwave/hw/blocks/input_buffers.hpp"
+#include "flitwave/hw/blocks/routing_unit.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
 #include "models/helpers.hpp"
 
@@ -14,7 +16,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::StartsWith;
 using Depths = std::vector<FlitCount>;
 
@@ -23,59 +24,95 @@ auto fails(Check check, Port port) {
       testing::AllOf(testing::Field(&CheckError::check, check), testing::Field(&CheckError::port, port)));
 }
 
-std::vector<VcIndex> members(const WorkSets& sets, VcState state) {
-  std::vector<VcIndex> all;
-  sets.for_each(state, [&](VcIndex index) { all.push_back(index); });
-  return all;
-}
+/// Input buffers whose credits go nowhere.
+template <Width kWidth = Width::one_word>
+struct Buffers : InputBuffers<kWidth> {
+  Buffers(const Depths& depths, unsigned vcs, FlitCount shared) : InputBuffers<kWidth>(depths, vcs, shared) {
+    for (Port port = 0; port < this->ports(); ++port)
+      this->connect(port, nullptr, {credit_line, upstream, 1});
+  }
 
-std::vector<VcIndex> listed(const std::set<VcIndex>& twin) { return {twin.begin(), twin.end()}; }
+  bool push(VcIndex index, const Flit& flit, Cycle now) {
+    return InputBuffers<kWidth>::push((*this)[index], flit, now);
+  }
 
-TEST(WorkSets, MatchASetAtAnyWidthAndPassOverARestingVcForACycle) {
+  /// Takes the flit at the front of a VC, by way of the stages that it has yet to pass.
+  Flit take_front(VcIndex index, Cycle now) {
+    InputVc& vc = (*this)[index];
+    if (vc.state() == VcState::idle) this->set_route(vc, 0, 1, now, 0);
+    if (vc.state() == VcState::routed) this->set_output_vc(vc, 0, upstream_vcs[0], now, 0);
+    const Flit flit = vc.front();
+    this->pop(vc, flit.tail(), now);
+    ++line_cycle;
+    credit_line.advance([](auto /*credits*/) {});
+    return flit;
+  }
+
+  std::vector<VcIndex> waiting(VcState state) const {
+    std::vector<VcIndex> all;
+    this->for_each_waiting(state, [&](VcIndex index) { all.push_back(index); });
+    return all;
+  }
+
+  Cycle line_cycle = 0;
+  CreditLine credit_line{line_cycle, 1};
+  std::array<OutputVc, kMaxVcs> upstream_vcs;
+  CreditTarget upstream{upstream_vcs.data()};
+};
+
+template <Width kWidth>
+void expect_waiting_vcs_to_match_a_set(Port ports, unsigned vcs) {
   Random random = seeded();
-  for (const unsigned size : {1U, 64U, 65U, 200U, kMaxPorts * kMaxVcs}) {
-    WorkSets sets(size);
-    std::set<VcIndex> twin;
-    for (int step = 0; step < 100; ++step) {
-      const VcIndex removed = random.below(size);
-      if (twin.erase(removed) > 0) sets.flit_left(removed, true, false);
-      const VcIndex added = step == 99 ? size - 1 : random.below(size);
-      sets.flit_came(added);
-      twin.insert(added);
-      ASSERT_EQ(members(sets, VcState::idle), listed(twin));
-    }
-
-    sets.for_each(VcState::idle, [&](VcIndex index) { sets.got_route(index, true); });
-    EXPECT_THAT(members(sets, VcState::idle), IsEmpty());
-    EXPECT_FALSE(sets.any(VcState::routed));
-    EXPECT_TRUE(sets.end_cycle());
-    EXPECT_EQ(members(sets, VcState::routed), listed(twin));
-    sets.clear();
-    EXPECT_FALSE(sets.end_cycle());
+  Buffers<kWidth> buffers(Depths(ports, 1), vcs, 0);
+  std::set<VcIndex> twin;
+  const auto listed = [&] { return std::vector(twin.begin(), twin.end()); };
+  for (int step = 0; step < 100; ++step) {
+    if (const VcIndex removed = random.below(buffers.size()); twin.erase(removed) > 0)
+      buffers.take_front(removed, 0);
+    const VcIndex added = step == 99 ? buffers.size() - 1 : random.below(buffers.size());
+    ASSERT_EQ(buffers.push(added, {.kind = FlitKind::single}, 0), twin.insert(added).second);
+    ASSERT_EQ(buffers.waiting(VcState::idle), listed());
   }
+
+  for (const VcIndex index : twin) buffers.set_route(buffers[index], 0, 1, 0, 1);
+  EXPECT_FALSE(buffers.any_waiting(VcState::idle) || buffers.any_waiting(VcState::routed));
+  EXPECT_TRUE(buffers.end_cycle());
+  EXPECT_EQ(buffers.waiting(VcState::routed), listed());
+  buffers.reset();
+  EXPECT_FALSE(buffers.end_cycle());
 }
 
-TEST(WorkSets, ExamineASenderUntilItIsCertain) {
-  for (const unsigned size : {4U, 200U}) {
-    WorkSets sets(size);
-    const VcIndex doubted = size - 1;
-    for (const VcIndex index : {VcIndex{0}, doubted}) {
-      sets.flit_came(index);
-      sets.got_route(index, false);
-      sets.got_output_vc(index, false);
-      sets.doubt_if(index, index == doubted);
-    }
-    const auto senders_if = [&](Readiness found) {
-      std::vector<VcIndex> senders;
-      sets.for_each_sender([&](std::size_t) { return found; },
-                           [&](VcIndex index) { senders.push_back(index); });
-      return senders;
-    };
-    EXPECT_THAT(senders_if(Readiness::this_cycle), ElementsAre(0, doubted));
-    EXPECT_THAT(senders_if(Readiness::blocked), ElementsAre(0));
-    EXPECT_THAT(senders_if(Readiness::certain), ElementsAre(0, doubted));
-    EXPECT_THAT(senders_if(Readiness::blocked), ElementsAre(0, doubted));
+TEST(InputBuffers, ListTheWaitingVcsAtEitherWidthAndSkipOneThatHasJustEnteredAStage) {
+  expect_waiting_vcs_to_match_a_set<Width::one_word>(1, 1);
+  expect_waiting_vcs_to_match_a_set<Width::one_word>(16, 4);
+  for (const Port ports : {1, 64, 65, 200}) expect_waiting_vcs_to_match_a_set<Width::any>(ports, 1);
+  expect_waiting_vcs_to_match_a_set<Width::any>(kMaxPorts, kMaxVcs);
+}
+
+void send(CreditCounters& credits, Port port, Vc vc, bool tail) {
+  credits.spend(port, vc, credits.output_vcs(port)[vc], tail);
+}
+
+TEST(InputBuffers, SkipASenderForAsLongAsItHasNoCredit) {
+  Buffers buffers(Depths{4}, 2, 0);
+  CreditCounters credits(Depths{1}, {.vcs = 2});
+  send(credits, 0, 1, true);
+  for (const Vc vc : {0, 1}) {
+    EXPECT_TRUE(buffers.push(vc, {}, 0));
+    buffers.set_route(buffers[vc], 0, 1, 0, 0);
+    buffers.set_output_vc(buffers[vc], vc, credits.acquire(0, vc), 0, 0);
   }
+  Stalls stalls;
+  const auto senders = [&] {
+    buffers.end_cycle();
+    buffers.skip_blocked_senders(credits, 1, stalls);
+    return buffers.waiting(VcState::active);
+  };
+  EXPECT_THAT(senders(), ElementsAre(0));
+  EXPECT_THAT(senders(), ElementsAre(0));
+  EXPECT_TRUE(credits.receive(0, 1));
+  EXPECT_THAT(senders(), ElementsAre(0, 1));
+  EXPECT_EQ(stalls.no_credit, 2);
 }
 
 TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
@@ -100,27 +137,16 @@ TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
       }
       int room = booked;
       for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 15); left > 0; --left) {
-        int& entry = random.below(4) != 0 && room-- > 0 ? line.post<Room::booked>() : line.post();
+        int& entry = random.below(4) != 0 && room-- > 0 ? line.post_booked() : line.post();
         twin.emplace_back(now + delay, entry = ++posted);
       }
     }
   }
 }
 
-/// Takes the flit at the front of a VC, by way of the stages that it has yet to pass.
-Flit take_front(InputBuffers& buffers, VcIndex index, Cycle now) {
-  static OutputVc downstream;
-  InputVc& vc = buffers[index];
-  if (vc.state == VcState::idle) buffers.set_route(vc, 0, 1, now, 0);
-  if (vc.state == VcState::routed) buffers.set_output_vc(vc, 0, downstream, now, 0);
-  const Flit flit = vc.front_flit();
-  buffers.pop(vc, flit.tail(), now);
-  return flit;
-}
-
 TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
   const Depths depths{3, 1, 5};
-  InputBuffers buffers(depths, 2, 0);
+  Buffers buffers(depths, 2, 0);
   std::vector<std::deque<PacketSlot>> twins(6);
   std::vector<BufferUse> use(3);
   Random random = seeded();
@@ -131,7 +157,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
     }
     const VcIndex in = random.below(6);
     if (twins[in].size() < depths[in / 2]) {
-      EXPECT_TRUE(buffers.push(buffers[in], {.packet = now}, now));
+      EXPECT_TRUE(buffers.push(in, {.packet = now}, now));
       twins[in].push_back(now);
     }
     const VcIndex out = random.below(6);
@@ -140,7 +166,7 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
       use[port] = {use[port].flit_cycles + held, std::max(use[port].peak, held)};
     }
     if (!twins[out].empty()) {
-      ASSERT_EQ(take_front(buffers, out, now).packet, twins[out].front());
+      ASSERT_EQ(buffers.take_front(out, now).packet, twins[out].front());
       twins[out].pop_front();
     }
     ASSERT_EQ(buffers.use(now % 3, now + 1).flit_cycles, use[now % 3].flit_cycles);
@@ -149,39 +175,36 @@ TEST(InputBuffers, KeepEachVcInOrderAndCountTheirUse) {
 }
 
 TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
-  InputBuffers buffers(Depths{4}, 1, 0);
+  Buffers buffers(Depths{4}, 1, 0);
   const auto waits = [&] {
-    return std::string(members(buffers.work(), VcState::idle).size(), 'R') +
-           std::string(members(buffers.work(), VcState::routed).size(), 'V') +
-           std::string(members(buffers.work(), VcState::active).size(), 'S');
+    return std::string(buffers.waiting(VcState::idle).size(), 'R') +
+           std::string(buffers.waiting(VcState::routed).size(), 'V') +
+           std::string(buffers.waiting(VcState::active).size(), 'S');
   };
-  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::head}, 0));
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::head}, 0));
   EXPECT_EQ(waits(), "R");
   buffers.set_route(buffers[0], 0, 1, 0, 0);
   EXPECT_EQ(waits(), "V");
   OutputVc downstream;
   buffers.set_output_vc(buffers[0], 0, downstream, 1, 0);
   EXPECT_EQ(waits(), "S");
-  buffers.pop(buffers[0], false, 2);
+  buffers.take_front(0, 2);
   EXPECT_EQ(waits(), "");
-  EXPECT_TRUE(buffers.work().empty());
-  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::tail}, 3));
-  EXPECT_TRUE(buffers.push(buffers[0], {.kind = FlitKind::single}, 4));
+  EXPECT_FALSE(buffers.end_cycle());
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::tail}, 3));
+  EXPECT_TRUE(buffers.push(0, {.kind = FlitKind::single}, 4));
   EXPECT_EQ(waits(), "S");
-  buffers.pop(buffers[0], true, 4);
+  buffers.take_front(0, 4);
   EXPECT_EQ(waits(), "R");
-  buffers.reset();
-  EXPECT_EQ(waits(), "");
-  EXPECT_TRUE(buffers.work().empty());
 }
 
 TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
-  InputBuffers buffers(Depths{2, 0}, 2, 3);
-  for (int flit = 0; flit < 2 + 3; ++flit) EXPECT_TRUE(buffers.push(buffers[0], {}, 0));
-  EXPECT_FALSE(buffers.push(buffers[0], {}, 0));
-  for (int flit = 0; flit < 2; ++flit) EXPECT_TRUE(buffers.push(buffers[1], {}, 0));
-  EXPECT_FALSE(buffers.push(buffers[1], {}, 0));
-  EXPECT_FALSE(buffers.push(buffers[buffers.index_of(1, 0)], {}, 0));
+  Buffers buffers(Depths{2, 0}, 2, 3);
+  for (int flit = 0; flit < 2 + 3; ++flit) EXPECT_TRUE(buffers.push(0, {}, 0));
+  EXPECT_FALSE(buffers.push(0, {}, 0));
+  for (int flit = 0; flit < 2; ++flit) EXPECT_TRUE(buffers.push(1, {}, 0));
+  EXPECT_FALSE(buffers.push(1, {}, 0));
+  EXPECT_FALSE(buffers.push(buffers.index_of(1, 0), {}, 0));
 }
 
 TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
@@ -201,7 +224,7 @@ TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
     ASSERT_EQ(credits.unreturned(0, vc), out[vc]);
     ASSERT_EQ(credits.unreturned(0), out[0] + out[1] + out[2]);
     if (room > 0 && random.below(2) == 0) {
-      credits.send(0, vc, false);
+      send(credits, 0, vc, false);
       ++out[vc];
     } else if (out[vc] > 0) {
       EXPECT_TRUE(credits.receive(0, vc));
@@ -210,14 +233,15 @@ TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
   }
 }
 
-TEST(CreditCounters, APromiseKeepsRoomForItsPacketAlone) {
+TEST(CreditCounters, AReservationKeepsRoomForItsPacketAlone) {
   CreditCounters credits(Depths{1}, {.vcs = 2, .shared_flits = 2});
-  credits.promise(0, 0, 3);
+  EXPECT_FALSE(credits.reserve(0, 0, 4));
+  EXPECT_TRUE(credits.reserve(0, 0, 3));
   EXPECT_EQ(credits.room(0, 1), 1);
   EXPECT_FALSE(credits.receive(0, 0));
   for (int flit = 0; flit < 3; ++flit) {
     EXPECT_TRUE(credits.can_send(0, 0));
-    credits.send(0, 0, flit == 2);
+    send(credits, 0, 0, flit == 2);
   }
   EXPECT_FALSE(credits.can_send(0, 0));
   for (int flit = 0; flit < 3; ++flit) EXPECT_TRUE(credits.receive(0, 0));
@@ -228,11 +252,11 @@ TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
   for (const bool wait : {false, true}) {
     CreditCounters credits(Depths{4}, {.vcs = 2, .wait_for_tail_credit = wait});
     credits.acquire(0, 1);
-    credits.send(0, 1, false);
+    send(credits, 0, 1, false);
     EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), 0b01);
-    credits.send(0, 1, false);
-    credits.send(0, 1, true);
+    send(credits, 0, 1, false);
+    send(credits, 0, 1, true);
     EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), wait ? 0b01 : 0b11);
     EXPECT_TRUE(credits.receive(0, 1));
@@ -242,50 +266,66 @@ TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
 
 TEST(Checks, CreditUnderflowFiresOnASendWithoutACredit) {
   CreditCounters credits(Depths{0, 1}, {.shared_flits = 1});
-  credits.send(1, 0, false);
-  credits.send(1, 0, false);
-  EXPECT_THAT([&] { credits.send(1, 0, false); }, fails(Check::credit_underflow, 1));
-  EXPECT_THAT([&] { credits.send(0, 0, false); }, fails(Check::credit_underflow, 0));
+  send(credits, 1, 0, false);
+  send(credits, 1, 0, false);
+  EXPECT_THAT([&] { send(credits, 1, 0, false); }, fails(Check::credit_underflow, 1));
+  EXPECT_THAT([&] { send(credits, 0, 0, false); }, fails(Check::credit_underflow, 0));
 }
 
 TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
-  InputBuffers buffers(Depths{2, 2}, 1, 0);
-  Cycle now = 0;
-  FlitLine line(now, 1);
-  line.book(2);
-  line.advance([](auto) {});
-  OutputVc downstream{.downstream = {.line = &line}};
-  for (const VcIndex index : {0, 1}) {
-    EXPECT_TRUE(buffers.push(buffers[index], {.kind = FlitKind::single}, 0));
-    buffers.set_route(buffers[index], 1, 1, 0, 0);
-    buffers.set_output_vc(buffers[index], 0, downstream, 0, 0);
-  }
-  Crossbar this_cycle;
-  this_cycle.traverse(buffers[0]);
-  EXPECT_THAT([&] { this_cycle.traverse(buffers[1]); }, fails(Check::crossbar_conflict, 1));
-  Crossbar next_cycle;
-  next_cycle.traverse(buffers[1]);
-  EXPECT_EQ(downstream.flits_sent, 2);
+  testing::MockFunction<void(Vc)> sent;
+  const struct {
+    void send(const Flit& /*flit*/, Vc vc) const { on_send(vc); }
+    std::function<void(Vc)> on_send;
+  } port{sent.AsStdFunction()};
+  EXPECT_CALL(sent, Call(3)).Times(2);
+  Crossbar<Width::one_word> crossbar;
+  crossbar.traverse({}, 1, 3, port);
+  crossbar.traverse({}, 2, 3, port);
+  EXPECT_THAT([&] { crossbar.traverse({}, 1, 0, port); }, fails(Check::crossbar_conflict, 1));
 }
 
-InputVc routed_vc(VcIndex index, Port output, FlitCount flits) {
-  InputVc vc{{.output = output, .index = index}};
-  vc.count = flits;
-  vc.state = VcState::routed;
-  return vc;
+TEST(RoutingUnit, KeepsAPacketInItsVcSetAndChangesItsClassAtTheDateline) {
+  // Requests have VCs 0 and 1, one for each class, and replies 2 and 3.
+  const FabricConfig config(make_minimal_routing(grid_of<Torus>({{8, 1, 3}}), {}), {.vcs = 4, .vc_sets = 2},
+                            1);
+  RouteSelector selector(*config.routing);
+  const CreditCounters credits(Depths{8, 8, 8}, config.router);
+  Packet packet{.header = {.destination = {1, 0}}};
+  Address at{6, 0};
+  Vc vc = 3;
+  std::vector<VcMask> allowed;
+  for (int router = 0; router < 4; ++router) {
+    const RouteResult route = RoutingUnit(at.router, config, selector)
+                                  .route(packet, at.port, vc, OutputCongestion(nullptr, credits, 0));
+    allowed.push_back(route.allowed_vcs);
+    vc = static_cast<Vc>(lowest_bit(route.allowed_vcs));
+    if (const Wire wire = config.topology().output({at.router, route.output}); wire.to_router()) at = wire.to;
+  }
+  EXPECT_EQ(at.router, 1);
+  EXPECT_THAT(allowed, ElementsAre(0b0100, testing::AnyOf(0b0100, 0b1000), 0b1000, 0b1100));
+  EXPECT_THAT(packet.travelled, testing::FieldsAre(3, 3 * 3));
+}
+
+/// Routes VC `index`, which then holds so many flits.
+const InputVc& routed_vc(Buffers<>& buffers, VcIndex index, Port output, FlitCount flits) {
+  for (FlitCount flit = 0; flit < flits; ++flit) EXPECT_TRUE(buffers.push(index, {}, 0));
+  buffers.set_route(buffers[index], output, 1, 0, 0);
+  return buffers[index];
 }
 
 TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
   const CreditCounters credits(Depths{8, 8}, {});
   CongestionMeter meter(std::vector<Delay>{5, 5}, 2, CongestionSignal::queued);
-  const InputVc growing = routed_vc(0, 1, 2);
+  Buffers buffers(Depths{8}, 2, 0);
+  const InputVc& growing = routed_vc(buffers, 0, 1, 2);
   meter.packet_routed(growing, 7, 3);
   EXPECT_EQ(meter.flits(1, credits, 0), 2);
   meter.flit_arrived(growing, {.packet = 7, .kind = FlitKind::tail});
   meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::head});
   meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::tail});
   EXPECT_EQ(meter.flits(1, credits, 0), 3);
-  meter.packet_routed(routed_vc(1, 0, 6), 9, 4);  // two flits of the next packet are behind it
+  meter.packet_routed(routed_vc(buffers, 1, 0, 6), 9, 4);  // two flits of the next packet are behind it
   EXPECT_EQ(meter.flits(0, credits, 0), 4);
   meter.reset();
   EXPECT_EQ(meter.flits(0, credits, 0), 0);
@@ -295,7 +335,8 @@ TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
 std::vector<FlitCount> readings(CongestionSignal signal) {
   CreditCounters credits(Depths{8}, {});
   CongestionMeter meter(std::vector<Delay>{4}, 1, signal);
-  meter.packet_routed(routed_vc(0, 0, 2), 0, 2);
+  Buffers buffers(Depths{8}, 1, 0);
+  meter.packet_routed(routed_vc(buffers, 0, 0, 2), 0, 2);
   std::vector<FlitCount> read;
   for (Cycle now = 0; now < 8; ++now) {
     if (now == 0 + 4 || now == 1 + 4 + 2) {
@@ -303,7 +344,7 @@ std::vector<FlitCount> readings(CongestionSignal signal) {
     }
     read.push_back(meter.flits(0, credits, now));
     if (now >= 2) continue;
-    credits.send(0, 0, false);
+    send(credits, 0, 0, false);
     meter.flit_sent(0, now);
   }
   return read;

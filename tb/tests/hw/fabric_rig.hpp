@@ -28,9 +28,9 @@ class FabricRig final : private TerminalClient {
     reset();
   }
 
-  /// Collects faults in `faults`, in place of the kernel's error.
-  void catch_faults() {
-    fabric.on_failed_check([this](const FailedCheck& fault) { faults.push_back(fault); });
+  /// Collects them in `failed_checks`, in place of the kernel's error.
+  void catch_failed_checks() {
+    fabric.on_failed_check([this](const FailedCheck& failed) { failed_checks.push_back(failed); });
   }
 
   void send(TerminalId from, TerminalId to, FlitCount flits) {
@@ -48,13 +48,13 @@ class FabricRig final : private TerminalClient {
     for (auto& messages : script_) messages.clear();
     next_id_ = 0;
     deliveries.clear();
-    faults.clear();
+    failed_checks.clear();
   }
 
   Fabric fabric;
   Terminals terminals;
   std::vector<Delivery> deliveries;
-  std::vector<FailedCheck> faults;
+  std::vector<FailedCheck> failed_checks;
 
  private:
   void flit_delivered(const Packet& packet, bool tail, Cycle now) override {

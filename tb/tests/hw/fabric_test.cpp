@@ -89,13 +89,13 @@ TEST(Reset, ClearsEverythingWhenItRisesWhileTheClockIsLow) {
                                    0.75);
 }
 
-/// The first fault is `check` at this place, and no other check fires.
-void expect_fault(FabricRig& rig, Check check, Address at) {
-  rig.catch_faults();
+/// The first to fail is `check` at this place, and no other check fires.
+void expect_failed_check(FabricRig& rig, Check check, Address at) {
+  rig.catch_failed_checks();
   rig.run(30);
-  ASSERT_FALSE(rig.faults.empty());
-  EXPECT_EQ(rig.faults.front().at, at);
-  for (const FailedCheck& fault : rig.faults) EXPECT_EQ(check_name(fault.check), check_name(check));
+  ASSERT_FALSE(rig.failed_checks.empty());
+  EXPECT_EQ(rig.failed_checks.front().at, at);
+  for (const FailedCheck& failed : rig.failed_checks) EXPECT_EQ(check_name(failed.check), check_name(check));
 }
 
 /// Puts a packet in the pool as if terminal 0 had begun to send it to terminal 1.
@@ -106,10 +106,11 @@ PacketSlot pretend_packet(FabricRig& rig, FlitCount flits) {
 TEST(Checks, OneFlitPerCycleFiresWhenALinkIsDrivenTwice) {
   FabricRig rig(pair_of_routers());
   rig.send(0, 1, 1);
-  rig.catch_faults();
+  rig.catch_failed_checks();
   rig.fabric.injection(0).send({.kind = FlitKind::single});
   rig.run(1);
-  EXPECT_THAT(rig.faults, ElementsAre(testing::FieldsAre(Check::one_flit_per_cycle, Address{0, 0}, 0)));
+  EXPECT_THAT(rig.failed_checks,
+              ElementsAre(testing::FieldsAre(Check::one_flit_per_cycle, Address{0, 0}, 0)));
 }
 
 TEST(Checks, BufferOverflowFiresOnFlitsSentWithoutCredits) {
@@ -119,43 +120,43 @@ TEST(Checks, BufferOverflowFiresOnFlitsSentWithoutCredits) {
     rig.fabric.link({0, 1}).send({packet, index, 0, flit_kind(index, 3)});
     rig.run(1);
   }
-  expect_fault(rig, Check::buffer_overflow, {1, 1});
+  expect_failed_check(rig, Check::buffer_overflow, {1, 1});
 }
 
 TEST(Checks, BufferOverflowFiresOnAVcThatATerminalLacks) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({1, 0}).send({pretend_packet(rig, 2), 0, 200, FlitKind::head});
-  expect_fault(rig, Check::buffer_overflow, {1, 0});
+  expect_failed_check(rig, Check::buffer_overflow, {1, 0});
 }
 
 TEST(Checks, BufferOverflowFiresOnAVcThatASwitchLacks) {
   FabricRig rig(pair_of_routers());
-  rig.catch_faults();
+  rig.catch_failed_checks();
   rig.fabric.link({0, 1}).send({pretend_packet(rig, 2), 0, 200, FlitKind::head});
-  expect_fault(rig, Check::buffer_overflow, {1, 1});
+  expect_failed_check(rig, Check::buffer_overflow, {1, 1});
 }
 
 TEST(Checks, PacketFramingFiresOnABodyWithoutAHead) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({0, 1}).send({pretend_packet(rig, 3), 1, 0, FlitKind::body});
-  expect_fault(rig, Check::packet_framing, {1, 1});
+  expect_failed_check(rig, Check::packet_framing, {1, 1});
 }
 
 TEST(Checks, PacketFramingFiresOnATailThatComesEarly) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({1, 0}).send({pretend_packet(rig, 3), 0, 0, FlitKind::single});
-  expect_fault(rig, Check::packet_framing, {1, 0});
+  expect_failed_check(rig, Check::packet_framing, {1, 0});
 }
 
 TEST(Checks, CreditOverflowFiresOnASpuriousCreditToASwitchOrATerminal) {
   FabricRig rig(pair_of_routers());
-  rig.catch_faults();
+  rig.catch_failed_checks();
   for (const Vc vc : {0, 200}) {
     rig.fabric.link({0, 1}).return_credit(vc);
-    expect_fault(rig, Check::credit_overflow, {0, 1});
+    expect_failed_check(rig, Check::credit_overflow, {0, 1});
     rig.reset();
     rig.fabric.router(1).links_i[0]->return_credit(vc);
-    expect_fault(rig, Check::credit_overflow, {1, 0});
+    expect_failed_check(rig, Check::credit_overflow, {1, 0});
     rig.reset();
   }
 }
@@ -167,7 +168,7 @@ TEST(Checks, FlitOnceFiresOnADuplicateDuringOrAfterItsPacket) {
     rig.send(0, 1, flits);
     rig.run(20);
     rig.fabric.link({1, 0}).send({0, 0, 0, flit_kind(0, flits)});
-    expect_fault(rig, Check::flit_once, {1, 0});
+    expect_failed_check(rig, Check::flit_once, {1, 0});
     rig.reset();
   }
 }
@@ -177,13 +178,13 @@ TEST(Checks, FlitOnceFiresOnAFlitOfNoPacketBeforeASwitchCanLookItUp) {
   rig.send(0, 1, 100);
   rig.run(1);
   rig.fabric.link({0, 1}).send({.packet = 4'000'000'000});
-  expect_fault(rig, Check::flit_once, {1, 1});
+  expect_failed_check(rig, Check::flit_once, {1, 1});
 }
 
 TEST(Checks, FlitOrderFiresOnAFlitThatOvertakes) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({1, 0}).send({pretend_packet(rig, 3), 1, 0, FlitKind::body});
-  expect_fault(rig, Check::flit_order, {1, 0});
+  expect_failed_check(rig, Check::flit_order, {1, 0});
 }
 
 /// Gives every packet the route that the test has set.
@@ -203,7 +204,7 @@ TEST(Checks, RouteExistsFiresOnAPortOrClassThatIsNotThere) {
                              Route{{.port = 1, .links = 2}, 1}}) {
     routing->route = route;
     rig.send(0, 1, 1);
-    expect_fault(rig, Check::route_exists, {0, route.hop.links == 1 ? Port{0} : Port{1}});
+    expect_failed_check(rig, Check::route_exists, {0, route.hop.links == 1 ? Port{0} : Port{1}});
     rig.reset();
   }
 }
@@ -213,10 +214,10 @@ TEST(Checks, FlitDestinationFiresOnAPacketThatLeavesEarly) {
   routing->route = {{.port = 0}, 1};
   FabricRig rig({routing});
   rig.send(0, 1, 1);
-  expect_fault(rig, Check::flit_destination, {0, 0});
+  expect_failed_check(rig, Check::flit_destination, {0, 0});
 }
 
-TEST(Checks, WithoutAHandlerAFaultIsAKernelErrorThatNamesItsPlace) {
+TEST(Checks, WithoutAHandlerAFailedCheckIsAKernelErrorThatNamesItsPlace) {
   FabricRig rig(pair_of_routers());
   rig.fabric.link({0, 1}).return_credit(0);
   EXPECT_THAT([&] { rig.run(5); },
@@ -224,9 +225,9 @@ TEST(Checks, WithoutAHandlerAFaultIsAKernelErrorThatNamesItsPlace) {
                   "Error: flitwave/check: credit_overflow: .* router 0 port 1 in cycle 2")));
 }
 
-TEST(Checks, AnyForgedFlitIsAFaultThatResetClears) {
+TEST(Checks, AnyForgedFlitIsAFailedCheckThatResetClears) {
   FabricRig rig(busy_fabric({.buffer_flits = 3, .arbiter = ArbiterKind::age, .hold_switch = true}));
-  rig.catch_faults();
+  rig.catch_failed_checks();
   const auto fresh = deliver_burst(rig);
   Random random = seeded();
   const auto often_small = [&](unsigned small) { return random.below(random.below(4) == 0 ? ~0U : small); };
@@ -239,7 +240,7 @@ TEST(Checks, AnyForgedFlitIsAFaultThatResetClears) {
     rig.fabric.link(from).send({often_small(20), static_cast<std::uint16_t>(often_small(3)),
                                 static_cast<Vc>(often_small(4)), static_cast<FlitKind>(random.below(4))});
     rig.run(150);
-    ASSERT_FALSE(rig.faults.empty()) << "trial " << trial;
+    ASSERT_FALSE(rig.failed_checks.empty()) << "trial " << trial;
   }
   rig.reset();
   EXPECT_EQ(deliver_burst(rig), fresh);

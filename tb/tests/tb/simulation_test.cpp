@@ -205,25 +205,26 @@ constexpr const char* kHalfDeadlocked = R"(
         - {pattern: map, map: [0, 0, 0, 0, 0, 0, 7, 6, 9, 8, 11, 10], sources: [6, 7, 8, 9, 10, 11], load: 0.2}
     run: {warmup: 0})";
 
-const InputVc& vc_of(const Fabric& fabric, const Json& waiter) {
-  const InputBuffers& inputs = fabric.router(waiter["router"]).inputs();
-  return inputs[inputs.index_of(waiter["port"], waiter["vc"])];
+QueueState queue_of(const Fabric& fabric, const Json& waiter) {
+  std::vector<QueueState> queues;
+  fabric.router(waiter["router"]).list_queues(queues);
+  return queues.at(std::ranges::find(queues, waiter["port"].get<Port>(), &QueueState::port) - queues.begin());
 }
 
 /// With one VC, the next waiter either fills the buffer downstream or holds the output that is wanted.
 void expect_waits_for(const Fabric& fabric, const Json& waiter, const Json& next) {
   SCOPED_TRACE(waiter.dump());
-  const InputVc& vc = vc_of(fabric, waiter);
-  EXPECT_EQ(waiter["packet"], fabric.router(waiter["router"]).packet_at(vc).message.id);
+  const QueueState queue = queue_of(fabric, waiter);
+  EXPECT_EQ(waiter["packet"], fabric.packets()[queue.front.packet].message.id);
   if (waiter["waits_for"] == "credit") {
-    const Address downstream = fabric.topology().output({waiter["router"], vc.output}).to;
+    const Address downstream = fabric.topology().output({waiter["router"], queue.output}).to;
     EXPECT_EQ(next["router"], downstream.router);
     EXPECT_EQ(next["port"], downstream.port);
-    EXPECT_EQ(vc_of(fabric, next).count, 2);
+    EXPECT_EQ(queue_of(fabric, next).flits, 2);
   } else {
     EXPECT_EQ(next["router"], waiter["router"]);
-    EXPECT_EQ(vc_of(fabric, next).output, vc.output);
-    EXPECT_EQ(vc_of(fabric, next).state, VcState::active);
+    EXPECT_EQ(queue_of(fabric, next).output, queue.output);
+    EXPECT_EQ(queue_of(fabric, next).output_vc, 0);
   }
 }
 

@@ -79,6 +79,23 @@ Cycle expect_hop(const ReadBack& dump, const Timing& timing, Address input, Port
   return next;
 }
 
+TEST_F(Waves, ShowTheRequestsThatWereReallyMade) {
+  // Both heads arrive in cycle 2, and from cycle 3 want the only VC of one output.
+  folder.write(
+      "s.yaml",
+      "{topology: {kind: single_router, terminals_per_router: 3}, router: {vcs: 1, speculative: true},"
+      " traffic: {packets: [{from: 0, to: 2, flits: 3}, {from: 1, to: 2, flits: 1}]}}");
+  succeed("flitwave run s.yaml --waves w.vcd");
+  const ReadBack dump(folder, "w.vcd", 1000);
+  EXPECT_EQ(dump.active("router_0.port_0.switch_request", 0), (Timeline{{3, 1}, {4, 1}, {5, 1}}));
+  EXPECT_EQ(dump.active("router_0.port_0.switch_speculation", 0), (Timeline{{3, 1}}));
+  // The loser bids for both in vain, and then for nothing until the VC is free.
+  for (const std::string name : {"vc_request", "switch_request", "switch_speculation"})
+    EXPECT_EQ(dump.active("router_0.port_1." + name, 0), (Timeline{{3, 1}, {6, 1}})) << name;
+  for (const std::string name : {"vc_grant", "switch_grant"})
+    EXPECT_EQ(dump.active("router_0.port_1." + name, 0), (Timeline{{6, 1}})) << name;
+}
+
 TEST_F(Waves, ShowEachFlitCreditAndGrantInTheCycleThatTheContractPredicts) {
   for (const Timing& timing :
        {Timing{1, 1, 1, 1, 0, 1, 1, 1000, "w.vcd"}, Timing{1, 1, 1, 1, 0, 1, 1, 1000, "w.fst"},
