@@ -5,14 +5,12 @@
 // those would make every long link look congested, so CongestionSignal::queued leaves them out.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "flitwave/hw/blocks/input_vcs.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
 #include "flitwave/models/core/fifo.hpp"
-#include "flitwave/models/routing/route_selector.hpp"
 
 namespace flitwave {
 
@@ -75,23 +73,6 @@ class CongestionMeter {
   std::vector<Output> outputs_;
   std::vector<PacketSlot> routed_packet_;  // per input VC
   CongestionSignal signal_;
-};
-
-/// One cycle's readings of a meter, as the routing asks for them. A switch whose routing never asks has none.
-class OutputCongestion final : public Congestion {
- public:
-  OutputCongestion(const std::unique_ptr<CongestionMeter>& meter, const CreditCounters& credits, Cycle now)
-      : meter_(meter), credits_(credits), now_(now) {}
-
-  FlitCount flits(Port output) override {
-    require(meter_ && credits_.connected(output), Check::route_exists, output);
-    return meter_->flits(output, credits_, now_);
-  }
-
- private:
-  const std::unique_ptr<CongestionMeter>& meter_;
-  const CreditCounters& credits_;
-  Cycle now_;
 };
 
 }  // namespace flitwave

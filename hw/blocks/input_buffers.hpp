@@ -61,7 +61,7 @@ class InputBuffers : public InputVcs {
     masks.active |= bit_of(vc);
     if (stage > 0) masks.skip_this_cycle |= bit_of(vc);
     masks.recheck |= bit_of(vc, !downstream.has_own_credit());
-    if (stage > 1) masks.recheck |= bit_of(vc);
+    if (stage > 1) masks.recheck |= bit_of(vc);  // a skip lasts only one cycle
     vc.state_ = VcState::active;
     vc.output_vc_ = output_vc;
     vc.downstream_ = &downstream;

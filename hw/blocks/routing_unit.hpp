@@ -4,7 +4,9 @@
 // outputs' congestion. The decision is made once, in the first cycle of the route stage.
 #pragma once
 
-#include "flitwave/hw/core/check.hpp"
+#include <memory>
+
+#include "flitwave/hw/blocks/congestion_meter.hpp"
 #include "flitwave/hw/core/fabric_config.hpp"
 #include "flitwave/hw/core/packet.hpp"
 
@@ -17,19 +19,23 @@ struct RouteResult {
 
 class RoutingUnit {
  public:
-  RoutingUnit(RouterId router, const FabricConfig& config, RouteSelector& selector)
+  /// The meter may be null if the routing never asks for congestion.
+  RoutingUnit(RouterId router, const FabricConfig& config, RouteSelector& selector,
+              std::unique_ptr<CongestionMeter> meter)
       : selector_(selector),
         config_(config),
         router_(router),
-        random_(config.seed, Purpose::routing, router) {}
+        random_(config.seed, Purpose::routing, router),
+        meter_(std::move(meter)) {}
+
+  /// The core tells the meter of the flits that come and go.
+  CongestionMeter* meter() const { return meter_.get(); }
 
   /// Routes a packet that arrived on this port and VC, and records the hop in it.
-  RouteResult route(Packet& packet, Port input, Vc vc, Congestion&& congestion) {
-    const Decision decision =
-        selector_.has_one_path()
-            ? selector_.only_hop(packet.header.destination, router_)
-            : selector_.select_among_routes(packet.header, {router_, input}, arrival_class(packet, vc),
-                                            congestion, random_);
+  RouteResult route(Packet& packet, Port input, Vc vc, const CreditCounters& credits, Cycle now) {
+    const Decision decision = selector_.has_one_path()
+                                  ? selector_.only_hop(packet.header.destination, router_)
+                                  : select(packet, input, vc, {meter_.get(), credits, now});
     packet.classes = decision.classes;
     const VcMap& vcs = config_.vc_map;
     if (decision.ejects()) return {decision.port, vcs.vcs_of(vcs.set_of(vc))};
@@ -38,20 +44,40 @@ class RoutingUnit {
     return {decision.port, vcs.vcs_of(vcs.set_of(vc), decision.classes)};
   }
 
-  void reset() { random_ = Random(config_.seed, Purpose::routing, router_); }
+  void reset() {
+    random_ = Random(config_.seed, Purpose::routing, router_);
+    if (meter_) meter_->reset();
+  }
 
  private:
-  /// With too few VCs, several classes share one, so the classes allowed on the last hop tell them apart. A
-  /// packet from a terminal has none.
-  VcClass arrival_class(const Packet& packet, Vc vc) const {
+  /// One cycle's readings of the meter, as the routing asks for them.
+  struct Readings final : Congestion {
+    Readings(CongestionMeter* of, const CreditCounters& counters, Cycle cycle)
+        : meter(of), credits(counters), now(cycle) {}
+
+    FlitCount flits(Port output) override {
+      require(meter != nullptr && credits.connected(output), Check::route_exists, output);
+      return meter->flits(output, credits, now);
+    }
+
+    CongestionMeter* meter;
+    const CreditCounters& credits;
+    Cycle now;
+  };
+
+  Decision select(Packet& packet, Port input, Vc vc, Readings congestion) {
+    // With too few VCs, several classes share one, so the classes allowed on the last hop tell them apart. A
+    // packet from a terminal has none.
     const ClassMask classes = packet.classes & config_.vc_map.classes_of(vc);
-    return classes == 0 ? kNoClass : static_cast<VcClass>(lowest_bit(classes));
+    const VcClass arrived_in = classes == 0 ? kNoClass : static_cast<VcClass>(lowest_bit(classes));
+    return selector_.select_among_routes(packet.header, {router_, input}, arrived_in, congestion, random_);
   }
 
   RouteSelector& selector_;
   const FabricConfig& config_;
   RouterId router_;
   Random random_;
+  std::unique_ptr<CongestionMeter> meter_;
 };
 
 }  // namespace flitwave

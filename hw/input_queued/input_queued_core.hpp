@@ -11,7 +11,6 @@
 
 #include <memory>
 
-#include "flitwave/hw/blocks/congestion_meter.hpp"
 #include "flitwave/hw/blocks/crossbar.hpp"
 #include "flitwave/hw/blocks/input_buffers.hpp"
 #include "flitwave/hw/blocks/routing_unit.hpp"
@@ -33,12 +32,9 @@ class InputQueuedCore {
         credits_(site.output_depths, params_),
         switch_allocator_(site.ports(), params_, packets_, site.workspace),
         vc_allocator_(site.ports(), params_, packets_, site.workspace),
-        routing_unit_(site.id, site.config, site.workspace.selector),
+        routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site)),
         workspace_(site.workspace),
         observers_(site.id) {
-    if (site.senses_congestion)
-      meter_ = std::make_unique<CongestionMeter>(site.credit_loops, inputs_.size(),
-                                                 site.config.routing->params().congestion);
     observers_changed();
   }
 
@@ -64,7 +60,7 @@ class InputQueuedCore {
   [[nodiscard]] bool receive_flit(InputVc& vc, const Flit& flit, Cycle now) {
     if (!inputs_.push(vc, flit, now)) return false;
     if (!has_observer_or_meter_) return true;
-    if (meter_) meter_->flit_arrived(vc, flit);
+    if (meter() != nullptr) meter()->flit_arrived(vc, flit);
     notify(&SwitchObserver::flit_arrived, vc.input(), flit);
     return true;
   }
@@ -82,7 +78,6 @@ class InputQueuedCore {
     vc_allocator_.reset();
     switch_allocator_.reset();
     credits_.reset();
-    if (meter_) meter_->reset();
     stalls_ = {};
     notify(&SwitchObserver::was_reset);
   }
@@ -110,6 +105,14 @@ class InputQueuedCore {
   QueueInspector inspector() const { return {inputs_, credits_, params_, packets_, observed_grants_}; }
 
  private:
+  std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site) const {
+    if (!site.senses_congestion) return nullptr;
+    return std::make_unique<CongestionMeter>(site.credit_loops, inputs_.size(),
+                                             site.config.routing->params().congestion);
+  }
+
+  CongestionMeter* meter() const { return routing_unit_.meter(); }
+
   void route_heads(Cycle now) {
     inputs_.for_each_waiting(VcState::idle, [&](std::size_t index) { route_head(inputs_[index], now); });
   }
@@ -120,13 +123,12 @@ class InputQueuedCore {
     Packet& packet = packets_[head.packet];
     if (params_.switching == Switching::store_and_forward && vc.count() < packet.message.flits) return;
 
-    const RouteResult route =
-        routing_unit_.route(packet, vc.input(), vc.vc(), OutputCongestion(meter_, credits_, now));
+    const RouteResult route = routing_unit_.route(packet, vc.input(), vc.vc(), credits_, now);
     require(credits_.connected(route.output), Check::route_exists, vc.input());
     inputs_.set_route(vc, route.output, route.allowed_vcs, now, params_.pipeline.route);
 
     if (!has_observer_or_meter_) return;
-    if (meter_) meter_->packet_routed(vc, head.packet, packet.message.flits);
+    if (meter() != nullptr) meter()->packet_routed(vc, head.packet, packet.message.flits);
     notify(&SwitchObserver::routed, vc.crossing(), head.packet, workspace_.selector.candidates());
   }
 
@@ -177,8 +179,8 @@ class InputQueuedCore {
       crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), vc.downstream());
       inputs_.pop(vc, tail, now);
     }
-    if (!has_observer_or_meter_ || !meter_) return;
-    for (const Crossing& grant : grants) meter_->flit_sent(grant.output, now);
+    if (!has_observer_or_meter_ || meter() == nullptr) return;
+    for (const Crossing& grant : grants) meter()->flit_sent(grant.output, now);
   }
 
   void notify(auto event, const auto&... arguments) const {
@@ -207,7 +209,7 @@ class InputQueuedCore {
   /// The short cuts that hide credits and bids are turned off while anyone watches.
   void observers_changed() {
     is_observed_ = observers_.any();
-    has_observer_or_meter_ = is_observed_ || meter_;
+    has_observer_or_meter_ = is_observed_ || meter() != nullptr;
     reserves_or_is_observed_ = is_observed_ || params_.moves_whole_packets();
     credits_.report_every_credit(is_observed_);
     vc_allocator_.record_bids(is_observed_);
@@ -227,7 +229,6 @@ class InputQueuedCore {
   SwitchAllocator switch_allocator_;
   VcAllocator vc_allocator_;
   RoutingUnit routing_unit_;
-  std::unique_ptr<CongestionMeter> meter_;  // null unless routing asks for congestion
   Workspace& workspace_;
   Observers observers_;
   std::span<const Crossing> observed_grants_;  // while observers hear of them

@@ -296,8 +296,8 @@ TEST(RoutingUnit, KeepsAPacketInItsVcSetAndChangesItsClassAtTheDateline) {
   Vc vc = 3;
   std::vector<VcMask> allowed;
   for (int router = 0; router < 4; ++router) {
-    const RouteResult route = RoutingUnit(at.router, config, selector)
-                                  .route(packet, at.port, vc, OutputCongestion(nullptr, credits, 0));
+    const RouteResult route =
+        RoutingUnit(at.router, config, selector, nullptr).route(packet, at.port, vc, credits, 0);
     allowed.push_back(route.allowed_vcs);
     vc = static_cast<Vc>(lowest_bit(route.allowed_vcs));
     if (const Wire wire = config.topology().output({at.router, route.output}); wire.to_router()) at = wire.to;
