@@ -20,6 +20,10 @@ constexpr double kBatchShareOfCorrelation = 0.3;
 constexpr unsigned kPartsPerBatch = 4;
 constexpr double kMostCorrelation = 0.5;
 
+// Quarters that are independent and symmetric still give a widening of up to this, at two standard
+// deviations.
+constexpr double kChanceWidening = 1.08;
+
 double average(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
@@ -95,8 +99,9 @@ std::optional<BatchMeans::Interval> BatchMeans::interval() const {
     if (means.size() < 2) break;
     const std::vector<double> quarters = means_of(batches * kPartsPerBatch);
     const double correlation = std::max(lag_one_correlation(quarters), 0.0);
-    interval = {half_width_of(means) * widening_for_skew(quarters, means.size()) *
-                    std::sqrt(1 + 2 * kBatchShareOfCorrelation * correlation),
+    const double widening =
+        widening_for_skew(quarters, means.size()) * std::sqrt(1 + 2 * kBatchShareOfCorrelation * correlation);
+    interval = {half_width_of(means) * (widening > kChanceWidening ? widening : 1),
                 correlation > kMostCorrelation};
     if (!interval->correlated) return interval;
   }

@@ -285,7 +285,7 @@ TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
   EXPECT_THAT([&] { crossbar.traverse({}, 1, 0, port); }, fails(Check::crossbar_conflict, 1));
 }
 
-TEST(RoutingUnit, KeepsAPacketInItsVcSetAndChangesItsClassAtTheDateline) {
+TEST(RoutingUnit, KeepsAPacketInItsVcSetAndInTheClassOfPathsThatCrossTheDateline) {
   // Requests have VCs 0 and 1, one for each class, and replies 2 and 3.
   const FabricConfig config(make_minimal_routing(grid_of<Torus>({{8, 1, 3}}), {}), {.vcs = 4, .vc_sets = 2},
                             1);
@@ -303,7 +303,7 @@ TEST(RoutingUnit, KeepsAPacketInItsVcSetAndChangesItsClassAtTheDateline) {
     if (const Wire wire = config.topology().output({at.router, route.output}); wire.to_router()) at = wire.to;
   }
   EXPECT_EQ(at.router, 1);
-  EXPECT_THAT(allowed, ElementsAre(0b0100, testing::AnyOf(0b0100, 0b1000), 0b1000, 0b1100));
+  EXPECT_THAT(allowed, ElementsAre(0b1000, 0b1000, 0b1000, 0b1100));
   EXPECT_THAT(packet.travelled, testing::FieldsAre(3, 3 * 3));
 }
 
