@@ -29,6 +29,7 @@ constexpr double kFullLink = 0.97;
 // The least that a window must hold.
 constexpr double kClumpsPerWindow = 100;  // if it is automatic
 constexpr double kSpansPerWindow = 10;    // of the longest packet or burst
+constexpr Cycle kWaitsPerWindow = 4;      // of the longest wait in queues
 constexpr std::uint64_t kFewestPacketsForATrend = 200;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
@@ -174,6 +175,11 @@ std::optional<std::string> SteadyState::too_brief(const Results& results) const 
     if (flow.load == 0 || cycles >= kSpansPerWindow * std::max(packet, burst)) continue;
     return fmt::format("the window is shorter than {} of the {} of {}", kSpansPerWindow,
                        burst > packet ? "bursts" : "packets", flow_name(flow.name));
+  }
+  if (const Cycle wait = results.all.latency.max() - lone_latency_;
+      kWaitsPerWindow * wait > results.window.cycles()) {
+    return fmt::format("packet {} waited for at least {}, which is too much of the window",
+                       results.slowest.value_or(0), counted(wait, "cycle"));
   }
   if (scenario_.run.measure || real(results.all.created.flits) >= kClumpsPerWindow * clump_flits_)
     return std::nullopt;

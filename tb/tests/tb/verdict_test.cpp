@@ -157,6 +157,14 @@ TEST(Window, GrowsUntilLongPacketsGiveTheWaitOfTheirQueue) {
               HasSubstr("unsettled: \"the window is shorter than 10 of the packets"));
 }
 
+TEST(Window, IsNotTrustedIfItIsHardlyLongerThanAWaitInTheQueues) {
+  const std::string overloaded =
+      "{topology: {kind: torus, shape: [5]}, router: {buffer_flits: 2000},"
+      " traffic: {pattern: tornado, load: 0.37, packet_flits: 500}, run: {seed: 3}}";
+  EXPECT_THAT(verdict_of(simulate(overloaded, {"run.warmup=2000", "run.measure=10000"})),
+              testing::ContainsRegex("unsettled: .*too much of the window"));
+}
+
 TEST(Window, GivesIntervalsThatCoverTheMeanWaitOfABusyQueue) {
   // Bernoulli arrivals of L-flit packets wait rho * (L - 1) / (2 (1 - rho)) for their link: 5.25 cycles here.
   const std::string queue =
