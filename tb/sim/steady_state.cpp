@@ -29,7 +29,7 @@ constexpr double kFullLink = 0.97;
 // The least that a window must hold.
 constexpr double kClumpsPerWindow = 100;  // if it is automatic
 constexpr double kSpansPerWindow = 10;    // of the longest packet or burst
-constexpr Cycle kWaitsPerWindow = 4;      // of the longest wait in queues
+constexpr Cycle kWaitsPerWindow = 4;      // of the longest wait, and of the bottleneck's time to relax
 constexpr std::uint64_t kFewestPacketsForATrend = 200;
 
 double real(std::uint64_t count) { return static_cast<double>(count); }
@@ -152,6 +152,7 @@ std::optional<Doubt> SteadyState::doubt(const Results& results, const Backlog& b
     if (auto found = unsteady_latency(flow)) return found;
   }
   if (auto reason = maybe_full(results, backlog)) return Doubt{*reason};
+  if (auto reason = slow_to_relax(results)) return Doubt{*reason};
   if (auto reason = imprecise(results)) return Doubt{*reason};
   return std::nullopt;
 }
@@ -237,6 +238,19 @@ std::optional<std::string> SteadyState::maybe_full(const Results& results, const
   const double queued = static_cast<double>(results.all.latency.max() - results.all.latency.min()) / cycles;
   return most_load(link->flits) + queued > 1 + kTolerance ? std::optional(text(link_name(*link)))
                                                           : std::nullopt;
+}
+
+/// A queue that is almost full can look steady for a long time before it first grows long. As a reflected
+/// random walk, it forgets its start in 2 c u / (1 - u)^2 cycles, for clumps of c flits and a utilisation u.
+std::optional<std::string> SteadyState::slow_to_relax(const Results& results) const {
+  const bool any_waited = results.all.latency.max() > lone_latency_;
+  if (scenario_.run.measure || !bottleneck_ || !any_waited) return std::nullopt;
+  const double used = bottleneck_->utilisation;
+  if (static_cast<double>(results.window.cycles()) * (1 - used) * (1 - used) >=
+      kWaitsPerWindow * 2 * clump_flits_ * used)
+    return std::nullopt;
+  return fmt::format("{} is offered {:.4g}% of its capacity, so its queue takes longer to settle",
+                     bottleneck_->name, 100 * used);
 }
 
 std::optional<std::string> SteadyState::imprecise(const Results& results) const {

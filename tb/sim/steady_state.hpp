@@ -46,6 +46,7 @@ class SteadyState {
   std::optional<std::string> too_brief(const Results& results) const;
   std::optional<Doubt> unsteady_latency(const TrafficStats& stats) const;
   std::optional<std::string> maybe_full(const Results& results, const Backlog& backlog) const;
+  std::optional<std::string> slow_to_relax(const Results& results) const;
   std::optional<std::string> imprecise(const Results& results) const;
 
   const Scenario& scenario_;

@@ -165,6 +165,14 @@ TEST(Window, IsNotTrustedIfItIsHardlyLongerThanAWaitInTheQueues) {
               testing::ContainsRegex("unsettled: .*too much of the window"));
 }
 
+TEST(Window, OutlastsTheSettlingOfOneNearlyFullQueueThatFewPacketsMeet) {
+  // Terminal 63 is offered 0.98, so its queue of 16-flit packets relaxes in 2 * 16 * 0.98 / 0.02^2 cycles.
+  const std::string incast =
+      "traffic={flows: [{load: 0.196, packet_flits: 16}, {pattern: hotspot, hotspots: [63], hotspot_share: 1,"
+      " sources: [0, 20, 40, 12], load: 0.196, packet_flits: 16}]}";
+  EXPECT_EQ(simulate(kCabledHyperX, {incast, "run.max_cycles=50000"})["status"], "unsettled");
+}
+
 TEST(Window, GivesIntervalsThatCoverTheMeanWaitOfABusyQueue) {
   // Bernoulli arrivals of L-flit packets wait rho * (L - 1) / (2 (1 - rho)) for their link: 5.25 cycles here.
   const std::string queue =
