@@ -74,7 +74,7 @@ class Allocator {
   /// The grants do not depend on the order of the requests.
   virtual std::size_t allocate(std::span<Request> requests) = 0;
 
-  /// None unless it is separable, and its arbiters are round-robin.
+  /// Null unless the allocator is separable and its arbiters rotate, as `round_robin` and `age` ones do.
   virtual RoundRobinPointers pointers() { return {}; }
 
   virtual void reset() = 0;

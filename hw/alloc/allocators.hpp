@@ -17,7 +17,7 @@ MakeAllocator make_wavefront_allocator;
 struct AllocatorKind {
   MakeAllocator* make = nullptr;
   bool speculation_yields = true;  // speculative requests lose to all others
-  bool input_first = false;        // it is separable, inputs first, so the switch may use its own faster copy
+  bool input_first = false;        // separable, inputs first, so RoundRobinMatcher may stand in
 
   bool operator==(const AllocatorKind&) const = default;
 };

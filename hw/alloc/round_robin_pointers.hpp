@@ -1,6 +1,5 @@
-// A separable allocator's round-robin arbiters, lent to its owner.
-//
-// With the pointers to hand, the owner grants a request that has no rival in two stores.
+// Direct access to a separable allocator's round-robin pointers. The VC and switch allocators use it to grant
+// uncontended requests without calling the allocator, while its arbiters still move as they would have.
 #pragma once
 
 #include <cstdint>

@@ -35,11 +35,13 @@ class Wavefront final : public Allocator {
   void reset() override { first_diagonal_ = 0; }
 
  private:
+  /// The place of a request's diagonal in this sweep.
   Rank turn_of(unsigned input, unsigned output) const {
     return static_cast<Rank>((input + output + diagonals_ - first_diagonal_) % diagonals_);
   }
 
   void start_after(Rank turn) { first_diagonal_ = (first_diagonal_ + turn + 1) % diagonals_; }
+
   AllocatorScratch& scratch_;
   unsigned diagonals_;
   unsigned first_diagonal_ = 0;

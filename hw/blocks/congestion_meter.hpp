@@ -39,8 +39,7 @@ class CongestionMeter {
     const bool follows_head = routed_packet_[vc.index()] == flit.packet;
     const bool is_body = !flit.head();
     const bool is_routed = vc.state() != VcState::idle;
-    outputs_[vc.output()].waiting +=
-        follows_head & is_body & is_routed;  // no branch, as none can be predicted
+    outputs_[vc.output()].waiting += follows_head & is_body & is_routed;  // && would mispredict
   }
 
   void flit_sent(Port port, Cycle now) {
@@ -62,7 +61,7 @@ class CongestionMeter {
   struct alignas(kCacheLine) Output {
     FlitCount waiting = 0;  // flits here that are routed to it
     Delay credit_loop = 0;
-    Fifo<Cycle> recent_sends;  // the cycles of those whose credits cannot be back yet
+    Fifo<Cycle> recent_sends;  // when each flit left whose credit cannot be back yet
   };
 
   static void forget_old_sends(Output& output, Cycle now) {

@@ -33,8 +33,8 @@ class InputBuffers : public InputVcs {
       return false;
     }
     const FlitCount place = vc.front_ + count;
-    vc.ring_[std::min(place, place - vc.ring_size_)] =
-        flit;  // wraps without a branch, as the type is unsigned
+    // Wraps without a branch: short of the ring's end, the unsigned difference is huge.
+    vc.ring_[std::min(place, place - vc.ring_size_)] = flit;
     vc.count_ = count + 1;
     work_.word_of(vc.index()).occupied |= bit_of(vc);
     port.count = held;
@@ -61,7 +61,7 @@ class InputBuffers : public InputVcs {
     masks.active |= bit_of(vc);
     if (stage > 0) masks.skip_this_cycle |= bit_of(vc);
     masks.recheck |= bit_of(vc, !downstream.has_own_credit());
-    if (stage > 1) masks.recheck |= bit_of(vc);  // a skip lasts only one cycle
+    if (stage > 1) masks.recheck |= bit_of(vc);  // skip_blocked_senders holds it for the later cycles
     vc.state_ = VcState::active;
     vc.output_vc_ = output_vc;
     vc.downstream_ = &downstream;
@@ -90,7 +90,7 @@ class InputBuffers : public InputVcs {
     });
   }
 
-  /// Drops the front flit, whose credit downstream has been spent, and returns its own credit upstream.
+  /// Removes the front flit and returns its credit upstream. Spend the downstream credit first.
   void pop(InputVc& vc, bool was_tail, Cycle now) {
     InputPort& port = *vc.port_;
     port.upstream.send(vc.vc());
@@ -126,7 +126,7 @@ class InputBuffers : public InputVcs {
 
   /// For prefetching: visits the lowest and the highest VC that hold a flit, as there are seldom more. It
   /// takes no branch, so it visits VC 0 if none does.
-  void for_likely_busy(auto visit) const {
+  void for_lowest_and_highest_busy(auto visit) const {
     const std::uint64_t busy = work_.first_occupied_mask();
     visit((*this)[highest_bit(busy | 1U)]);
     visit((*this)[lowest_bit(busy) % 64]);

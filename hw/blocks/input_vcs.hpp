@@ -18,8 +18,8 @@ enum class Width : std::uint8_t { one_word, any };
 template <Width>
 class InputBuffers;
 
-/// idle --the head at the front is routed--> routed --it wins an output VC--> active --the tail leaves-->
-/// idle
+/// A VC is idle until its head is routed, routed until it wins an output VC, and then active until its tail
+/// leaves.
 enum class VcState : std::uint8_t { active, idle, routed };
 
 /// What the VCs of one input port share. It fits a cache line.
@@ -31,7 +31,7 @@ struct alignas(kCacheLine) InputPort {
 
   FlitCount peak = 0;
   FlitCount count_at_clear = 0;
-  std::uint64_t departures_less_arrivals = 0;  // sums of cycles modulo 2^64, which give the flit-cycles
+  std::uint64_t departures_less_arrivals = 0;  // of their cycle numbers, mod 2^64: the flit-cycles held
 };
 
 /// One VC's flit queue, which is a ring, and its state. It fits a cache line.
@@ -100,7 +100,7 @@ class InputVcs {
   /// A VC to hand to the methods of InputBuffers.
   InputVc& operator[](std::size_t index) { return vcs_[index]; }
 
-  /// Covers the cycles before `now`.
+  /// A port's buffer use, from the latest `clear_counters` to the cycle before `now`.
   BufferUse use(Port port, Cycle now) const;
   void clear_counters(Cycle now);
 

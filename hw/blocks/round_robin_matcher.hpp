@@ -1,6 +1,6 @@
 // The default switch allocation: separable, input first, round-robin, one iteration.
 //
-// It grants just what the general allocator would. As it runs for every flit, each arbiter here is a running
+// Its grants equal those of alloc/separable.cpp. As it runs for every flit, each arbiter here is a running
 // minimum over keys, with no branch that depends on who contends.
 #pragma once
 
@@ -45,7 +45,7 @@ class RoundRobinMatcher {
         *end++ = bid;
       }
     });
-    // Then the outputs pick, unless each was picked only once.
+    // Then the outputs pick. As many bits as picks means that no two want one output, and all are granted.
     if (room + std::popcount(outputs) != end) [[unlikely]] {
       end = pick_at_outputs({room, end}, losers);
     }
@@ -61,8 +61,8 @@ class RoundRobinMatcher {
   /// everything else, as it may alias any type.
   enum class Winner : std::uint8_t {};
 
-  /// One table holds each input's arbiter among outputs, each output's among inputs, and then an arbiter
-  /// among VCs for each pair.
+  /// One table holds the input and output arbiters of each port, interleaved, and then an arbiter among VCs
+  /// for each pair of input and output.
   static std::size_t size_for(std::size_t ports) { return ports * (ports + 2); }
 
   /// The lowest rank wins. Those up to the latest winner wrap around to the highest, still in order.

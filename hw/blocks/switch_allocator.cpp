@@ -5,7 +5,7 @@
 namespace flitwave {
 namespace {
 
-// What a speculative bid adds to its precedence, to lose to its own port's other VCs or to every other bid.
+// A speculative bid's penalty: it loses to its input's other bids for that output, or to all ordinary bids.
 constexpr Precedence kAfterOtherVcs = precedence(0, kMaxVcs);
 constexpr Precedence kAfterEveryone = precedence(bit(kPriorityBits - 1), 0);
 
@@ -17,7 +17,7 @@ bool is_single_pass(const RouterParams& params) {
 
 /// Whether two bids may share an input or an output. Ports 64 apart share a bit, which only costs an
 /// arbitration.
-bool has_rivals(std::span<const Crossing> bids) {
+bool may_contend(std::span<const Crossing> bids) {
   std::uint64_t inputs = 0;
   std::uint64_t outputs = 0;
   std::uint64_t shared = 0;
@@ -42,7 +42,7 @@ SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, const P
   if (is_single_pass(params) && params.switch_allocator.input_first &&
       params.arbiter == ArbiterKind::round_robin) {
     matcher_ = RoundRobinMatcher(ports);
-    matches_unlisted_ = true;
+    streams_bids_ = true;
     return;
   }
   allocator_ = params.switch_allocator.make(
@@ -54,14 +54,21 @@ SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, const P
 
 void SwitchAllocator::record_bids(bool record) {
   recording_ = record;
-  matches_unlisted_ = !allocator_ && !record;
+  streams_bids_ = !allocator_ && !record;
 }
 
-/// The grants overwrite the bids.
-std::span<Crossing> SwitchAllocator::allocate_listed(std::span<Crossing> bids, const InputVcs& inputs,
-                                                     const CreditCounters& credits, Cycle now,
-                                                     Stalls& stalls) {
-  if (!pointers_ || recording_ || has_rivals(bids)) return arbitrate(bids, inputs, credits, now, stalls);
+/// Grants uncontended bids directly where it can, and otherwise arbitrates. The grants overwrite the bids.
+std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids, const InputVcs& inputs,
+                                                        const CreditCounters& credits, Cycle now,
+                                                        Stalls& stalls) {
+  if (recording_) [[unlikely]] {
+    for (const Crossing& bid : bids) workspace_.recorded_bids.push_back({bid});
+    for (const VcIndex index : workspace_.speculators)
+      workspace_.recorded_bids.push_back({inputs[index].crossing(), true});
+    const auto for_each_bid = [&](auto visit) { std::ranges::for_each(bids, visit); };
+    if (!allocator_) return matcher_.match(for_each_bid, bids.data(), stalls.lost_switch);
+  }
+  if (!pointers_ || may_contend(bids)) return arbitrate(bids, inputs, credits, now, stalls);
   for (const Crossing grant : bids) {
     pointers_.grant(grant.input, grant.output);
     first_vc(grant.input, grant.output) = static_cast<std::uint8_t>(grant.vc + 1);
@@ -74,14 +81,6 @@ std::span<Crossing> SwitchAllocator::allocate_listed(std::span<Crossing> bids, c
                                                                  const CreditCounters& credits, Cycle now,
                                                                  Stalls& stalls) {
   std::vector<VcIndex>& speculators = workspace_.speculators;
-  if (recording_) {
-    for (const Crossing& bid : bids) workspace_.recorded_bids.push_back({bid});
-    for (const VcIndex index : speculators)
-      workspace_.recorded_bids.push_back({inputs[index].crossing(), true});
-    const auto for_each_bid = [&](auto visit) { std::ranges::for_each(bids, visit); };
-    if (!allocator_) return matcher_.match(for_each_bid, bids.data(), stalls.lost_switch);
-  }
-
   Request* const requests = workspace_.requests.data();
   std::size_t count = 0;
   for (const Crossing& bid : bids) requests[count++] = request_for(inputs[bid.index], now);

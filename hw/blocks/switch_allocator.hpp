@@ -27,12 +27,12 @@ class SwitchAllocator {
       inputs.for_each_waiting(VcState::active, [&](std::size_t index) { visit(inputs[index].crossing()); });
     };
     Crossing* const room = workspace_.crossings.data();
-    if (matches_unlisted_) [[likely]] {
+    if (streams_bids_) [[likely]] {
       return matcher_.match(for_each_bid, room, stalls.lost_switch);
     }
     Crossing* end = room;
     for_each_bid([&](const Crossing& bid) { *end++ = bid; });
-    return allocate_listed({room, end}, inputs, credits, now, stalls);
+    return allocate_from_list({room, end}, inputs, credits, now, stalls);
   }
 
   /// Has each allocation leave its bids in Workspace::recorded_bids. The grants stay the same.
@@ -41,8 +41,8 @@ class SwitchAllocator {
   void prefetch() const { matcher_.prefetch(); }
 
  private:
-  std::span<Crossing> allocate_listed(std::span<Crossing> bids, const InputVcs& inputs,
-                                      const CreditCounters& credits, Cycle now, Stalls& stalls);
+  std::span<Crossing> allocate_from_list(std::span<Crossing> bids, const InputVcs& inputs,
+                                         const CreditCounters& credits, Cycle now, Stalls& stalls);
   std::span<Crossing> arbitrate(std::span<Crossing> bids, const InputVcs& inputs,
                                 const CreditCounters& credits, Cycle now, Stalls& stalls);
   Request request_for(const InputVc& vc, Cycle now) const;
@@ -54,7 +54,7 @@ class SwitchAllocator {
 
   Workspace& workspace_;
   RoundRobinMatcher matcher_;
-  bool matches_unlisted_ = false;  // the matcher takes the bids as they are found, with no list between
+  bool streams_bids_ = false;  // the matcher takes the bids as they are found, with no list between
   bool recording_ = false;
   unsigned speedup_;
   std::unique_ptr<Allocator> allocator_;  // null if the matcher serves

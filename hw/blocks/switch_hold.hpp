@@ -1,4 +1,4 @@
-// Keeps a crossbar connection for the rest of a packet, for as long as its flits follow without a gap.
+// Keeps a packet's crossbar connection into the next cycle, if its next flit is already in the buffer.
 //
 // The hold ends when the VC runs out of flits or credits. Keeping it then would block the other VCs of both
 // ports, and could deadlock.
@@ -25,8 +25,8 @@ class SwitchHold {
                                     requests.begin());
   }
 
-  /// Adds to the `count` grants those of the holders that have a credit, and works out the next cycle's
-  /// holds.
+  /// Appends a grant for each holder that has a credit, and sets the next cycle's holds. Returns the new
+  /// number of grants.
   std::size_t add_held_and_renew(const InputVcs& inputs, const CreditCounters& credits, Request* grants,
                                  std::size_t count) {
     for (const Request& held : held_) {

@@ -24,7 +24,8 @@ void VcAllocator::record_bids(bool record) {
   pointers_ = has_options_ ? RoundRobinPointers{} : allocator_->pointers();
 }
 
-/// Returns the free VCs that the head really asks for.
+/// Drops the VCs that lack room for a whole packet, and returns the rest. It also lists the head as a
+/// speculator and records its bid, if those options are on.
 VcMask VcAllocator::apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits) {
   const FlitCount room_needed = params_.moves_whole_packets() ? packets_[vc.front().packet].message.flits : 0;
   bool any_has_credit = false;

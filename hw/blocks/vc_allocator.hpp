@@ -1,7 +1,7 @@
 // VC allocation: each routed head asks for every free output VC that its route allows, and may win one.
 //
-// A head that wins in cycle t may bid for the switch from t + vc_alloc; one that loses asks again in t + 1.
-// Unless switching is wormhole, it asks only for VCs that have room for the whole packet.
+// A head that wins in cycle t may bid for the switch from t + vc_alloc, or sooner under speculation; one that
+// loses asks again in t + 1. Unless switching is wormhole, it asks only for VCs with room for the packet.
 #pragma once
 
 #include <memory>
@@ -21,7 +21,7 @@ class VcAllocator {
   /// the heads that may bid for the switch, in Workspace::speculators. `inputs` is an InputBuffers.
   std::span<const VcGrant> allocate(const auto& inputs, const CreditCounters& credits, Cycle now,
                                     Stalls& stalls) {
-    if (!pointers_ || has_rivals(inputs)) [[unlikely]] {
+    if (!pointers_ || may_contend(inputs)) [[unlikely]] {
       return arbitrate(inputs, credits, now, stalls);
     }
     // No two heads want one port, so each simply gets the VC that its own arbiter picks.
@@ -68,8 +68,8 @@ class VcAllocator {
     });
   }
 
-  /// Whether two heads may want the same port. Ports 64 apart share a bit, which only costs an arbitration.
-  static bool has_rivals(const auto& inputs) {
+  /// Whether two heads may want the same port. Ports 64 apart alias, which only costs a needless arbitration.
+  static bool may_contend(const auto& inputs) {
     if (!inputs.maybe_several_waiting(VcState::routed)) return false;
     std::uint64_t once = 0;
     std::uint64_t twice = 0;

@@ -48,7 +48,7 @@ inline void require(bool holds, Check check, Port port) {
 
 struct FailedCheck {
   Check check;
-  Address at;  // for a terminal, the router port that it hangs on
+  Address at;  // for a terminal, the router port to which it is attached
   Cycle cycle;
 };
 

@@ -10,7 +10,7 @@ namespace flitwave {
 /// One VC of one port of a switch, numbered port * vcs + vc.
 using VcIndex = std::uint16_t;
 
-/// A way through the crossbar, from an input VC to an output port. It is one word, so it is copied at once.
+/// A way through the crossbar, from an input VC to an output port. It fits one 64-bit word.
 struct alignas(8) Crossing {
   Port input = 0;
   Port output = 0;

@@ -1,3 +1,4 @@
+// What every switch and terminal of a fabric is built from. It never changes.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +9,6 @@
 
 namespace flitwave {
 
-/// What every switch and terminal of a fabric is built from. It never changes.
 struct FabricConfig {
   FabricConfig(std::shared_ptr<const Routing> algorithm, const RouterParams& params,
                std::uint64_t routing_seed)

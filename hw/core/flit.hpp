@@ -1,4 +1,4 @@
-// The unit that moves: eight bytes that name a packet, whose other fields live in the fabric's pool.
+// A flit: eight bytes that name its packet, whose header and payload fields live in the fabric's pool.
 #pragma once
 
 #include <cstdint>

@@ -1,10 +1,10 @@
+// The cycles that a link takes in each direction, and so its credit loop.
 #pragma once
 
 #include "flitwave/models/core/types.hpp"
 
 namespace flitwave {
 
-/// The cycles that a link takes in each direction.
 struct LinkTiming {
   Delay output_stages = 1;  // the sender's pipeline after it commits to a flit, which cannot stall
   Delay wire = 1;

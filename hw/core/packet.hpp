@@ -55,7 +55,7 @@ class PacketPool {
   PacketSlot slots() const { return slots_; }
   bool holds(PacketSlot slot) const { return slot < slots_ && packets_[slot].in_flight(); }
 
-  /// The slot may be one past the last.
+  /// Accepts `slots()` too, so that a caller can clamp a slot that it has not checked.
   void prefetch(PacketSlot slot) const { prefetch_lines(packets_.data() + slot); }
 
   std::size_t in_flight() const { return slots_ - free_.size(); }

@@ -23,7 +23,7 @@ struct Pipeline {
 struct RouterParams {
   Switching switching = Switching::wormhole;
   unsigned vcs = 4;
-  unsigned vc_sets = 1;
+  unsigned vc_sets = 1;                   // virtual networks, such as requests and replies
   std::optional<FlitCount> buffer_flits;  // per VC; none sizes each buffer to its link
   FlitCount shared_flits = 0;             // per port, on top of each VC's own
   FlitCount longest_packet = 1;           // a buffer must hold it, unless switching is wormhole
@@ -64,7 +64,7 @@ struct RouterParams {
   /// The timing of a link that leaves a terminal, which has one output stage and none for credits.
   static LinkTiming injection_timing(Delay wire) { return {1, wire, 0}; }
 
-  /// Each VC's own buffer at the far end of a wire.
+  /// The depth of each VC's own buffer at the far end of a wire with this delay.
   FlitCount buffer_behind(Delay wire) const {
     constexpr FlitCount kShallowest = 8;  // unless the credit loop or a whole packet needs more
     if (buffer_flits) return *buffer_flits;

@@ -18,7 +18,7 @@ class DeflectionSwitch final : public Switch, private FlitReceiver, private Cred
         core_(site) {
     FLITWAVE_HAS_PROCESS(DeflectionSwitch);
     SC_METHOD(cycle);
-    gate_.take_latest_process();
+    gate_.gate_latest_process();
     sensitive << clk_i.pos();
     dont_initialize();
   }
@@ -53,7 +53,7 @@ class DeflectionSwitch final : public Switch, private FlitReceiver, private Cred
     }
   }
 
-  /// Its receivers take every VC at one inlet, so one port serves a whole link.
+  /// Deflection switches and terminals take every VC at one inlet, so one FlitPort serves a whole link.
   void start_of_simulation() override {
     for (int port = 0; port < links_i.size(); ++port)
       core_.connect(static_cast<Port>(port), links_i[port]->open_credit_port(1),

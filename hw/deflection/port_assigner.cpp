@@ -24,7 +24,7 @@ std::optional<Assignment> PortAssigner::assign(Address destination, bool may_wai
   }
   nearer_.clear();
   list_nearer_hops(routing_.topology(), {router_, destination.router, routing_.params().order}, nearer_);
-  // A grid's hops come in dimension order, a preference. Elsewhere the first would be favoured for no reason.
+  // A grid lists its hops in order of preference. Other topologies list equals, so draw the first at random.
   const std::size_t choices = nearer_.front().hop.choices;
   if (choices > 1) std::swap(nearer_.front(), nearer_[random_.below(choices)]);
   for (const Route& route : nearer_) {

@@ -23,7 +23,7 @@ class PortAssigner {
   /// Frees every output.
   void begin_cycle() { taken_.assign(taken_.size(), false); }
 
-  /// None if no link is free. A flit that `may_wait` is not deflected from its terminal's router either.
+  /// None if no link is free, or if the flit `may_wait` and wants a terminal's port here that is taken.
   std::optional<Assignment> assign(Address destination, bool may_wait);
 
   void reset() { random_ = Random(seed_, Purpose::routing, router_); }

@@ -111,6 +111,14 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
   }
 }
 
+void Fabric::end_of_elaboration() {
+  for (const Address from : params_.dead_links) {
+    if (topology().output(from).to_router() && !link(from).has_receiver())
+      SC_REPORT_ERROR("flitwave/fabric",
+                      "a fabric with dead links needs a Terminals, which discards their flits");
+  }
+}
+
 /// A sleeping switch would miss the reset. If reset rises together with the clock, waking the switch comes
 /// too late for that edge, so it is reset from here.
 void Fabric::wake_for_reset() {

@@ -58,7 +58,7 @@ class Fabric : public sc_core::sc_module {
   /// Whether the fabric holds no packet and no credit is on its way.
   bool idle() const { return packets_.in_flight() == 0 && links_are_empty(); }
 
-  /// Advances the cycle count without clocking the fabric, in which nothing must be able to move.
+  /// Advances the cycle count without clocking the fabric. Call it only while nothing can move.
   void skip(Cycle cycles) { wires_.skip(cycles); }
 
  private:
@@ -75,6 +75,7 @@ class Fabric : public sc_core::sc_module {
   std::vector<Feed> connect_links();
   SwitchSite site_of(RouterId id, std::span<const Feed> feeds);
   void build_switch(RouterId id, std::span<const Feed> feeds);
+  void end_of_elaboration() override;
   void wake_for_reset();
   void cycle();
   void reset();

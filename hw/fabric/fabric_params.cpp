@@ -18,10 +18,17 @@ FlitCount FabricParams::receive_buffer_flits(TerminalId terminal) const {
 }
 
 void FabricParams::validate() const {
+  if (!routing) throw ParameterError("routing", "the fabric has no routing");
   router.validate(*routing);
+  const Topology& topology = routing->topology();
+  for (const Address from : dead_links) {
+    if (from.router >= topology.routers() || from.port >= topology.ports(from.router))
+      throw ParameterError("dead_links",
+                           fmt::format("there is no port {} of router {}", from.port, from.router));
+  }
   if (!router.traits().keeps_flit_order && !dead_links.empty())
     throw ParameterError("dead_links", "deflection switches cannot lose part of a packet");
-  const TerminalId terminals = routing->topology().terminals();
+  const TerminalId terminals = topology.terminals();
   for (const auto& [terminal, receiver] : receivers) {
     if (terminal >= terminals) {
       throw ParameterError("receivers", fmt::format("expected a receiver's terminal from 0 to {}, found {}",

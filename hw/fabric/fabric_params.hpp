@@ -1,3 +1,4 @@
+// What a user chooses about a fabric: its routing, its router, its dead links and its slow terminals.
 #pragma once
 
 #include <cstdint>

@@ -11,7 +11,7 @@ double estimated_bytes(const FabricParams& params, double enough);
 /// The sum of the `count` longest delays among all links, those of terminals included.
 Cycle longest_delays(const Topology& topology, unsigned count);
 
-/// The most that the longest packet takes, alone, through so many routers and cycles of wire.
+/// A bound on the longest packet's latency, alone, through `routers` routers and `wires` cycles of wire.
 Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay longest_wire);
 
 /// No lone packet takes longer than this from creation to delivery.

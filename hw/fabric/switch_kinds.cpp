@@ -1,4 +1,4 @@
-// The table of switch kinds. It is the only place outside their own folders that names them.
+// Picks the module for each kind of switching. No other file includes a switch from outside its folder.
 #include "flitwave/hw/fabric/switch_kinds.hpp"
 
 #include "flitwave/hw/deflection/deflection_switch.hpp"

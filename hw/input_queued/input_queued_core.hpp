@@ -47,7 +47,7 @@ class InputQueuedCore {
     return inputs_.end_cycle();
   }
 
-  /// Joins one port to its links. A flit for `inlet` finds `owner` through its InputPort.
+  /// Joins one port to its links. `owner` is the shell, which a flit's arrival at this port must wake.
   void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
     inputs_.connect(port, owner, upstream);
     credits_.connect(port, downstream);
@@ -65,7 +65,7 @@ class InputQueuedCore {
     return true;
   }
 
-  /// False if no such credit is out.
+  /// False if that VC has no credit outstanding.
   [[nodiscard]] bool receive_credit(Port port, Vc vc) {
     if (!credits_.receive(port, vc)) return false;
     notify(&SwitchObserver::credit_arrived, port, vc);
@@ -135,8 +135,8 @@ class InputQueuedCore {
   void allocate_vcs(Cycle now) {
     if (!inputs_.any_waiting(VcState::routed)) return;
     const std::span<const VcGrant> grants = vc_allocator_.allocate(inputs_, credits_, now, stalls_);
-    if (reserves_or_is_observed_) [[unlikely]] {
-      return reserve_and_report(grants, now);
+    if (vc_grants_have_options_) [[unlikely]] {
+      return apply_vc_grants_with_options(grants, now);
     }
     for (const VcGrant grant : grants) give_output_vc(inputs_[grant.input], grant.output_vc, now);
   }
@@ -146,8 +146,9 @@ class InputQueuedCore {
                           vc_allocator_.stage_cycles());
   }
 
-  /// A whole packet loses its grant if another of this cycle has taken the shared pool that it counted on.
-  [[gnu::noinline]] void reserve_and_report(std::span<const VcGrant> grants, Cycle now) {
+  /// Applies VC grants when whole packets reserve room, or an observer is attached. Two grants of one cycle
+  /// may count on the same shared pool, and the later one is then withdrawn.
+  [[gnu::noinline]] void apply_vc_grants_with_options(std::span<const VcGrant> grants, Cycle now) {
     report_bids(&SwitchObserver::vcs_requested);
     for (const VcGrant grant : grants) {
       InputVc& vc = inputs_[grant.input];
@@ -206,11 +207,11 @@ class InputQueuedCore {
     }
   }
 
-  /// The short cuts that hide credits and bids are turned off while anyone watches.
+  /// The fast paths do not report credits or bids, so they are off while an observer is attached.
   void observers_changed() {
     is_observed_ = observers_.any();
     has_observer_or_meter_ = is_observed_ || meter() != nullptr;
-    reserves_or_is_observed_ = is_observed_ || params_.moves_whole_packets();
+    vc_grants_have_options_ = is_observed_ || params_.moves_whole_packets();
     credits_.report_every_credit(is_observed_);
     vc_allocator_.record_bids(is_observed_);
     switch_allocator_.record_bids(is_observed_);
@@ -220,7 +221,7 @@ class InputQueuedCore {
   // the default path skip every option with one test.
   bool is_observed_ = false;
   bool has_observer_or_meter_ = false;
-  bool reserves_or_is_observed_ = false;
+  bool vc_grants_have_options_ = false;
   InputBuffers<kWidth> inputs_;
   const RouterParams& params_;
   PacketPool& packets_;
@@ -231,7 +232,7 @@ class InputQueuedCore {
   RoutingUnit routing_unit_;
   Workspace& workspace_;
   Observers observers_;
-  std::span<const Crossing> observed_grants_;  // while observers hear of them
+  std::span<const Crossing> observed_grants_;  // set only during SwitchObserver::switch_granted
 };
 
 }  // namespace flitwave

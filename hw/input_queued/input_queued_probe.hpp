@@ -82,7 +82,7 @@ class InputQueuedProbe final : public Probe {
   std::vector<VcSignals> vcs_;
   Fifo<Leaving> to_crossbar_;
   Fifo<Leaving> to_wire_;
-  bool ran_ = false;  // since the last sample
+  bool ran_ = false;  // the switch has stepped since the last sample
 };
 
 }  // namespace flitwave

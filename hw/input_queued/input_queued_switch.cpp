@@ -25,7 +25,7 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
         sent_before_clear_(site.ports()) {
     FLITWAVE_HAS_PROCESS(InputQueuedSwitch);
     SC_METHOD(cycle);
-    gate_.take_latest_process();
+    gate_.gate_latest_process();
     sensitive << clk_i.pos();
     dont_initialize();
   }
@@ -75,7 +75,7 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
 
   FLITWAVE_HOT void cycle() {
     if (*in_reset_) [[unlikely]] {
-      return reset_in_turn();
+      return reset_and_record_order();
     }
     if (order_.most_are_awake) prefetch_next_switches();
     try {
@@ -89,7 +89,7 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
     workspace_.on_failed_check({check, {id_, port}, wires_.now()});
   }
 
-  // The links. Both ends of each are attached by the end of elaboration, so its ports are opened after that.
+  // The links. A link's ports can be opened only once both its ends are attached, hence the two phases.
 
   void end_of_elaboration() override {
     for (Port port = 0; port < ports(); ++port) {
@@ -153,8 +153,8 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
   // Prefetching. In a large busy fabric a switch has left the cache by the time that it runs again, so each
   // one loads the state of the three that follow it. Nothing here changes a result.
 
-  /// Resets, and tells the three switches that the kernel has just reset that this one follows them.
-  [[gnu::noinline]] void reset_in_turn() {
+  /// Resets, and learns the kernel's run order: this switch follows the last three that were reset.
+  [[gnu::noinline]] void reset_and_record_order() {
     auto& latest = order_.latest_reset;
     for (std::size_t back = 0; back < latest.size(); ++back) {
       if (auto* const earlier = dynamic_cast<InputQueuedSwitch*>(latest[back]))
@@ -166,17 +166,17 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
 
   /// The loads form a pipeline: each step follows only pointers that the step before has brought in.
   void prefetch_next_switches() const {
-    prefetch_lines<6>(&runs_next_[2]->gate_);
+    prefetch_lines<6>(&runs_next_[2]->gate_);  // the hot members, which start at `gate_`
 
     const InputQueuedSwitch& second = *runs_next_[1];
     second.gate_.prefetch();
     second.core_.credits().prefetch();
     second.core_.switch_allocator().prefetch();
     if constexpr (kWidth == Width::one_word) {  // a wide switch has too many busy VCs to guess at
-      second.core_.inputs().for_likely_busy([](const InputVc& vc) { prefetch_lines(&vc); });
+      second.core_.inputs().for_lowest_and_highest_busy([](const InputVc& vc) { prefetch_lines(&vc); });
 
       const auto& next = runs_next_[0]->core_;
-      next.inputs().for_likely_busy([](const InputVc& vc) {
+      next.inputs().for_lowest_and_highest_busy([](const InputVc& vc) {
         vc.prefetch_downstream();
         vc.prefetch_port_and_ring();
       });

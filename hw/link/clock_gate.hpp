@@ -9,10 +9,11 @@ namespace flitwave {
 
 class ClockGate {
  public:
-  /// To be called just after SC_METHOD.
-  void take_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
+  /// Gates the process that was declared last, so call it just after SC_METHOD.
+  void gate_latest_process() { process_ = sc_core::sc_get_current_process_handle(); }
 
-  /// Starts loading the part of the kernel's record that it reads to run the process.
+  /// Starts loading the part of the kernel's record that it reads to run the process, as SystemC 2.3
+  /// lays it out. Under another version the guess may be less useful, but it does no harm.
   void prefetch() const {
     prefetch_lines<4>(reinterpret_cast<const char*>(process_.get_process_object()) + 2 * kCacheLine);
   }

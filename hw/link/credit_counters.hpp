@@ -24,10 +24,10 @@ class CreditCounters {
   /// Gives each VC of an output the port that it sends through.
   void connect(Port port, std::span<const FlitPort> downstream);
 
-  /// For the link, which counts returning credits in them.
+  /// A port's VCs, in which its link counts returning credits.
   std::span<OutputVc> output_vcs(Port port) { return {&output_vc(port, 0), vcs_per_port_}; }
 
-  /// Makes the links pass every credit to `receive`, where they would count most themselves.
+  /// Makes the links pass every credit to `receive`. Otherwise they count most credits themselves.
   void report_every_credit(bool every);
 
   Port ports() const { return port_count_; }
@@ -69,7 +69,7 @@ class CreditCounters {
   /// Sets room aside for a whole packet, or returns false if there is not enough.
   bool reserve(Port port, Vc vc, FlitCount flits);
 
-  /// Pays for one flit on a VC, which `acquire` returned. A tail frees the VC.
+  /// Spends a credit, or a reserved one, on the VC that `acquire` returned. A tail releases the VC.
   void spend(Port port, Vc vc, OutputVc& acquired, bool tail) {
     if (!simple()) [[unlikely]] {
       return spend_with_options(port, vc, tail);
@@ -79,7 +79,7 @@ class CreditCounters {
     ports_[port].free |= VcMask{tail} << vc;
   }
 
-  /// False if no such credit is out.
+  /// Counts a returning credit. False if that VC has no credit outstanding.
   [[nodiscard]] bool receive(Port port, Vc vc);
 
   void reset();

@@ -11,7 +11,7 @@
 
 namespace flitwave {
 
-/// How many entries ahead a delivery prefetches. So many past the end of a batch may be read, and are stale.
+/// How many entries ahead a delivery prefetches. The ring is padded, so it may read that far past a batch.
 inline constexpr std::ptrdiff_t kPrefetchDistance = 12;
 
 /// Entries lie in one ring, in batches that never wrap, so that posting and delivering are each a few
@@ -28,7 +28,7 @@ class DelayLine {
     batches_.clear();
   }
 
-  /// Keeps room for so many more entries in every cycle, so that their senders can post without a test.
+  /// Reserves room for `entries` more in every cycle, so that `post_booked` needs no bounds check.
   void book(std::ptrdiff_t entries) { keep_free(booked_ += entries); }
 
   /// Both return an entry to be filled in at once. The first is for a sender that keeps to what it booked.

@@ -83,8 +83,8 @@ class alignas(32) OutputVc {
   friend class CreditCounters;
 
   std::int32_t credits_ = 0;  // negative while the VC borrows from its port's shared pool
-  std::uint32_t fast_count_limit_ =
-      0;  // a credit needs only counting while `credits_` is from 0 to below this
+  // The link counts a credit itself while 0 <= credits_ < this. It is the buffer's depth, or 0 for never.
+  std::uint32_t fast_count_limit_ = 0;
   FlitPort downstream_;
   std::uint64_t flits_sent_ = 0;
 };

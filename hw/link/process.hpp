@@ -1,3 +1,4 @@
+// Macros for SystemC processes: declaring them in SystemC 2 and 3, and compiling the hot ones.
 #pragma once
 
 #include <systemc>

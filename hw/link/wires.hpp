@@ -4,7 +4,7 @@
 // cycle is handed to its receiver. Every delay is at least one cycle, so no module sees another's output of
 // the same cycle, and the order in which the kernel evaluates them never matters.
 //
-// Links of equal delay share one queue, which is then sorted by construction. Memory follows what is in
+// Links of equal delay share one queue, which is thus in order of arrival. Memory follows what is in
 // flight rather than the length of the links, and a credit reaches a sleeping switch without waking it.
 #pragma once
 

@@ -70,12 +70,15 @@ void PinAdapter::before_end_of_elaboration() {
 }
 
 void PinAdapter::receive_flit(Port /*port*/, Flit flit) {
-  fabric_.workspace().guard(fabric_.topology().ejection(terminal_).router, fabric_.now(), [&] {
-    const Message& message = take_arrival(fabric_, terminal_, state_.rx_mid_packet, flit).message;
+  try {
+    const Message& message = check_and_count_flit(fabric_, terminal_, state_.rx_mid_packet, flit).message;
     state_.arrival = Arrival{flit, message, shared_->data(flit, message)};
     ++state_.lanes[flit.vc].rx_unreturned;
     if (flit.tail()) fabric_.packets().remove(flit.packet);
-  });
+  } catch (const CheckError& failure) {
+    const Address at = fabric_.topology().ejection(terminal_);
+    fabric_.workspace().on_failed_check({failure.check, at, fabric_.now()});
+  }
 }
 
 void PinAdapter::receive_credit(Port /*port*/, Vc vc) {
@@ -158,7 +161,7 @@ void PinAdapter::check_header() const {
 }
 
 void PinAdapter::begin_packet(Lane& lane) {
-  const Message message{.id = state_.packets_sent++,
+  const Message message{.id = state_.packets_sent++ * fabric_.topology().terminals() + terminal_,
                         .created = fabric_.now(),
                         .source = terminal_,
                         .destination = tx_i.destination.read(),

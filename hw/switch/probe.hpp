@@ -39,7 +39,7 @@ struct ProbeSite {
   const Wires& wires;
 };
 
-/// It observes its switch for as long as it lives.
+/// A probe observes its switch from its construction to its destruction.
 class Probe : public SwitchObserver {
  public:
   Probe(const Probe&) = delete;

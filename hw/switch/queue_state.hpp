@@ -30,7 +30,7 @@ struct Dependency {
   Kind kind = Kind::holder;
   Port port = 0;  // the holder's input, or the output
   Vc vc = 0;
-  FlitCount unreturned = 0;  // downstream: the credits that are out. Any beyond its flits are on the wire
+  FlitCount unreturned = 0;  // downstream: credits outstanding. Those beyond its flits are in flight
 };
 
 struct QueueState {
@@ -39,7 +39,7 @@ struct QueueState {
   FlitCount flits = 0;
   Flit front;
   Activity activity = Activity::idle;
-  Cycle ready_at = 0;  // when the front packet got through the last stage that it passed
+  Cycle ready_at = 0;  // the first cycle in which the front packet is through its latest stage
 
   Port output = 0;  // once it is routed
   std::optional<Vc> output_vc;

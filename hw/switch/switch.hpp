@@ -55,8 +55,9 @@ class Switch : public sc_core::sc_module {
 /// What a shell may use to prefetch for the switches that the kernel runs after it. No result depends on it.
 struct RunOrder {
   bool most_are_awake = false;  // only then is the next switch in order likely to run
-  std::array<Switch*, 3>
-      latest_reset{};  // the latest first. Every switch runs in reset, in the kernel's order
+
+  /// The last three switches to be reset, latest first. Reset runs every switch, and so reveals the order.
+  std::array<Switch*, 3> latest_reset{};
 };
 
 /// Builds one kind of switch.

@@ -6,7 +6,8 @@ namespace flitwave {
 
 /// Checks that a flit reaches its terminal once, in order and well framed, and counts it as received.
 /// `mid_packet` is the terminal's own record of the VCs that are between a head and its tail.
-inline const Packet& take_arrival(Fabric& fabric, TerminalId terminal, VcMask& mid_packet, const Flit& flit) {
+inline const Packet& check_and_count_flit(Fabric& fabric, TerminalId terminal, VcMask& mid_packet,
+                                          const Flit& flit) {
   require(flit.vc < fabric.config().router.vcs, Check::buffer_overflow, 0);
   require(fabric.packets().holds(flit.packet), Check::flit_once, 0);
   Packet& packet = fabric.packets()[flit.packet];

@@ -21,7 +21,7 @@ class Sender final : public CreditReceiver {
   /// To be called after elaboration.
   void open_ports();
 
-  /// Returns whether it was asleep.
+  /// Returns whether the sender was asleep.
   bool wake() { return !std::exchange(awake_, true); }
 
   /// Returns false, and sleeps, once it has nothing left to send. Throws CheckError.
@@ -29,7 +29,7 @@ class Sender final : public CreditReceiver {
   void reset();
 
   void prefetch() const {
-    prefetch_lines(lanes_.get());
+    prefetch_lines(streams_.get());
     credits_.prefetch(0);
     credits_.prefetch();
     prefetch_lines(&link_);
@@ -39,7 +39,7 @@ class Sender final : public CreditReceiver {
 
  private:
   /// One VC set's packet under way.
-  struct Lane {
+  struct Stream {
     Vc vc = 0;  // of the packet under way, or else of the one before
     FlitCount sent = 0;
     FlitCount flits = 0;
@@ -49,9 +49,10 @@ class Sender final : public CreditReceiver {
     bool busy() const { return sent < flits; }
   };
 
-  bool load(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
-  bool start_packet(Lane& lane, VcSet set, Cycle now);
-  bool send_flit(Lane& lane, VcSet set, TerminalClient& client, Cycle now);
+  bool load(Stream& stream, VcSet set, TerminalClient& client, Cycle now);
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Message& message) const;
+  bool start_packet(Stream& stream, VcSet set, Cycle now);
+  bool send_flit(Stream& stream, VcSet set, TerminalClient& client, Cycle now);
   std::span<OutputVc> output_vcs(Port /*port*/) override { return credits_.output_vcs(0); }
   void receive_credit(Port port, Vc vc) override;
 
@@ -59,11 +60,13 @@ class Sender final : public CreditReceiver {
   Link& link_;
   TerminalId terminal_;
   Address input_;
+  TerminalId terminals_;
+  FlitCount longest_packet_ = kMaxFlits;  // that could ever be sent
   VcSet sets_;
-  VcSet first_lane_ = 0;
+  VcSet first_set_ = 0;
   bool awake_ = false;
   CreditCounters credits_;
-  FixedArray<Lane> lanes_;  // one per VC set
+  FixedArray<Stream> streams_;  // one per VC set
 };
 
 }  // namespace flitwave

@@ -12,13 +12,14 @@ class TerminalClient {
  public:
   virtual ~TerminalClient() = default;
 
-  /// The packet is complete if `tail`, and is gone after this call.
+  /// `tail` marks the last flit to arrive, after which the packet is freed.
   virtual void flit_delivered(const Packet& packet, bool tail, Cycle now) = 0;
 
   /// The moment to wake the terminals that have something to send in this cycle.
   virtual void begin_sending(Cycle now) = 0;
 
   /// Asked when a woken terminal is free to start a packet. With no message, it sleeps until woken again.
+  /// A message for no terminal, or too long for the router, ends the simulation with an error.
   virtual std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) = 0;
 
   /// Under Valiant routing, the router that a message is to go by way of; kNoRouter leaves the draw to the

@@ -12,17 +12,16 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
       buffers_(fabric.config().vc_map, fabric.config().router.vc_sets) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
     senders_.emplace_back(terminal, fabric);
-    Receiver& receiver =
-        receivers_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
+    Sink& sink = sinks_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
     if (fabric.params().receivers.contains(terminal)) {
-      buffers_.add(terminal, fabric.params().receive_rate(terminal), receiver.link, receiver);
+      buffers_.add(terminal, fabric.params().receive_rate(terminal), sink.link, sink);
     } else {
-      receiver.link.attach_receiver(receiver, 0);
+      sink.link.attach_receiver(sink, 0);
     }
   }
   for (const Address dead : fabric.params().dead_links) {
-    Receiver& receiver = receivers_.emplace_back(*this, kDiscard, dead, fabric);
-    receiver.link.attach_receiver(receiver, 0);
+    Sink& sink = sinks_.emplace_back(*this, kDiscard, dead, fabric);
+    sink.link.attach_receiver(sink, 0);
   }
   if (!fabric.config().router.traits().keeps_flit_order) reassembly_.emplace(fabric.topology().terminals());
   FLITWAVE_HAS_PROCESS(Terminals);
@@ -33,16 +32,16 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
 
 void Terminals::start_of_simulation() {
   for (Sender& sender : senders_) sender.open_ports();
-  // Two credits a cycle, since a forged flit may arrive beside a real one.
-  for (Receiver& receiver : receivers_) receiver.upstream = receiver.link.open_credit_port(2);
+  // Two credits a cycle, since Link::send can add a flit beside the switch's own, as tests of the checks do.
+  for (Sink& sink : sinks_) sink.upstream = sink.link.open_credit_port(2);
 }
 
 void Terminals::wake(TerminalId terminal) {
   if (Sender& sender = senders_[terminal]; sender.wake()) awake_.push_back(&sender);
 }
 
-void Terminals::Receiver::queue_arrivals(std::span<const FlitArrival> arrivals) {
-  std::vector<FlitArrival>& queue = static_cast<Receiver&>(*arrivals.front().inlet).owner.arrivals_;
+void Terminals::Sink::queue_arrivals(std::span<const FlitArrival> arrivals) {
+  std::vector<FlitArrival>& queue = static_cast<Sink&>(*arrivals.front().inlet).owner.arrivals_;
   queue.insert(queue.end(), arrivals.begin(), arrivals.end());
 }
 
@@ -51,11 +50,11 @@ FLITWAVE_HOT void Terminals::cycle() {
   if (buffers_.busy()) buffers_.take(fabric_.now(), arrivals_);
   for (const FlitArrival& arrival : arrivals_) {
     prefetch_arrival_after(arrival);
-    auto& receiver = static_cast<Receiver&>(*arrival.inlet);
+    auto& sink = static_cast<Sink&>(*arrival.inlet);
     try {
-      accept(receiver, arrival.flit);
+      accept(sink, arrival.flit);
     } catch (const CheckError& failure) {
-      fabric_.workspace().on_failed_check({failure.check, receiver.at, fabric_.now()});
+      fabric_.workspace().on_failed_check({failure.check, sink.at, fabric_.now()});
     }
   }
   arrivals_.clear();
@@ -69,15 +68,19 @@ inline void Terminals::prefetch_arrival_after(const FlitArrival& arrival) const 
   fabric_.packets().prefetch(std::min(later.flit.packet, fabric_.packets().slots()));
 }
 
-inline void Terminals::accept(Receiver& receiver, const Flit& flit) {
-  if (receiver.terminal == kDiscard) [[unlikely]] {
-    receiver.link.return_credit(flit.vc);
+inline void Terminals::accept(Sink& sink, const Flit& flit) {
+  if (sink.terminal == kDiscard) [[unlikely]] {
+    sink.link.return_credit(flit.vc);
     return discard(flit);
   }
-  const Packet& packet = reassembly_ ? reassembly_->take(fabric_.packets(), receiver.terminal, flit)
-                                     : take_arrival(fabric_, receiver.terminal, receiver.mid_packet, flit);
-  // Only take_arrival checks that the VC exists, which the port needs.
-  reassembly_ ? receiver.link.return_credit(flit.vc) : receiver.upstream.send(flit.vc);
+  const Packet& packet = reassembly_ ? reassembly_->take(fabric_.packets(), sink.terminal, flit)
+                                     : check_and_count_flit(fabric_, sink.terminal, sink.mid_packet, flit);
+  // The unchecked port is safe only after check_and_count_flit, which has checked that the VC exists.
+  if (reassembly_) {
+    sink.link.return_credit(flit.vc);
+  } else {
+    sink.upstream.send(flit.vc);
+  }
   const bool complete = !packet.in_flight();
   client_->flit_delivered(packet, complete, fabric_.now());
   if (complete) fabric_.packets().remove(flit.packet);
@@ -108,7 +111,7 @@ void Terminals::send_flits() {
 
 [[gnu::noinline]] void Terminals::reset() {
   for (Sender& sender : senders_) sender.reset();
-  for (Receiver& receiver : receivers_) receiver.mid_packet = 0;
+  for (Sink& sink : sinks_) sink.mid_packet = 0;
   if (reassembly_) reassembly_->reset();
   buffers_.reset();
   arrivals_.clear();

@@ -45,8 +45,9 @@ class Terminals : public sc_core::sc_module {
   static constexpr TerminalId kDiscard = ~TerminalId{0};  // the far end of a dead link
   static constexpr TerminalId kTerminalsInCache = 128;    // beyond which prefetching pays
 
-  struct alignas(kCacheLine) Receiver final : FlitReceiver, FlitInlet {
-    Receiver(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
+  /// The receiving half of a terminal. Arrivals wait in one list for the next rising edge.
+  struct alignas(kCacheLine) Sink final : FlitReceiver, FlitInlet {
+    Sink(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
         : terminal(id), at(output), owner(terminals), link(fabric.link(output)) {}
     void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
     FlitInlet* inlet(Port /*port*/, Vc /*vc*/) override { return this; }
@@ -64,7 +65,7 @@ class Terminals : public sc_core::sc_module {
   void start_of_simulation() override;
   void cycle();
   void prefetch_arrival_after(const FlitArrival& arrival) const;
-  void accept(Receiver& receiver, const Flit& flit);
+  void accept(Sink& sink, const Flit& flit);
   void discard(Flit flit);
   void send_flits();
   void reset();
@@ -73,7 +74,7 @@ class Terminals : public sc_core::sc_module {
   bool outgrows_cache_;
   TerminalClient* client_ = nullptr;
   std::deque<Sender> senders_;  // deques, because the links point at their elements
-  std::deque<Receiver> receivers_;
+  std::deque<Sink> sinks_;
   ReceiveBuffers buffers_;
   std::optional<Reassembly> reassembly_;
   std::vector<FlitArrival> arrivals_;

@@ -1,3 +1,4 @@
+// The address decoder: finds the region, and so the target's terminal, of an access.
 #pragma once
 
 #include <vector>

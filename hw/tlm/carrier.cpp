@@ -16,7 +16,7 @@ Carrier::Carrier(const sc_core::sc_module_name& name, const InterconnectParams& 
       fabric_("fabric", params.fabric),
       terminals_("terminals", fabric_),
       push_back_(params, terminals_, get_parent_object()->name()),
-      lanes_(fabric_.topology().terminals() * kVcSets) {
+      streams_(fabric_.topology().terminals() * kVcSets) {
   fabric_.clk_i(clock_);
   fabric_.rst_i(reset_);
   terminals_.clk_i(clock_);
@@ -42,7 +42,7 @@ void Carrier::set_backlog(TerminalId target, Backlog backlog) {
   if (push_back_.holding()) schedule_edge();
 }
 
-/// An edge that is due now stays so, and schedules the next itself.
+/// Asks for the next clock edge. An earlier notification overrides this one, so an edge due now is kept.
 void Carrier::schedule_edge() {
   edge_.notify(period_ - sc_core::sc_time::from_value(sc_core::sc_time_stamp().value() % period_.value()));
 }
@@ -54,7 +54,7 @@ void Carrier::drive_clock() {
     reset_.write(false);
     return;
   }
-  const bool stalled = waits_for_targets(present_cycle());
+  const bool stalled = update_push_back(present_cycle());
   const bool busy = !stalled && (!flows_.empty() || !fabric_.idle() || !terminals_.idle());
   if (!busy && !reset_.read()) return;
   fabric_.skip(present_cycle() - fabric_.now());
@@ -63,7 +63,7 @@ void Carrier::drive_clock() {
 }
 
 /// Whether nothing in the fabric can move until a full target takes a request. The clock may then stop.
-bool Carrier::waits_for_targets(Cycle now) {
+bool Carrier::update_push_back(Cycle now) {
   constexpr Cycle kLookInterval = 1024;  // for long stalls in one part of a fabric that is otherwise moving
   const RouterParams& router = fabric_.config().router;
   if (!push_back_.holding() || !push_back_.up_to_date() || !starting_.empty() || !fabric_.links_are_empty() ||
@@ -85,7 +85,7 @@ bool Carrier::waits_for_targets(Cycle now) {
   return standstill;
 }
 
-/// The oldest between each pair of terminals.
+/// The oldest undelivered request between each pair of terminals.
 std::vector<PendingRequest> Carrier::pending_requests() const {
   std::vector<PendingRequest> pending;
   for (const auto& [flow, queue] : flows_) {
@@ -98,14 +98,14 @@ std::vector<PendingRequest> Carrier::pending_requests() const {
 void Carrier::begin_sending(Cycle now) {
   while (!starting_.empty() && starting_.front()->start <= now) {
     const Transfer& transfer = starting_.front()->transfer;
-    std::list<Progress*>& queue = lane(transfer.source, transfer.set);
+    std::list<Progress*>& queue = stream(transfer.source, transfer.set);
     queue.splice(queue.end(), starting_, starting_.begin());
     terminals_.wake(transfer.source);
   }
 }
 
 std::optional<Message> Carrier::next_message(TerminalId terminal, VcSet set, Cycle now) {
-  std::list<Progress*>& queue = lane(terminal, set);
+  std::list<Progress*>& queue = stream(terminal, set);
   if (queue.empty()) return std::nullopt;
   Progress& progress = *queue.front();
   const auto data_flits =

@@ -32,7 +32,7 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
   const Fabric& fabric() const { return fabric_; }
   const sc_core::sc_time& period() const { return period_; }
 
-  /// It starts at the first clock edge after the present time, so the order of processes never matters.
+  /// The transfer starts at the first clock edge after now, so the order of processes never matters.
   void send(Transfer transfer);
 
   /// Likewise takes effect at the first clock edge after the present time.
@@ -56,11 +56,11 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
 
   void drive_clock();
   void schedule_edge();
-  bool waits_for_targets(Cycle now);
+  bool update_push_back(Cycle now);
   std::vector<PendingRequest> pending_requests() const;
   Cycle present_cycle() const { return sc_core::sc_time_stamp().value() / period_.value(); }
   FlitCount data_flits_per_packet() const { return fabric_.config().router.longest_packet - 1; }
-  std::list<Progress*>& lane(TerminalId terminal, VcSet set) { return lanes_[terminal * kVcSets + set]; }
+  std::list<Progress*>& stream(TerminalId terminal, VcSet set) { return streams_[terminal * kVcSets + set]; }
 
   Agenda& agenda_;
   sc_core::sc_time period_;
@@ -74,7 +74,7 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
 
   std::map<Flow, std::list<Progress>> flows_;          // every transfer under way, oldest first
   std::list<Progress*> starting_;                      // those that wait for their first edge
-  std::vector<std::list<Progress*>> lanes_;            // those with packets still to be made
+  std::vector<std::list<Progress*>> streams_;          // those with packets still to be made
   std::unordered_map<PacketId, Progress*> in_fabric_;  // the transfer of each packet
   PacketId next_packet_ = 0;
 };

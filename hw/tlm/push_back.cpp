@@ -82,8 +82,8 @@ Cycle PushBack::end_long_stalls(std::span<const PendingRequest> pending, Cycle n
   return next;
 }
 
-/// A target cannot be waiting for a later request to itself, which it would be offered only afterwards,
-/// unless it sent that itself or its blocking calls overlap.
+/// Counts from the oldest request that the target may be waiting for. One that is addressed to the target
+/// only queues behind its present one, so it counts only if the target sent it or blocking calls overlap.
 Cycle PushBack::stall_deadline(TerminalId terminal, std::span<const PendingRequest> pending) const {
   const Target& target = targets_.at(terminal);
   Cycle oldest = kNever;

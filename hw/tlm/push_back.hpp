@@ -3,7 +3,7 @@
 // Responses have their own VCs and are always taken, so requests cannot block them. Only whole requests that
 // are next in order count towards the bound, so neither long payloads nor reordering can fill it with parts.
 // What can still deadlock is a target that waits for another request, which is stuck behind the target's own
-// backlog. The last two methods break such a deadlock by exceeding the bound.
+// backlog. `make_way_for_bridges` and `end_long_stalls` break that by exceeding the bound.
 #pragma once
 
 #include <map>
@@ -59,8 +59,8 @@ class PushBack {
   /// full target that may be a bridge takes one more request. Returns whether any does.
   bool make_way_for_bridges(std::span<const PendingRequest> pending);
 
-  /// Removes the bound of each full target that has been stalled for too long, along with a request that it
-  /// may be waiting for. Returns the cycle in which the next would be, or kNever.
+  /// Lifts a full target's bound once both it and a request that it may be waiting for have been stuck for
+  /// max_stall_cycles. Returns the earliest deadline, which has passed if a bound was lifted, or kNever.
   Cycle end_long_stalls(std::span<const PendingRequest> pending, Cycle now);
 
  private:

@@ -52,8 +52,8 @@ class TargetPort final : public tlm::tlm_bw_transport_if<> {
   const Payload* open_request_ = nullptr;
   bool offering_ = false;  // until the annotated time at which the open request ends
 
-  std::unordered_map<TerminalId, unsigned> calls_;  // of blocking initiators that are in the target
-  std::size_t extra_calls_ = 0;                     // those beyond the first of each
+  std::unordered_map<TerminalId, unsigned> calls_;  // blocking calls in the target, by initiator
+  std::size_t extra_calls_ = 0;                     // those beyond each initiator's first
 };
 
 }  // namespace flitwave::bridge

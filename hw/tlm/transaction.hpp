@@ -1,4 +1,4 @@
-// What the two ports at the ends of a transaction share.
+// A TLM transaction in flight, as its InitiatorPort and its TargetPort share it.
 #pragma once
 
 #include <memory>
@@ -11,8 +11,8 @@ namespace flitwave::bridge {
 
 using Payload = tlm::tlm_generic_payload;
 
-/// Also the memory manager of a blocking call's payload that came without one, while a non-blocking target
-/// has it.
+/// A non-blocking target needs a payload with a memory manager. If a blocking call brings none, the
+/// transaction lends itself as one.
 struct Transaction final : tlm::tlm_mm_interface {
   Transaction(Payload& carried, TerminalId from, bool is_blocking)
       : payload(carried), source(from), blocking(is_blocking) {}
@@ -21,7 +21,7 @@ struct Transaction final : tlm::tlm_mm_interface {
     return region->style == TargetStyle::as_initiator ? blocking : region->style == TargetStyle::blocking;
   }
 
-  /// Holds one reference, however often it is called. Only a blocked initiator can wait for a lent manager.
+  /// Takes at most one reference. A manager is lent only to a blocking call, which can wait to get it back.
   void acquire() {
     if (acquired || (!payload.has_mm() && !blocking)) return;
     if (!payload.has_mm()) {

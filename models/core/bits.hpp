@@ -18,7 +18,7 @@ constexpr unsigned highest_bit(std::uint64_t mask) {
   return 63U - static_cast<unsigned>(std::countl_zero(mask));
 }
 
-/// The value, or else 0. It takes no branch, for conditions that no predictor can learn.
+/// `condition ? value : 0` without a branch, for conditions that no predictor can learn.
 template <class Unsigned>
 constexpr Unsigned value_if(bool condition, Unsigned value) {
   return value & (0 - Unsigned{condition});

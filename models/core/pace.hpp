@@ -1,4 +1,4 @@
-// The timing of something that takes less than one flit a cycle.
+// The timing of a slow receiver, which takes less than one flit a cycle.
 #pragma once
 
 #include <limits>

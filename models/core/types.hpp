@@ -13,7 +13,7 @@ using TerminalId = std::uint32_t;
 using PacketId = std::uint64_t;
 using FlitCount = std::uint32_t;
 using Port = std::uint16_t;
-using Vc = std::uint16_t;  // a store through a byte may alias anything, which slows the hot path
+using Vc = std::uint16_t;  // not a byte, whose stores may alias anything and slow the hot path
 using VcMask = std::uint64_t;
 
 /// Routing avoids deadlock by moving packets between classes; each class owns some of a link's VCs.

@@ -48,6 +48,31 @@ TEST(Fabric, RunsOnAnOrdinaryClockAndIsDestroyedWithPacketsInFlight) {
   EXPECT_EQ(sc_core::sc_find_object("fabric"), nullptr);
 }
 
+TEST(Fabric, RefusesNoRoutingAndADeadLinkThatDoesNotExist) {
+  EXPECT_THAT(refusal_of([] { FabricParams{}.validate(); }), testing::StartsWith("routing:"));
+  FabricParams params = pair_of_routers();
+  params.dead_links = {{1, 2}};
+  EXPECT_EQ(refusal_of([&] { params.validate(); }), "dead_links: there is no port 2 of router 1");
+}
+
+TEST(Fabric, RefusesDeadLinksThatLeadToNothing) {
+  FabricParams params = pair_of_routers();
+  params.dead_links = {{0, 1}};
+  Fabric fabric("fabric", params);
+  sc_core::sc_signal<bool> low;
+  fabric.clk_i(low);
+  fabric.rst_i(low);
+  EXPECT_THAT([] { sc_core::sc_start(sc_core::SC_ZERO_TIME); },
+              testing::ThrowsMessage<sc_core::sc_report>(testing::HasSubstr("needs a Terminals")));
+}
+
+TEST(Terminals, RefuseAPacketThatNoBufferCouldHoldRatherThanWaitForEver) {
+  FabricRig rig(pair_of_routers({.switching = Switching::virtual_cut_through, .longest_packet = 4}));
+  rig.send(0, 1, 9);
+  EXPECT_THAT([&] { rig.run(1); },
+              testing::ThrowsMessage<sc_core::sc_report>(testing::HasSubstr("a length from 1 to 8 flits")));
+}
+
 /// `phase` is how far into a cycle reset rises. At 0 it does so together with the clock.
 void expect_reset_to_clear_everything(const RouterParams& router, double phase) {
   FabricRig rig(busy_fabric(router));
