@@ -5,7 +5,7 @@
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/streams.hpp"
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 
 namespace flitwave {
 

@@ -11,8 +11,8 @@
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/scenario/node.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
+#include "flitwave/tb/scenario/yaml/parser.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {

@@ -11,9 +11,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = {
-    "scenario": ["tb/scenario/*", "models/*/*.hpp", "hw/*/*params.hpp", "tb/stats/results_json.cpp"],
+    "scenario": ["tb/scenario/**/*pp", "models/*/*.hpp", "hw/*/*params.hpp", "tb/stats/results_json.cpp"],
     "trace": ["tb/trace/*", "tb/io/csv_rows.cpp"],
-    "edges": ["tb/scenario/edge_*.cpp", "tb/scenario/durations.cpp"],
+    "edges": ["tb/scenario/sections/edge_*.cpp", "tb/scenario/sections/durations.cpp"],
     "booksim": ["tb/import/*"],
 }
 NUMBERS = "0 1 -1 64 65 255 256 257 65535 65536 100000 262144 4294967296 9223372036854775807 1e12 1e-300 0.5"

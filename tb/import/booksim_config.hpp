@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "flitwave/tb/scenario/node.hpp"
+#include "flitwave/tb/scenario/yaml/node.hpp"
 
 namespace flitwave {
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/scenario/node.hpp"
+#include "flitwave/tb/scenario/yaml/parser.hpp"
 
 namespace flitwave {
 namespace {

@@ -9,7 +9,7 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/regress/fingerprint_edit.hpp"
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"

@@ -7,8 +7,8 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/document.hpp"
-#include "flitwave/tb/scenario/value.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
+#include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
 namespace {

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/section.hpp"
+#include "flitwave/tb/scenario/yaml/section.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
 namespace flitwave {

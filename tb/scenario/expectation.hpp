@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "flitwave/tb/io/json.hpp"
-#include "flitwave/tb/scenario/value.hpp"
+#include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "flitwave/tb/scenario/scenario.hpp"
-#include "flitwave/tb/scenario/section.hpp"
+#include "flitwave/tb/scenario/yaml/section.hpp"
 
 namespace flitwave {
 

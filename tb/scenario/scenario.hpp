@@ -23,6 +23,9 @@ struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
 
+/// The most that any count of cycles or packets in a scenario may be.
+inline constexpr std::int64_t kMaxCount = 1'000'000'000'000;
+
 /// What runs a scenario, and the command for it.
 enum class Model : std::uint8_t { hardware, steps };
 inline constexpr std::array<Named<Model>, 2> kModelCommands{

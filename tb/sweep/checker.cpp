@@ -10,7 +10,7 @@
 #include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/value.hpp"
+#include "flitwave/tb/scenario/yaml/value.hpp"
 #include "flitwave/tb/sweep/load.hpp"
 #include "flitwave/tb/sweep/store.hpp"
 

@@ -1,7 +1,7 @@
 // Reads a sweep's scenario for each choice of the varied values, doing as few whole reads as it can.
 #pragma once
 
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "flitwave/tb/sweep/axis.hpp"
 #include "flitwave/tb/sweep/check_cache.hpp"
 

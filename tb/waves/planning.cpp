@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/explain/journey_recorder.hpp"
-#include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {

@@ -10,7 +10,7 @@
 #include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 

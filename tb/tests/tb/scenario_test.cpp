@@ -5,8 +5,8 @@
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/scenario/document.hpp"
-#include "flitwave/tb/scenario/keys.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
+#include "flitwave/tb/scenario/yaml/keys.hpp"
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 

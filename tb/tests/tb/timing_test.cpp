@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
 

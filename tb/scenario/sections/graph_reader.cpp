@@ -1,0 +1,171 @@
+// A graph, from its edges. Those of a file are recorded inline, so that results stand on their own.
+#include <map>
+
+#include <fmt/format.h>
+
+#include "flitwave/models/topology/graph.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/edge_file.hpp"
+#include "flitwave/tb/scenario/sections/topology_section.hpp"
+
+namespace flitwave {
+namespace {
+
+struct Edge {
+  Value given;
+  RouterId from;
+  RouterId to;
+  std::optional<Delay> delay;
+};
+
+RouterId read_edge_end(const Value& end, std::optional<RouterId> routers) {
+  const std::int64_t id = parse_integer(end.node().text).value_or(-1);
+  if (id < 0) end.expected("a router, counted from 0");
+  if (routers && id >= *routers)
+    end.fail(fmt::format("this edge dangles: there is no router {}, only 0 to {}", id, *routers - 1));
+  if (id >= kMaxTabulatedRouters)
+    end.fail(fmt::format("router {} is past a graph's limit of {} routers", id, kMaxTabulatedRouters));
+  return static_cast<RouterId>(id);
+}
+
+Edge read_edge(const TopologySection& section, const Value& given, std::optional<RouterId> routers) {
+  constexpr std::string_view kExpected = "two routers and perhaps a delay, such as [0, 1] or [0, 1, 40]";
+  std::vector<Value> parts;
+  if (given.node().is_map()) {
+    Section keys(given, {"from", "to", "delay"});
+    parts = {keys.require("from", "0"), keys.require("to", "1")};
+    if (const std::optional<Value> delay = keys.take("delay")) parts.push_back(*delay);
+  } else {
+    parts = given.list(kExpected);
+  }
+  if (parts.size() == 1) given.fail(fmt::format("this edge dangles: expected {}", kExpected));
+  if (parts.size() != 2 && parts.size() != 3) given.expected(kExpected);
+  Edge edge{given, read_edge_end(parts[0], routers), read_edge_end(parts[1], routers)};
+  if (edge.from == edge.to) given.fail(fmt::format("this edge loops from router {} to itself", edge.from));
+  if (parts.size() == 3) edge.delay = section.delay_of(parts[2]);
+  return edge;
+}
+
+/// Refuses repeated edges, except that an undirected graph may list every edge both ways, as exports do; the
+/// second of each pair is then dropped. Reverses of only some edges suggest a directed graph, or a mistake.
+std::vector<Edge> distinct_edges(const std::vector<Edge>& listed, bool directed) {
+  std::map<std::pair<RouterId, RouterId>, const Edge*> by_ends;
+  const auto repeats = [](const Edge& edge, const Edge& first, const std::string& more) {
+    edge.given.fail(fmt::format("the edge [{}, {}] is repeated: it is first given at {}{}", edge.from,
+                                edge.to, first.given.node().place.text(), more));
+  };
+  for (const Edge& edge : listed) {
+    const auto [entry, is_new] = by_ends.try_emplace({edge.from, edge.to}, &edge);
+    if (!is_new) repeats(edge, *entry->second, "");
+  }
+  if (directed) return listed;
+  const auto lone = std::ranges::find_if(listed, [&](const Edge& edge) {
+    return !by_ends.contains({edge.to, edge.from});
+  });
+  std::vector<Edge> edges;
+  for (const Edge& edge : listed) {
+    const auto reverse = by_ends.find({edge.to, edge.from});
+    if (reverse == by_ends.end() || reverse->second > &edge) {
+      edges.push_back(edge);
+    } else if (lone != listed.end()) {
+      repeats(
+          edge, *reverse->second,
+          fmt::format(", and covers both ways unless 'directed' is true. Either list every edge both ways, "
+                      "[{}, {}] too, or none",
+                      lone->from, lone->to));
+    } else if (reverse->second->delay != edge.delay) {
+      repeats(edge, *reverse->second,
+              " with another delay; the two ways can differ only if 'directed' is true");
+    }
+  }
+  return edges;
+}
+
+/// Why some router cannot reach some other, if that is so.
+std::optional<std::string> disconnection(RouterId routers, const std::vector<Edge>& edges, bool directed) {
+  std::array<std::vector<std::vector<RouterId>>, 2> next{};  // forwards and backwards
+  next.fill(std::vector<std::vector<RouterId>>(routers));
+  for (const Edge& edge : edges) {
+    next[0][edge.from].push_back(edge.to);
+    next[directed ? 1 : 0][edge.to].push_back(edge.from);
+  }
+  for (RouterId router = 0; routers > 1 && router < routers; ++router) {
+    if (next[0][router].empty() && next[1][router].empty())
+      return fmt::format("router {} has no edge; routers are numbered from 0, without gaps", router);
+  }
+  for (unsigned backwards = 0; backwards < (directed ? 2 : 1); ++backwards) {
+    std::vector<bool> met(routers);
+    for (std::vector<RouterId> open{0}; !open.empty();) {
+      const RouterId router = open.back();
+      open.pop_back();
+      if (!met[router])
+        open.insert(open.end(), next[backwards][router].begin(), next[backwards][router].end());
+      met[router] = true;
+    }
+    const auto missed = std::find(met.begin(), met.end(), false) - met.begin();
+    if (missed < routers)
+      return fmt::format("no path leads from router {} to router {}", backwards != 0 ? missed : 0,
+                         backwards != 0 ? 0 : missed);
+  }
+  return std::nullopt;
+}
+
+EdgeList given_edges(const TopologySection& section, std::string_view key, const GraphFacts& facts) {
+  if (key == "file") return read_edge_file(*section.keys.take("file"), facts, section.scenario);
+  const Value list = section.keys.require("edges", "[[0, 1], [1, 2]]");
+  if (list.node().items.size() > kMaxEdges) list.fail(fmt::format("the limit is {} edges", kMaxEdges));
+  return {list.list("a list of edges, such as [[0, 1], [1, 2]]")};
+}
+
+}  // namespace
+
+std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
+  Section& keys = section.keys;
+  const bool directed = keys.flag("directed", false);
+  const Delay usual_delay = section.delay("link_delay");
+  const TerminalParams terminals = section.terminals();
+  std::optional<RouterId> declared;
+  if (keys.peek("routers")) declared = section.required("routers", 8, 2, kMaxTabulatedRouters);
+
+  const std::string_view key = keys.ruling_key({"file", "edges"});
+  const EdgeList given = given_edges(section, key, {directed, declared});
+  keys.refuse_unread({"edges"}, key, "a graph whose edges are in a file");
+  keys.take("file");  // one from a lower layer is overridden
+  if (given.edges.empty()) keys.fail(key, "expected at least one edge");
+  std::vector<Edge> listed;
+  listed.reserve(given.edges.size());
+  for (const Value& each : given.edges) listed.push_back(read_edge(section, each, declared));
+  const std::vector<Edge> edges = distinct_edges(listed, directed);
+  if (given.has_one_way_arrows && !keys.peek("directed") && edges.size() == listed.size()) {
+    section.scenario.warnings.emplace_back(
+        "topology.file: each arrow is read as a link both ways; set topology.directed to true for one-way "
+        "links, "
+        "or to false to keep these");
+  }
+
+  RouterId routers = declared.value_or(0);
+  Json resolved = Json::array();
+  for (const Edge& edge : edges) {
+    routers = std::max({routers, edge.from + 1, edge.to + 1});
+    resolved.push_back(edge.delay ? Json{edge.from, edge.to, *edge.delay} : Json{edge.from, edge.to});
+  }
+  keys.record("edges", std::move(resolved));
+
+  if (const std::optional<std::string> cause = disconnection(routers, edges, directed))
+    keys.fail(key, "the graph is disconnected: " + *cause);
+  Network network(routers);
+  network.attach_to_all(terminals);
+  for (const Edge& edge : edges) {
+    try {
+      (network.*(directed ? &Network::link : &Network::join))(edge.from, edge.to,
+                                                              edge.delay.value_or(usual_delay));
+    } catch (const ParameterError& error) {
+      edge.given.fail(error.what());
+    }
+  }
+  return section.tabulate(
+      std::move(network),
+      fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router")), key);
+}
+
+}  // namespace flitwave

@@ -1,0 +1,145 @@
+// Warns of buffers that cap a link's throughput, because its credits run out before the first comes back.
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/models/analysis/every_route.hpp"
+#include "flitwave/models/analysis/work.hpp"
+#include "flitwave/models/routing/vc_map.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/readers.hpp"
+
+namespace flitwave {
+namespace {
+
+/// The buffers at the far end of a link, and the VCs of it that packets use.
+struct CreditLoop {
+  Delay cycles = 0;
+  FlitCount own_flits = 0;  // of each VC
+  unsigned link_vcs = 0;    // that some packet may use
+  unsigned class_vcs = 0;   // the most that one class of one VC set has
+
+  FlitCount depth(const RouterParams& router) const { return own_flits + router.shared_flits; }
+
+  /// The most flits per cycle that so many VCs carry together, were the link itself no limit.
+  double cap(const RouterParams& router, unsigned vcs) const {
+    const double by_credits = static_cast<double>(vcs * own_flits + router.shared_flits) / cycles;
+    if (!router.wait_for_tail_credit) return by_credits;
+    const double packet = router.longest_packet;  // a VC then takes one packet until its last credit is back
+    return std::min(by_credits, vcs * packet / (cycles + packet - 1));
+  }
+};
+
+/// Keeps, of the loops that their buffers do not cover, the one whose link carries least.
+void keep_tightest(const RouterParams& router, const CreditLoop& loop, std::optional<CreditLoop>& tightest) {
+  if (loop.depth(router) >= loop.cycles) return;
+  if (!tightest || loop.cap(router, loop.link_vcs) < tightest->cap(router, tightest->link_vcs))
+    tightest = loop;
+}
+
+/// Links to and from terminals have no classes.
+CreditLoop terminal_loop(const RouterParams& router, LinkTiming timing, FlitCount own_flits) {
+  return {timing.credit_loop(), own_flits, router.vcs, (router.vcs + router.vc_sets - 1) / router.vc_sets};
+}
+
+/// The VC classes that packets use on each channel. A torus's wrap-around link, for example, sees only the
+/// class that crosses the dateline. Where finding them would slow the reading, all count as used.
+std::vector<ClassMask> classes_in_use(const Routing& routing, const Wiring& wiring) {
+  constexpr double kMostWork = 5e5;
+  const VcClass classes = routing.traits().vc_classes;
+  const double router_pairs = static_cast<double>(wiring.routers()) * wiring.routers();
+  const bool traced =
+      classes > 1 && router_pairs <= kMostWork && work_to_find_dependencies(routing) <= kMostWork;
+  std::vector<ClassMask> used(wiring.channels(), traced ? 0 : bit_range(0, classes));
+  if (!traced) return used;
+  trace_every_route(routing, wiring, [&](const LegTracer::State& state, const Route& route) {
+    const Channel first = wiring.channel({state.at.router, route.hop.port});
+    for (Channel channel = first; channel < first + route.hop.links; ++channel)
+      used[channel] |= route.classes;
+  });
+  return used;
+}
+
+void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tightest) {
+  const RouterParams& router = fabric.router;
+  const Topology& topology = fabric.routing->topology();
+  const Wiring wiring(topology);
+  const std::vector<ClassMask> used = classes_in_use(*fabric.routing, wiring);
+  const VcMap vc_map(router.vcs, router.vc_sets, router.vc_classes(*fabric.routing));
+  topology.for_each_link([&](Address from, const Wire& wire) {
+    const ClassMask classes = used[wiring.channel(from)];
+    if (classes == 0) return;
+    CreditLoop loop{router.output_timing(wire.delay).credit_loop(), router.buffer_behind(wire.delay)};
+    for (VcSet set = 0; set < router.vc_sets; ++set) {
+      loop.link_vcs += std::popcount(vc_map.vcs_of(set, classes));
+      for_each_bit(classes, [&](unsigned vc_class) {
+        loop.class_vcs = std::max<unsigned>(loop.class_vcs, std::popcount(vc_map.vcs_of(set, bit(vc_class))));
+      });
+    }
+    keep_tightest(router, loop, tightest);
+  });
+}
+
+std::string caps_text(const RouterParams& router, const CreditLoop& loop) {
+  const auto cap = [&](unsigned vcs) { return std::min(loop.cap(router, vcs), 1.0); };
+  std::string text = fmt::format(
+      "buffers of {} are shallower than a credit loop of {} cycles: there, throughput is capped at {:.3g} "
+      "flits per cycle for one VC and {:.3g} for the link",
+      counted(loop.depth(router), "flit"), loop.cycles, cap(1), cap(loop.link_vcs));
+  if (loop.link_vcs < router.vcs)
+    text += fmt::format(", on which the routing uses {} of the {} VCs", loop.link_vcs, router.vcs);
+  if (cap(loop.class_vcs) < cap(loop.link_vcs)) {
+    text += fmt::format("; packets of one VC class share {}, and so at most {:.3g}",
+                        counted(loop.class_vcs, "VC"), cap(loop.class_vcs));
+  }
+  return text;
+}
+
+void warn_of_router_buffers(Scenario& scenario) {
+  const FabricParams& fabric = scenario.fabric;
+  const RouterParams& router = fabric.router;
+  const Topology& topology = scenario.topology();
+  if (!router.buffer_flits) return;
+  const Delay longest_loop = router.output_timing(longest_delays(topology, 1)).credit_loop();
+  if (*router.buffer_flits + router.shared_flits >= longest_loop) return;
+
+  std::optional<CreditLoop> tightest;
+  add_router_links(fabric, tightest);
+  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
+    // The link from a terminal has the shorter loop, so it counts only if the link to it has other buffers.
+    const Delay delay = topology.terminal_delay(terminal);
+    const LinkTiming timing = fabric.receive_buffer_flits(terminal) == *router.buffer_flits
+                                  ? router.output_timing(delay)
+                                  : RouterParams::injection_timing(delay);
+    keep_tightest(router, terminal_loop(router, timing, *router.buffer_flits), tightest);
+  }
+  if (tightest) scenario.warnings.push_back(caps_text(router, *tightest));
+}
+
+/// A receiver's buffer matters only where it allows less than the receiver's own rate.
+void warn_of_receiver_buffers(Scenario& scenario) {
+  const RouterParams& router = scenario.fabric.router;
+  for (const auto& [terminal, receiver] : scenario.fabric.receivers) {
+    if (!receiver.buffer_flits || receiver.buffer_flits == router.buffer_flits) continue;
+    const LinkTiming timing = router.output_timing(scenario.topology().terminal_delay(terminal));
+    const CreditLoop loop = terminal_loop(router, timing, *receiver.buffer_flits);
+    if (loop.depth(router) >= receiver.rate * loop.cycles) continue;
+    scenario.warnings.push_back(
+        fmt::format("the receiver at terminal {} may not reach its rate of {}, as its {}", terminal,
+                    receiver.rate, caps_text(router, loop)));
+    return;
+  }
+}
+
+}  // namespace
+
+void warn_of_shallow_buffers(Scenario& scenario) {
+  if (!scenario.fabric.router.traits().uses_credits) return;
+  warn_of_router_buffers(scenario);
+  warn_of_receiver_buffers(scenario);
+}
+
+}  // namespace flitwave

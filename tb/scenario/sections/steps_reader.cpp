@@ -1,0 +1,116 @@
+// The keys of the step model. The hardware checks them too, and warns that it does not follow them.
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/readers.hpp"
+
+namespace flitwave {
+namespace {
+
+constexpr std::array<Named<bool>, 2> kStepSwitchings{{{"queued", false}, {"hot_potato", true}}};
+constexpr std::array<Named<bool>, 2> kStepPorts{{{"multi", false}, {"single", true}}};
+
+std::optional<std::uint32_t> read_limit(Section& section, std::string_view key, std::uint32_t least,
+                                        std::uint32_t most) {
+  section.record(key, "none");
+  const std::optional<Value> value = section.take(key);
+  if (!value || value->is_word("none")) return std::nullopt;
+  const std::int64_t limit = parse_integer(value->node().text).value_or(-1);
+  if (limit < least || limit > most)
+    value->expected(fmt::format("a whole number from {} to {}, or none for no limit", least, most));
+  return section.record(key, static_cast<std::uint32_t>(limit));
+}
+
+void read_step_switching(Section& section, StepParams& params) {
+  constexpr std::uint32_t kLongestQueue = 1'000'000'000;
+  params.hot_potato = section.choice("switching", kStepSwitchings, params.hot_potato);
+  if (params.hot_potato) {
+    return section.refuse_unread(keys_of("steps"), "switching",
+                                 "hot-potato routing, which has no queues and serves the nearest first");
+  }
+  params.single_port = section.choice("ports", kStepPorts, params.single_port);
+  params.priority = section.choice("priority", kStepPriorities, params.priority);
+  params.queue_limit = read_limit(section, "queue_limit", 1, kLongestQueue).value_or(kUnbounded);
+  params.router_limit = read_limit(section, "router_limit", 1, kLongestQueue).value_or(kUnbounded);
+}
+
+void read_valiant_keys(Section& root, Scenario& scenario) {
+  Section section = root.section("routing", keys_of("routing"));
+  StepParams& params = scenario.steps;
+  params.barrier = section.flag("barrier", params.barrier);
+  params.random_bits = read_limit(section, "random_bits", 0, kMaxRandomBits);
+  const bool in_steps = scenario.model == Model::steps;
+  if (in_steps) {
+    Json resolved = root.resolved()["routing"];
+    resolved.update(section.resolved());
+    root.record("routing", resolved);
+  }
+  if (in_steps && scenario.fabric.routing->traits().intermediates == Intermediates::always) return;
+  const auto warn_of = [&](std::string_view key) {
+    scenario.warnings.push_back(fmt::format("routing.{} is ignored: it applies only to {}", key,
+                                            in_steps ? "valiant" : "'flitwave steps', not to the hardware"));
+  };
+  if (params.barrier) warn_of("barrier");
+  if (params.random_bits) warn_of("random_bits");
+}
+
+/// Refuses what the step model cannot follow, and turns a steady flow into a batch of one.
+void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& scenario) {
+  const Keys followed{"pattern", "load",     "packet_flits",  "packet_shares",   "packets_per_terminal",
+                      "map",     "hotspots", "hotspot_share", "hotspot_weights", "dimension",
+                      "sources", "name",     "flows",         "packets"};
+  for (const auto& item : resolved.items()) {
+    if (typed.peek(item.key()) && std::ranges::find(followed, item.key()) == followed.end())
+      typed.fail(item.key(), "this key does not apply to the step model, which takes a pattern or packets");
+  }
+  if (flow == nullptr || flow->packets_per_terminal) return;
+  flow->packets_per_terminal = 1;
+  resolved.erase("load");
+  resolved["packets_per_terminal"] = 1;
+  const std::string warning =
+      "the step model has no load, so each terminal sends one packet; packets_per_terminal sets the number";
+  if (typed.peek("load") && std::ranges::count(scenario.warnings, warning) == 0)
+    scenario.warnings.push_back(warning);
+}
+
+void fit_traffic_to_steps(Section& root, Scenario& scenario) {
+  const Section typed = root.section("traffic", keys_of("traffic"));
+  Json resolved = root.resolved()["traffic"];
+  std::vector<Flow>& flows = scenario.traffic.flows;
+  const bool listed = resolved.contains("flows");
+  fit_to_steps(typed, resolved, listed || flows.empty() ? nullptr : flows.data(), scenario);
+  if (listed) {
+    const std::vector<Value> items = typed.peek("flows")->list("a list of flows");
+    for (std::size_t at = 0; at < flows.size(); ++at)
+      fit_to_steps({items[at], keys_of("traffic.flows.N")}, resolved["flows"][at], &flows[at], scenario);
+  }
+  root.record("traffic", resolved);
+}
+
+}  // namespace
+
+void read_steps(Section& root, Scenario& scenario) {
+  const std::optional<Value> given = root.peek("steps");
+  const bool turned_off = given && given->is_word("none");
+  Section section =
+      turned_off
+          ? Section({std::make_shared<Node>(Node{.place = given->node().place}), "steps"}, keys_of("steps"))
+          : root.section("steps", keys_of("steps"));
+  scenario.steps.hot_potato = scenario.fabric.router.traits().deflects;
+  read_step_switching(section, scenario.steps);
+  read_valiant_keys(root, scenario);
+  if (scenario.model == Model::hardware) {
+    if (given && !turned_off)
+      scenario.warnings.emplace_back("steps: is ignored: it applies only to 'flitwave steps'");
+    return;
+  }
+  if (scenario.steps.hot_potato) section.blaming_keys([&] { require_hot_potato(*scenario.fabric.routing); });
+  if (!scenario.fabric.dead_links.empty())
+    root.section("faults", keys_of("faults")).fail("reroute", "the step model always routes round faults");
+  fit_traffic_to_steps(root, scenario);
+  root.record("steps", section.resolved());
+}
+
+}  // namespace flitwave
