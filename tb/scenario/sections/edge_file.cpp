@@ -103,8 +103,7 @@ class EdgeFile {
  private:
   /// The row's cells, up to any comment.
   Cells cells(char separator) const {
-    bool open_quote = false;
-    Cells row = rows_.cells(separator, open_quote);
+    Cells row = rows_.cells(separator);
     if (const auto comment = std::ranges::find_if(row, opens_comment); comment != row.end()) {
       *comment = std::string(trim(comment->substr(0, comment->find('#'))));
       row.erase(comment + (comment->empty() ? 0 : 1), row.end());
