@@ -6,23 +6,22 @@ if(NOT TARGET ${yaml_cpp})
 endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Boost REQUIRED)
-find_package(BZip2 REQUIRED)
+find_package(Boost REQUIRED COMPONENTS iostreams)
+find_library(CSV_LIBRARY csv REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(TB_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 libisal pugixml)
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
 flitwave_layer(tb)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE ${yaml_cpp} Boost::headers BZip2::BZip2 PkgConfig::ISAL)
+  PRIVATE ${yaml_cpp} Boost::iostreams ${CSV_LIBRARY} PkgConfig::TB_LIBRARIES)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
-flitwave_embed(flitwave_tb scripts/flitwave_report *.py)
+flitwave_embed_python(flitwave_tb scripts flitwave_report)
 
 add_executable(flitwave tb/cli/main.cpp)
 target_link_libraries(flitwave PRIVATE flitwave::tb CLI11::CLI11)
-target_link_options(flitwave PRIVATE LINKER:--build-id)  # a sweep reuses only the points of the same build
 flitwave_options(flitwave)
 
 if(FLITWAVE_FUZZ)

@@ -1,9 +1,8 @@
-#include "flitwave/tb/cli/analyze_command.hpp"
-
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
@@ -25,9 +24,9 @@ std::optional<RouterId> router_named(const std::optional<std::string>& text, Rou
 }  // namespace
 
 ExitCode analyze_command(const AnalyzeOptions& options) {
-  const Scenario scenario = options.load();
+  const Scenario scenario = load_with_warnings(options);
   const std::optional<RouterId> routes_of = router_named(options.routes, scenario.topology().routers());
-  Outputs::try_out(options, scenario);
+  Outputs::check_paths(options, scenario);
 
   Json analysis = analyze(scenario.fabric, scenario.traffic, routes_of);
   if (scenario.faults)

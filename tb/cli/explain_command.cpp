@@ -1,8 +1,7 @@
-#include "flitwave/tb/cli/explain_command.hpp"
-
 #include <fmt/format.h>
 
 #include "flitwave/tb/cli/progress.hpp"
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/explain/explanation.hpp"
 #include "flitwave/tb/explain/journey_recorder.hpp"
 #include "flitwave/tb/io/input_error.hpp"
@@ -15,7 +14,7 @@
 namespace flitwave {
 namespace {
 
-/// None stands for the slowest.
+/// The id that --packet gives, or none for `slowest`.
 std::optional<PacketId> packet_named(const std::string& text) {
   if (canonical_name(text) == "slowest") return std::nullopt;
   const std::int64_t id = parse_integer(text).value_or(-1);
@@ -55,7 +54,7 @@ class Absence final : public Watcher {
 
 ExitCode explain_command(const ExplainOptions& options) {
   std::optional<PacketId> packet = packet_named(options.packet);
-  const Scenario scenario = options.load();
+  const Scenario scenario = load_with_warnings(options);
   handle_signals();
   Outputs outputs(options, scenario);
   std::optional<WaveDump> dump;
@@ -63,7 +62,7 @@ ExitCode explain_command(const ExplainOptions& options) {
 
   Simulation& simulation = Simulation::elaborate(scenario);
   std::optional<Progress> progress(std::in_place);
-  Results ending;  // of a run that was not cut short at the delivery
+  Results ending;  // of the whole run; a run that stops at the packet's delivery leaves it as it is
   if (!packet) {
     ending = simulation.run(std::array<Watcher*, 1>{&*progress});
     if (!ending.slowest || stop_requested())

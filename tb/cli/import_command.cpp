@@ -1,7 +1,6 @@
-#include "flitwave/tb/cli/import_command.hpp"
-
 #include <algorithm>
 
+#include "flitwave/tb/cli/commands.hpp"
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/streams.hpp"
@@ -9,8 +8,8 @@
 
 namespace flitwave {
 
-ExitCode import_command(const ImportOptions& options) {
-  const ImportedScenario imported = import_booksim(read_scenario_text(options.path), options.path);
+ExitCode import_command(const std::string& config_path) {
+  const ImportedScenario imported = import_booksim(read_scenario_text(config_path), config_path);
   std::ranges::for_each(imported.notes, warn_user);
   write_file("-", imported.yaml);
   return kExitOk;

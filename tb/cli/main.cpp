@@ -6,14 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "flitwave/tb/cli/analyze_command.hpp"
-#include "flitwave/tb/cli/explain_command.hpp"
-#include "flitwave/tb/cli/import_command.hpp"
-#include "flitwave/tb/cli/regress_command.hpp"
-#include "flitwave/tb/cli/run_command.hpp"
-#include "flitwave/tb/cli/schedule_command.hpp"
-#include "flitwave/tb/cli/steps_command.hpp"
-#include "flitwave/tb/cli/sweep_command.hpp"
+#include "flitwave/tb/cli/commands.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/out_of_memory.hpp"
 #include "flitwave/tb/io/output_file.hpp"
@@ -22,7 +15,7 @@
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
-// The kernel's library refers to this. Our own main spares users the kernel's banner.
+// SystemC's library needs this symbol. It is never called: main below replaces SystemC's, and its banner.
 extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return flitwave::kExitInternalError; }
 
 namespace flitwave {
@@ -34,6 +27,11 @@ constexpr const char* kExitCodes = R"(Exit codes:
   2    bad input or usage, or an output that cannot be written
   3    deadlock or a failed hardware check, unless expect.status asked for it
   130  interrupted; the results so far are written)";
+
+void add_output(CLI::App& command, const std::string& name, std::optional<std::string>& path,
+                const std::string& help) {
+  command.add_option(name, path, help)->type_name("FILE");
+}
 
 /// Adds a command whose options are parsed into an `Options`, and then given to `execute`.
 template <class Options>
@@ -47,23 +45,19 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const 
     command.add_option("--set", options->settings, "Override a dotted key with a YAML value; repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    command.add_option("--json", options->json, "Write the results as JSON; - is standard output")
-        ->type_name("FILE");
+    add_output(command, "--json", options->json, "Write the results as JSON; - is standard output");
   }
   return {command, *options};
 }
 
 void add_run(CLI::App& app, ExitCode& code) {
   const auto [command, options] = add_command(app, code, "run", "Simulate a scenario", run_command);
-  command.add_option("--packets", options.packets, "Write each measured packet's times and path as CSV")
-      ->type_name("FILE");
-  command
-      .add_option("--waves", options.waves,
-                  "Write a waveform (.vcd or .fst) and its GTKWave save file; the scenario's waves: chooses "
-                  "routers and cycles")
-      ->type_name("FILE");
-  command.add_option("--report", options.report, "Write an HTML report, and its plots as SVG in NAME-plots/")
-      ->type_name("FILE");
+  add_output(command, "--packets", options.packets, "Write each measured packet's times and path as CSV");
+  add_output(command, "--waves", options.waves,
+             "Write a waveform (.vcd or .fst) and its GTKWave save file; the scenario's waves: chooses "
+             "routers and cycles");
+  add_output(command, "--report", options.report,
+             "Write an HTML report, and its plots as SVG in NAME-plots/");
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
                  kExitCodes);
@@ -83,10 +77,8 @@ void add_explain(CLI::App& app, ExitCode& code) {
   command.add_option("--packet", options.packet, "A packet's id, as run --packets lists them, or slowest")
       ->required()
       ->type_name("ID|slowest");
-  command
-      .add_option("--waves", options.waves,
-                  "Write a waveform (.vcd or .fst) of that packet's routers and lifetime")
-      ->type_name("FILE");
+  add_output(command, "--waves", options.waves,
+             "Write a waveform (.vcd or .fst) of that packet's routers and lifetime");
   command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
 }
 
@@ -108,7 +100,7 @@ void add_regress(CLI::App& app, ExitCode& code) {
   command.add_option("paths", options.paths, "Scenarios, or folders to search for .yaml and .yml files")
       ->required()
       ->type_name("PATH");
-  command.add_option("--junit", options.junit, "Write JUnit XML; - is standard output")->type_name("FILE");
+  add_output(command, "--junit", options.junit, "Write JUnit XML; - is standard output");
   command.add_flag("--update", options.update,
                    "Record the fingerprint of each scenario that otherwise passes");
   add_jobs(command, options.workers, "Scenarios to run at once; by default, one per core");
@@ -145,10 +137,10 @@ void add_sweep(CLI::App& app, ExitCode& code) {
 }
 
 void add_import(CLI::App& app, ExitCode& code) {
-  const auto [command, options] =
+  const auto [command, path] =
       add_command(app, code, "import", "Print the scenario that is equivalent to a BookSim 2 configuration",
                   import_command);
-  command.add_option("config", options.path, "For a mesh, torus or flatfly")->required()->type_name("FILE");
+  command.add_option("config", path, "For a mesh, torus or flatfly")->required()->type_name("FILE");
   command.footer("Example:\n  flitwave import scenarios/bench/mesh16.cfg > mesh.yaml");
 }
 

@@ -1,10 +1,9 @@
-#include "flitwave/tb/cli/regress_command.hpp"
-
 #include <cerrno>
 #include <map>
 
 #include <fmt/format.h>
 
+#include "flitwave/tb/cli/commands.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
@@ -57,15 +56,15 @@ class Regression {
             .failures = folder_beside(options_.junit) / "flitwave-failures"};
   }
 
-  /// Reports in the suite's order, whichever ends first.
+  /// Reports the cases in the suite's order, whatever the order in which they end.
   void add(std::size_t index, const JobResult& result) {
     const std::filesystem::path& file = suite_.files()[index];
     const Verdict verdict = verdict_of(result);
-    early_[index] = {file,
-                     fmt::format("{} {} {}", shell_word(program_invocation_name), verdict.command,
-                                 shell_word(file.string())),
-                     verdict, result.seconds};
-    while (const auto next = early_.extract(reported_.size())) {
+    not_yet_reported_[index] = {file,
+                                fmt::format("{} {} {}", shell_word(program_invocation_name), verdict.command,
+                                            shell_word(file.string())),
+                                verdict, result.seconds};
+    while (const auto next = not_yet_reported_.extract(reported_.size())) {
       const Case& each = reported_.emplace_back(std::move(next.mapped()));
       print(case_text(each));
       for (const std::string& warning : each.verdict.warnings)
@@ -75,7 +74,7 @@ class Regression {
 
   void show_progress() {
     if (!status_.due()) return;
-    status_.show(fmt::format("{} of {} done in {:.0f} s", reported_.size() + early_.size(),
+    status_.show(fmt::format("{} of {} done in {:.0f} s", reported_.size() + not_yet_reported_.size(),
                              counted(suite_.files().size(), "scenario"), status_.elapsed_seconds()));
   }
 
@@ -95,7 +94,7 @@ class Regression {
   OutputFile standard_output_{"-"};
   StatusLine status_;
   std::vector<Case> reported_;
-  std::map<std::size_t, Case> early_;  // ended before their turn
+  std::map<std::size_t, Case> not_yet_reported_;  // by index in the suite
 };
 
 }  // namespace

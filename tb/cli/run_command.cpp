@@ -1,8 +1,7 @@
-#include "flitwave/tb/cli/run_command.hpp"
-
 #include <fmt/format.h>
 
 #include "flitwave/tb/cli/progress.hpp"
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/report.hpp"
@@ -43,7 +42,7 @@ std::filesystem::path failure_waves_path(const RunOptions& options) {
 }  // namespace
 
 ExitCode run_command(const RunOptions& options) {
-  const Scenario scenario = options.load();
+  const Scenario scenario = load_with_warnings(options);
   handle_signals();
   Outputs outputs(options, scenario);
   OutputFile* const packets = outputs.open(options.packets);

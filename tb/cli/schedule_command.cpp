@@ -1,10 +1,9 @@
-#include "flitwave/tb/cli/schedule_command.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "flitwave/models/schedule/all_to_all.hpp"
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
@@ -98,8 +97,8 @@ std::string schedule_text(const Topology& topology, const AllToAll& schedule, co
 }  // namespace
 
 ExitCode schedule_command(const ScenarioOptions& options) {
-  const Scenario scenario = options.load();
-  Outputs::try_out(options, scenario);
+  const Scenario scenario = load_with_warnings(options);
+  Outputs::check_paths(options, scenario);
 
   const std::shared_ptr<const AllToAll> schedule = scenario.plan_schedule();
   const Symmetry symmetry = schedule->symmetry();

@@ -1,5 +1,4 @@
-#include "flitwave/tb/cli/steps_command.hpp"
-
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
@@ -8,7 +7,7 @@
 namespace flitwave {
 
 ExitCode steps_command(const ScenarioOptions& options) {
-  const Scenario scenario = options.load(Model::steps);
+  const Scenario scenario = load_with_warnings(options, Model::steps);
   handle_signals();
   Outputs outputs(options, scenario);
   StatusLine progress;

@@ -1,11 +1,10 @@
-#include "flitwave/tb/cli/sweep_command.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"
 #include "flitwave/tb/io/signals.hpp"
@@ -16,7 +15,6 @@
 #include "flitwave/tb/stats/results_json.hpp"
 #include "flitwave/tb/sweep/folder.hpp"
 #include "flitwave/tb/sweep/plan.hpp"
-#include "flitwave/tb/sweep/report_stamp.hpp"
 #include "flitwave/tb/sweep/slurm.hpp"
 #include "flitwave/tb/sweep/tables.hpp"
 
@@ -67,13 +65,13 @@ class Sweep {
         store_(folder_) {
     if (options.out.empty() || options.out.starts_with('-'))
       throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));
-    if (options.slurm) slurm_.emplace(options.sbatch, options.workers);
+    if (options.slurm) cluster_.emplace(options.sbatch, options.workers);
   }
 
   ExitCode run() {
     std::ranges::for_each(plan_.warnings(), warn_user);
     const bool draws = can_draw_report();
-    const FolderClaim claim(folder_);
+    const Descriptor lock = claim_sweep_folder(folder_);
     handle_signals();
     Outputs outputs(options_, plan_.base());
     OutputFile csv(outputs.claim(folder_ / "results.csv"));
@@ -137,8 +135,8 @@ class Sweep {
       status.show(fmt::format("{} of {} done{}", ended, tasks.size(),
                               time_left(status.elapsed_seconds(), ended, tasks.size())));
     };
-    if (slurm_) {
-      slurm_->perform(tasks, store_, progress);
+    if (cluster_) {
+      perform_on_cluster(tasks, store_, *cluster_, progress);
     } else {
       perform_locally(tasks, store_, workers_, progress);
     }
@@ -146,9 +144,10 @@ class Sweep {
 
   Json collect() const {
     const Json missing =
-        stop_requested() ? failed_row("interrupted", "run the sweep again to finish")
-                         : failed_row("crashed", slurm_ ? "its job left no result; see the logs under slurm/"
-                                                        : "its process left no result");
+        stop_requested()
+            ? failed_row("interrupted", "run the sweep again to finish")
+            : failed_row("crashed", cluster_ ? "its job left no result; see the logs under slurm/"
+                                             : "its process left no result");
     return {{"format", kSweepFormat},
             {"version", program_version()},
             {"name", std::filesystem::path(options_.path).filename().string()},
@@ -165,7 +164,7 @@ class Sweep {
   PointChecker checker_;
   SweepPlan plan_;
   PointStore store_;
-  std::optional<Slurm> slurm_;
+  std::optional<Cluster> cluster_;
 };
 
 }  // namespace

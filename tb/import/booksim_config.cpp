@@ -29,7 +29,7 @@ bool has_gap_between_words(std::string_view value) {
   return false;
 }
 
-/// Names what BookSim cannot parse either, where the statement's own error would blame something else.
+/// Refuses syntax from other languages by name, since the general error would blame a missing ';'.
 void refuse_foreign_text(std::string_view rest, const Place& place) {
   for (const std::string_view mark : {"#", "%", "/*"}) {
     if (rest.starts_with(mark))
@@ -37,18 +37,6 @@ void refuse_foreign_text(std::string_view rest, const Place& place) {
   }
   if (rest.starts_with('"')) place.fail("BookSim's values have no quotes");
   if (rest.starts_with("\u00a0")) place.fail("replace this non-breaking space with a plain one");
-  if (rest.starts_with('\0'))
-    place.fail("this byte is zero, so the file is not UTF-8 text; save it as UTF-8");
-}
-
-/// The length of the first argument: one word, or one list with its braces.
-std::size_t first_argument_length(std::string_view arguments) {
-  int depth = 0;
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    depth += arguments[at] == '{' ? 1 : arguments[at] == '}' ? -1 : 0;
-    if (depth == 0 && arguments[at] == ',') return at;
-  }
-  return arguments.size();
 }
 
 }  // namespace
@@ -56,8 +44,7 @@ std::size_t first_argument_length(std::string_view arguments) {
 BookSimConfig::BookSimConfig(std::string_view text, const std::string& file_name,
                              std::vector<std::string>& notes)
     : file_name_(file_name), notes_(notes) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = utf8_text(file_name, text);
   Place place{std::make_shared<Source>(Source{file_name}), 1, 0};
   Place start = place;
   std::string statement;
@@ -93,15 +80,17 @@ void BookSimConfig::add(std::string_view statement, const Place& place) {
   std::erase_if(value, is_blank);
   const std::string_view typed = trim(statement.substr(0, equals));
   const std::string name = canonical_name(typed);
-  if (!booksim_default(name)) {
-    const std::optional<std::string_view> meant = nearest(name, booksim_names());
+  if (!booksim_defaults().contains(name)) {
+    std::vector<std::string_view> names;
+    for (const auto& [known, usual] : booksim_defaults()) names.push_back(known);
+    const std::optional<std::string_view> meant = nearest(name, names);
     place.fail(fmt::format("BookSim has no setting {}{}", excerpt(typed),
                            meant ? fmt::format("; did you mean '{}'?", *meant) : ""));
   }
   // BookSim stores a setting's number apart from its list or `time`, and looks at the number last.
   const auto earlier = given_.find(name);
   if (earlier != given_.end() && !parse_number(earlier->second.value) && parse_number(value)) {
-    if (!booksim_default(name)->empty())
+    if (!booksim_defaults().at(name).empty())
       note(name, fmt::format("BookSim keeps this in spite of the {} on line {}", value, place.line));
     return;
   }
@@ -110,7 +99,8 @@ void BookSimConfig::add(std::string_view statement, const Place& place) {
 
 std::vector<std::string> BookSimConfig::items(std::string_view name) const {
   const auto given = given_.find(name);
-  return booksim_items(given == given_.end() ? booksim_default(name).value() : given->second.value);
+  return booksim_items(given == given_.end() ? booksim_defaults().at(std::string(name))
+                                             : given->second.value);
 }
 
 std::string BookSimConfig::word(std::string_view name) const { return items(name).front(); }
@@ -137,7 +127,7 @@ BookSimCall BookSimConfig::call(std::string_view name) const {
   if (open == std::string::npos) return parts;
   if (!value.ends_with(')')) refuse(name, "expected a ')' at the end");
   const std::string inside = value.substr(open + 1, value.size() - open - 2);
-  const std::string first = inside.substr(0, first_argument_length(inside));
+  const std::string first = booksim_items('{' + inside + '}').front();
   if (first != inside)
     note(name, fmt::format("BookSim reads no further than {}; several arguments go in one pair of braces",
                            excerpt(first)));
@@ -147,7 +137,7 @@ BookSimCall BookSimConfig::call(std::string_view name) const {
 
 void BookSimConfig::require_defaults(const std::vector<std::string_view>& names) const {
   for (const std::string_view name : names) {
-    const std::string_view usual = booksim_default(name).value();
+    const std::string_view usual = booksim_defaults().at(std::string(name));
     if (word(name) == usual || (parse_number(usual) && parse_number(usual) == parse_number(word(name))))
       continue;
     refuse(name, fmt::format("only {} = {} can be imported", name, usual));

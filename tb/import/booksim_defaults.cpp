@@ -1,8 +1,6 @@
 #include "flitwave/tb/import/booksim_defaults.hpp"
 
-#include <map>
 #include <sstream>
-#include <string>
 
 namespace flitwave {
 namespace {
@@ -24,8 +22,8 @@ constexpr const char* kSettingsThatMatter = R"(
   sim_type=latency warmup_periods=3 sample_period=1000 max_samples=10 include_queuing=1 seed=0
 )";
 
-// In turn: those that BookSim itself never reads for an input-queued router; those that act only with a
-// setting that is refused; and those of its stopping rules, its output and its power model.
+// Three groups: settings that BookSim never reads for an input-queued router; those that act only with
+// another that is refused; and those of its stopping rules, its output and its power model.
 constexpr const char* kSettingsWithNoEffect = R"(
   alloc_iters arb_type output_delay in_ports out_ports vct
 
@@ -43,9 +41,11 @@ constexpr const char* kSettingsWithNoEffect = R"(
   sent_packets_out sim_power power_output_file tech_file channel_width channel_sweep
 )";
 
-const std::map<std::string, std::string, std::less<>>& defaults() {
+}  // namespace
+
+const std::map<std::string, std::string>& booksim_defaults() {
   static const auto kDefaults = [] {
-    std::map<std::string, std::string, std::less<>> table;
+    std::map<std::string, std::string> table;
     std::istringstream words(std::string(kSettingsThatMatter) + kSettingsWithNoEffect);
     for (std::string word; words >> word;) {
       const std::size_t equals = word.find('=');
@@ -54,21 +54,6 @@ const std::map<std::string, std::string, std::less<>>& defaults() {
     return table;
   }();
   return kDefaults;
-}
-
-}  // namespace
-
-std::optional<std::string_view> booksim_default(std::string_view name) {
-  const auto found = defaults().find(name);
-  if (found == defaults().end()) return std::nullopt;
-  return found->second;
-}
-
-std::vector<std::string_view> booksim_names() {
-  std::vector<std::string_view> names;
-  names.reserve(defaults().size());
-  for (const auto& [name, value] : defaults()) names.emplace_back(name);
-  return names;
 }
 
 }  // namespace flitwave

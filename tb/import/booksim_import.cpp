@@ -29,8 +29,8 @@ void emit(YAML::Emitter& yaml, const Json& json, unsigned depth) {
 ImportedScenario import_booksim(std::string_view text, const std::string& file_name) {
   ImportedScenario imported;
   const BookSimConfig config(text, file_name, imported.notes);
-  config.require_defaults(
-      {"classes", "use_read_write"});  // first, as they explain other settings that differ
+  // These are refused first, because they are the cause of other settings that would be refused.
+  config.require_defaults({"classes", "use_read_write"});
   const BookSimNetwork network = import_topology(config);
   Json scenario{{"format", kScenarioFormat}, {"topology", network.section}};
   scenario["router"] = import_router(config);

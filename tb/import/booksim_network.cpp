@@ -100,7 +100,7 @@ BookSimNetwork import_topology(const BookSimConfig& config) {
   network.our_terminal.resize(routers);
   std::iota(network.our_terminal.begin(), network.our_terminal.end(), 0);
   if (network.topology == "torus" && config.flag("use_noc_latency"))
-    network.section["link_delay"] = 2;  // folded
+    network.section["link_delay"] = 2;  // BookSim folds a torus, which doubles each link's length
   return network;
 }
 

@@ -57,8 +57,8 @@ Json import_pipeline(const BookSimConfig& config) {
 
 struct ImportedAllocator {
   std::string name;
-  std::string arbiter;          // empty where any will do
-  std::int64_t iterations = 0;  // 0 likewise
+  std::string arbiter;          // empty if the allocator has no arbiter to choose
+  std::int64_t iterations = 0;  // 0 if it does not iterate
 };
 
 /// BookSim takes an allocator's arbiter or iterations only from its parentheses, and its iSLIP ignores

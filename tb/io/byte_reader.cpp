@@ -3,9 +3,10 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <new>
 
+#include <boost/iostreams/filter/bzip2.hpp>
 #include <fmt/format.h>
+#include <isa-l/crc64.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 
@@ -35,69 +36,68 @@ void refuse_packed_file(std::string_view name, std::string_view start) {
   }
 }
 
+/// Boost's decompressor, together with the source that feeds it from the reader's file.
+class ByteReader::Bzip2 {
+ public:
+  using char_type = char;
+  using category = boost::iostreams::source_tag;
+
+  explicit Bzip2(ByteReader& reader) : reader_(reader) {}
+
+  std::string_view decompress() try {
+    const std::streamsize size = decompressor_.read(*this, plain_.data(), plain_.size());
+    return {plain_.data(), size < 0 ? 0 : static_cast<std::size_t>(size)};
+  } catch (const boost::iostreams::bzip2_error& error) {
+    const bool cut_short = error.error() == boost::iostreams::bzip2::unexpected_eof;
+    throw InputError(fmt::format("{}: byte {}: the bzip2 data is {}", reader_.name_, bytes_fed_,
+                                 cut_short ? "cut short" : "damaged at or before this point"));
+  }
+
+  /// The decompressor calls this for more input.
+  std::streamsize read(char* into, std::streamsize most) {
+    const std::size_t size = reader_.read_file(most).copy(into, most);
+    bytes_fed_ += size;
+    return size == 0 ? kEnd : static_cast<std::streamsize>(size);
+  }
+
+ private:
+  ByteReader& reader_;
+  boost::iostreams::bzip2_decompressor decompressor_;
+  std::array<char, kBlockBytes> plain_;
+  std::uint64_t bytes_fed_ = 0;
+};
+
 ByteReader::ByteReader(const std::filesystem::path& path)
     : name_(path.string()), file_(path, std::ios::binary) {
   read_block();
-  compressed_ = block_.starts_with("BZh");
-  if (!compressed_) refuse_packed_file(name_, block_);
+  if (block_.starts_with("BZh")) bzip2_ = std::make_unique<Bzip2>(*this);
+  if (!bzip2_) refuse_packed_file(name_, block_);
   if (std::error_code unknown; block_.empty() && std::filesystem::is_fifo(path, unknown))
     throw InputError(fmt::format("{}: this pipe is empty, or has been read already; use a file", name_));
 }
 
-ByteReader::~ByteReader() { BZ2_bzDecompressEnd(&stream_); }
+ByteReader::~ByteReader() = default;
 
-std::string ByteReader::hash() const { return fmt::format("{:016x}", crc_.checksum()); }
+std::string ByteReader::hash() const { return fmt::format("{:016x}", crc_); }
 
 void ByteReader::refill() {
-  if (compressed_) {
-    ahead_ = decompress();
-  } else {
-    if (block_used_ == block_.size()) read_block();
-    ahead_ = block_;
-    block_used_ = block_.size();
-  }
-  crc_.process_bytes(ahead_.data(), ahead_.size());
+  ahead_ = bzip2_ ? bzip2_->decompress() : read_file(kBlockBytes);
+  crc_ = crc64_ecma_refl(crc_, reinterpret_cast<const unsigned char*>(ahead_.data()), ahead_.size());
+}
+
+std::string_view ByteReader::read_file(std::size_t most) {
+  if (unread_.empty()) read_block();
+  const std::string_view bytes = unread_.substr(0, most);
+  unread_.remove_prefix(bytes.size());
+  return bytes;
 }
 
 void ByteReader::read_block() {
-  block_start_ += block_.size();
-  block_used_ = 0;
   block_.resize(kBlockBytes);
-  file_.read(block_.data(), kBlockBytes);
-  block_.resize(file_.gcount());
+  block_.resize(file_.read(block_.data(), kBlockBytes).gcount());
   if (!file_ && !file_.eof())
     throw InputError(fmt::format("cannot read {}: {}", name_, std::strerror(errno)));
-}
-
-std::string_view ByteReader::decompress() {
-  const auto fail = [this](std::string_view how) {
-    throw InputError(
-        fmt::format("{}: byte {}: the bzip2 data is {}", name_, block_start_ + block_used_, how));
-  };
-  decompressed_.resize(kBlockBytes);
-  std::size_t filled = 0;
-  while (filled < kBlockBytes) {
-    if (block_used_ == block_.size()) read_block();
-    if (stream_.state == nullptr) {
-      if (block_.empty()) break;
-      if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
-    }
-    stream_.next_in = block_.data() + block_used_;
-    stream_.avail_in = static_cast<unsigned>(block_.size() - block_used_);
-    stream_.next_out = decompressed_.data() + filled;
-    stream_.avail_out = static_cast<unsigned>(kBlockBytes - filled);
-    const int status = BZ2_bzDecompress(&stream_);
-    block_used_ = block_.size() - stream_.avail_in;
-    filled = kBlockBytes - stream_.avail_out;
-    if (status == BZ_STREAM_END) {
-      BZ2_bzDecompressEnd(&stream_);
-    } else if (status != BZ_OK) {
-      fail("damaged at or before this point");
-    } else if (block_.empty() && filled < kBlockBytes) {
-      fail("cut short");
-    }
-  }
-  return {decompressed_.data(), filled};
+  unread_ = block_;
 }
 
 }  // namespace flitwave

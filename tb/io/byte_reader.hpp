@@ -4,11 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
-
-#include <boost/crc.hpp>
-#include <bzlib.h>
 
 namespace flitwave {
 
@@ -22,8 +20,6 @@ class ByteReader {
   static constexpr int kEnd = -1;
 
   explicit ByteReader(const std::filesystem::path& path);
-  ByteReader(const ByteReader&) = delete;
-  ByteReader& operator=(const ByteReader&) = delete;
   ~ByteReader();
 
   const std::string& name() const { return name_; }
@@ -31,7 +27,7 @@ class ByteReader {
   /// How many bytes have been taken.
   std::uint64_t position() const { return position_; }
 
-  /// Some of the coming bytes, untaken; none at the end. At the start there are enough to tell the format by.
+  /// Some of the next bytes, without taking them; none at the end. The first call gives up to 64 kB.
   std::string_view ahead() {
     if (ahead_.empty()) refill();
     return ahead_;
@@ -47,27 +43,24 @@ class ByteReader {
     return byte;
   }
 
-  /// Once all is taken: the CRC-64/XZ of it, in hexadecimal.
+  /// The CRC-64/XZ of the contents, in hexadecimal. Call it after the last byte is taken.
   std::string hash() const;
 
  private:
-  static constexpr std::uint64_t kAllOnes = ~std::uint64_t{0};
+  class Bzip2;
 
   void refill();
+  std::string_view read_file(std::size_t most);
   void read_block();
-  std::string_view decompress();
 
   std::string name_;
   std::ifstream file_;
-  std::string block_;  // as it is in the file
-  std::size_t block_used_ = 0;
-  std::uint64_t block_start_ = 0;
-  bool compressed_ = false;
-  bz_stream stream_{};  // it has a `state` while inside a stream
-  std::string decompressed_;
+  std::string block_;             // as it is in the file
+  std::string_view unread_;       // the end of that block
+  std::unique_ptr<Bzip2> bzip2_;  // null for a plain file
   std::string_view ahead_;
   std::uint64_t position_ = 0;
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, kAllOnes, kAllOnes, true, true> crc_;
+  std::uint64_t crc_ = 0;
 };
 
 }  // namespace flitwave

@@ -1,5 +1,9 @@
 #include "flitwave/tb/io/csv_rows.hpp"
 
+#include <functional>
+#include <memory>
+
+#include <csv.h>
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -8,52 +12,45 @@
 namespace flitwave {
 namespace {
 
-/// Looks at each letter once, however many lines a row has.
-class CellSplitter {
- public:
-  explicit CellSplitter(char separator) : separator_(separator) {}
-
-  bool open_quote() const { return open_quote_; }
-
-  void add(std::string_view text) {
-    for (const char letter : text) {
-      if (letter == '"' && (quoted_ || blank_)) {
-        if (quoted_ && !open_quote_) row_.back() += letter;
-        quoted_ = true;
-        open_quote_ = !open_quote_;
-      } else if (letter != separator_ || open_quote_) {
-        row_.back() += letter;
-        blank_ = blank_ && (letter == ' ' || letter == '\t');
-      } else if (separator_ != ' ' || quoted_ || !row_.back().empty()) {
-        row_.emplace_back();
-        quoted_ = false;
-        blank_ = true;
-      }
+/// `next_line` gives more text while a quote is open. If it gives none, the cell ends there.
+Cells split_cells(std::string_view text, char separator, const std::function<std::string_view()>& next_line) {
+  const auto add_cell = [](void* bytes, std::size_t size, void* cells) {
+    if (bytes != nullptr) static_cast<Cells*>(cells)->emplace_back(static_cast<const char*>(bytes), size);
+  };
+  // Without strict mode, `"a" b` would open a quote that swallows the rows below. Between spaces, an empty
+  // cell comes as null, and is dropped.
+  const int options = CSV_STRICT | (separator == ' ' ? CSV_EMPTY_IS_NULL : 0);
+  csv_parser parser;
+  csv_init(&parser, options | CSV_STRICT_FINI);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  Cells cells;
+  while (!text.empty()) {
+    const std::size_t parsed = csv_parse(&parser, text.data(), text.size(), add_cell, nullptr, &cells);
+    if (csv_error(&parser) == CSV_ENOMEM) throw std::bad_alloc();
+    if (csv_fini(&parser, add_cell, nullptr, &cells) != 0) {
+      text = next_line();
+      continue;
     }
+    if (parsed == text.size()) break;
+    // Parsing stopped at a stray quote, as in `5"` or `"a" b`. The rest of that cell is plain text.
+    text.remove_prefix(text.find_last_not_of(" \t", parsed - 1) + 1);
+    const std::string_view rest_of_cell = text.substr(0, text.find(separator));
+    cells.back() += rest_of_cell;
+    text.remove_prefix(std::min(rest_of_cell.size() + 1, text.size()));
   }
-
-  Cells cells() && {
-    for (std::string& cell : row_) cell = std::string(trim(cell));
-    while (!row_.empty() && row_.back().empty()) row_.pop_back();
-    return std::move(row_);
-  }
-
- private:
-  char separator_;
-  Cells row_ = Cells(1);
-  bool blank_ = true;    // the last cell, so far
-  bool quoted_ = false;  // a quote is special only in a cell that begins with one
-  bool open_quote_ = false;
-};
+  csv_set_opts(&parser, options);
+  csv_fini(&parser, add_cell, nullptr, &cells);
+  for (std::string& cell : cells) cell = std::string(trim(cell));
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
 
 }  // namespace
 
 CsvRows::CsvRows(ByteReader& bytes) : bytes_(bytes) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes.ahead().starts_with("\xFF\xFE") || bytes.ahead().starts_with("\xFE\xFF"))
-    fail(1, "this is UTF-16 text; save it as UTF-8");
-  if (!bytes.ahead().starts_with(kByteOrderMark)) return;
-  while (bytes.position() < kByteOrderMark.size()) bytes.take();
+  const std::size_t mark_size = bytes.ahead().size() - utf8_text(bytes.name(), bytes.ahead()).size();
+  while (bytes.position() < mark_size) bytes.take();
 }
 
 bool CsvRows::next() {
@@ -68,7 +65,6 @@ bool CsvRows::append_line() {
   ++lines_read_;
   int byte = bytes_.take();
   for (; byte != ByteReader::kEnd && byte != '\n' && byte != '\r'; byte = bytes_.take()) {
-    if (byte == 0) fail(fmt::format("byte {} is zero, so this is not UTF-8 text", bytes_.position() - 1));
     text_ += static_cast<char>(byte);
     if (text_.size() > kLongestRow) break;
   }
@@ -77,23 +73,17 @@ bool CsvRows::append_line() {
   return true;
 }
 
-Cells CsvRows::cells(char separator, bool& open_quote) const {
-  CellSplitter splitter(separator);
-  splitter.add(text_);
-  open_quote = splitter.open_quote();
-  return std::move(splitter).cells();
+Cells CsvRows::cells(char separator) const {
+  return split_cells(text_, separator, [] { return ""; });
 }
 
 Cells CsvRows::whole_row(char separator) {
-  CellSplitter splitter(separator);
-  splitter.add(text_);
-  while (splitter.open_quote()) {
+  return split_cells(text_, separator, [this] {
     const std::size_t done = text_.size();
     text_ += '\n';
     if (!append_line()) fail("a quote is never closed");
-    splitter.add(std::string_view(text_).substr(done));
-  }
-  return std::move(splitter).cells();
+    return std::string_view(text_).substr(done);
+  });
 }
 
 void CsvRows::fail(std::uint64_t line, std::string_view cause) const {

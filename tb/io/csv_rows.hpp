@@ -25,8 +25,8 @@ class CsvRows {
   std::string_view text() const { return text_; }
 
   /// The line's cells, unquoted and trimmed, without the empty ones at its end. A run of spaces is one
-  /// separator. Sets `open_quote` if the last cell goes on past the line.
-  Cells cells(char separator, bool& open_quote) const;
+  /// separator.
+  Cells cells(char separator) const;
 
   /// The same for the whole row, which takes in further lines while a quote is open.
   Cells whole_row(char separator);

@@ -17,13 +17,14 @@ namespace fs = std::filesystem;
 
 constexpr double kNoMemoryLimit = std::numeric_limits<double>::infinity();
 
-/// Starts at the mount, since a container may see its own group there and none of the path below it.
-double least_limit_along(fs::path folder, const fs::path& group, const char* file) {
+/// The lowest limit in any folder from the mount down to the group. The mount counts, because a container
+/// may see its own group there.
+double lowest_limit_on_path(fs::path folder, const fs::path& group, const char* file) {
   double least = kNoMemoryLimit;
   for (const fs::path& name : group) {
     if (name == "..") return kNoMemoryLimit;  // the group is outside the mounted tree
     if (name != "/") folder /= name;
-    if (double limit = 0; std::ifstream(folder / file) >> limit) least = std::min(least, limit);  // or "max"
+    if (double limit = 0; std::ifstream(folder / file) >> limit) least = std::min(least, limit);  // not "max"
   }
   return least;
 }
@@ -58,9 +59,9 @@ double cgroup_memory_limit(const fs::path& root) {
                                            std::getline(groups, controllers, ':') &&
                                            std::getline(groups, group);) {
     if (controllers.empty()) {
-      least = std::min(least, least_limit_along(mounts, group, "memory.max"));
+      least = std::min(least, lowest_limit_on_path(mounts, group, "memory.max"));
     } else if (std::ranges::count(split(controllers, ','), "memory") > 0) {
-      least = std::min(least, least_limit_along(mounts / "memory", group, "memory.limit_in_bytes"));
+      least = std::min(least, lowest_limit_on_path(mounts / "memory", group, "memory.limit_in_bytes"));
     }
   }
   return least;

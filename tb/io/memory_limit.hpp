@@ -15,7 +15,8 @@ double memory_in_use();
 /// is none. `root` holds proc/ and sys/.
 double cgroup_memory_limit(const std::filesystem::path& root);
 
-/// For a process that only checks what other machines will run, as on a cluster's rationed login node.
+/// For a process that only checks scenarios for other machines to run, since a cluster's login node often
+/// has a lower limit than they do.
 void ignore_cgroup_memory_limit();
 
 }  // namespace flitwave

@@ -22,7 +22,7 @@ void on_uncaught_out_of_memory(void (*leave)()) {
     } catch (const std::exception& error) {
       if (is_out_of_memory(error)) chosen();
     } catch (...) {
-      // Not ours to explain.
+      // The usual handler reports any other exception.
     }
     usual();
   });

@@ -1,15 +1,15 @@
-// Knowing that an allocation has failed, however the failure arrives.
+// Recognises a failed allocation, even when SystemC wraps it or a destructor throws it.
 #pragma once
 
 #include <exception>
 
 namespace flitwave {
 
-/// Goes by the text, since of an exception in one of its processes SystemC passes on nothing else.
+/// Compares the message, because SystemC passes on only the text of an exception thrown in its processes.
 bool is_out_of_memory(const std::exception& error);
 
-/// A failure in a destructor cannot be caught, and JSON's destructor allocates. From now on that calls
-/// `leave`, which must end the process without allocating, rather than aborting.
+/// JSON's destructor allocates, and an exception from a destructor would abort the program. This makes such a
+/// failure call `leave` instead, which must end the process without allocating.
 void on_uncaught_out_of_memory(void (*leave)());
 
 }  // namespace flitwave

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<fs::path>& staging_files() {
+std::set<fs::path>& open_part_files() {
   static std::set<fs::path> files;
   return files;
 }
@@ -40,12 +40,12 @@ OutputFile::~OutputFile() { discard(); }
 void OutputFile::discard() {
   if (!file_.path.empty()) unlink(file_.path.c_str());
   if (file_.descriptor >= 0) close(file_.descriptor);
-  staging_files().erase(file_.path);
+  open_part_files().erase(file_.path);
   file_ = {};
 }
 
 void OutputFile::remove_all_unfinished() {
-  for (const fs::path& file : staging_files()) unlink(file.c_str());
+  for (const fs::path& file : open_part_files()) unlink(file.c_str());
 }
 
 void OutputFile::open_beside_target() {
@@ -57,7 +57,7 @@ void OutputFile::open_beside_target() {
   target_ = fs::weakly_canonical(name_, error);  // write through a symbolic link, not over it
   if (error) fail(error.value());
   file_ = create_part_file(target_);
-  if (file_.descriptor >= 0) staging_files().insert(file_.path);
+  if (file_.descriptor >= 0) open_part_files().insert(file_.path);
 }
 
 void OutputFile::defer_failure(std::function<bool(const std::string&, int)> carry_on) {
@@ -87,7 +87,7 @@ void OutputFile::send(std::string_view text) {
 void OutputFile::give_up(const std::string& message, int error) {
   if (failure_) return;
   failure_ = message;
-  discard();  // which may give the other outputs the room that they need
+  discard();  // the space that this frees may let the other outputs finish
   if (!carry_on_ || !carry_on_(message, error)) throw InputError(message);
 }
 
@@ -96,7 +96,7 @@ void OutputFile::commit() {
   if (failure_) throw InputError(*failure_);
   if (!file_.path.empty()) {
     if (const int error = rename_part_file(file_, target_); error != 0) fail(error);
-    staging_files().erase(std::exchange(file_.path, {}));
+    open_part_files().erase(std::exchange(file_.path, {}));
   }
   if (close(std::exchange(file_.descriptor, -1)) != 0) fail(errno);
 }

@@ -22,8 +22,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// For work that has other outputs. `carry_on` hears of a failure, with its error number. If it returns
-  /// true, further text is dropped, and only `commit` throws.
+  /// Lets the work go on after a failed write, for the sake of its other outputs. `carry_on` is called on
+  /// the failure. If it returns true, further text is dropped, and only `commit` throws.
   void defer_failure(std::function<bool(const std::string& message, int error)> carry_on);
   const std::optional<std::string>& failure() const { return failure_; }
 
@@ -31,10 +31,10 @@ class OutputFile {
   void flush();
   void commit();
 
-  /// Fails as a write would, for a cause on the writer's side.
+  /// Treats the file as failed, as when the program that makes its contents has failed.
   void give_up(const std::string& message, int error = 0);
 
-  /// For a process that must end without unwinding.
+  /// Removes every part file, for a process that must end without running destructors.
   static void remove_all_unfinished();
 
  private:
@@ -53,7 +53,7 @@ class OutputFile {
   std::optional<std::string> failure_;
 };
 
-/// For files that are of no use without each other. If one cannot be written, none replaces its target.
+/// Commits files that are of no use without each other. If one cannot be written, none replaces its target.
 void commit_together(std::span<OutputFile* const> files);
 
 void write_file(const std::filesystem::path& path, std::string_view text);

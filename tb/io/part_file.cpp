@@ -1,6 +1,7 @@
 #include "flitwave/tb/io/part_file.hpp"
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <map>
@@ -8,12 +9,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <glib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "flitwave/tb/io/descriptor.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
@@ -23,16 +25,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* kHostAttribute = "user.flitwave.host";
 
-std::string host_name() {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
-}
-
 bool is_marked_by_this_host(int descriptor) {
-  std::string host(sizeof(utsname::nodename), '\0');
+  std::string host(HOST_NAME_MAX, '\0');
   const ssize_t size = fgetxattr(descriptor, kHostAttribute, host.data(), host.size());
-  return size >= 0 && host.substr(0, size) == host_name();
+  return size >= 0 && host.substr(0, size) == g_get_host_name();
 }
 
 fs::path part_path(const fs::path& target, std::int64_t process) {
@@ -41,7 +37,7 @@ fs::path part_path(const fs::path& target, std::int64_t process) {
          fmt::format(".{}.{}.part", target.filename().string().substr(0, kMostNameBytes), process);
 }
 
-/// The process in a part file's name, or 0 for any other name.
+/// The process id in a part file's name, or 0 for any other name.
 pid_t writer_of(const fs::path& file) {
   const std::string number = file.stem().extension();
   if (!file.filename().string().starts_with('.') || file.extension() != ".part" || number.empty()) return 0;
@@ -64,14 +60,12 @@ const std::vector<fs::path>& part_files_in(const fs::path& folder) {
 /// A file without this host's mark, as where the file system keeps no attributes, is removed only by a run
 /// that writes the same target, and only if its process is gone.
 void remove_if_abandoned(const fs::path& file, const fs::path& target) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-  if (descriptor < 0) return;
-  const bool marked = is_marked_by_this_host(descriptor);
+  const Descriptor opened(open(file.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+  const bool marked = is_marked_by_this_host(opened.get());
   const pid_t writer = writer_of(file);
   const bool gone = writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH);
-  if ((marked || (gone && file == part_path(target, writer))) && flock(descriptor, LOCK_SH | LOCK_NB) == 0)
+  if ((marked || (gone && file == part_path(target, writer))) && flock(opened.get(), LOCK_SH | LOCK_NB) == 0)
     unlink(file.c_str());
-  close(descriptor);
 }
 
 }  // namespace
@@ -87,7 +81,7 @@ PartFile create_part_file(const fs::path& target) {
     part.descriptor = open(part.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadAndWrite);
     if (part.descriptor < 0 && errno == EEXIST) continue;
     if (part.descriptor < 0) return part;
-    const std::string host = host_name();
+    const std::string_view host = g_get_host_name();
     if (flock(part.descriptor, LOCK_EX) == 0)
       fsetxattr(part.descriptor, kHostAttribute, host.data(), host.size(), 0);
     if (struct stat status{}; stat(target.c_str(), &status) == 0)

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <list>
 #include <optional>
 #include <system_error>
@@ -24,6 +23,7 @@
 #include "flitwave/tb/io/out_of_memory.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
+#include "flitwave/tb/io/subprocess.hpp"
 
 namespace flitwave {
 namespace {
@@ -41,7 +41,7 @@ constexpr int kChildOutOfMemory = ENOMEM;  // an exit code
 
 [[noreturn]] void leave_child_out_of_memory() { _exit(kChildOutOfMemory); }
 
-std::string answer(const Jobs& jobs, std::size_t index) {
+std::string run_job(const Jobs& jobs, std::size_t index) {
   try {
     return jobs.run(index) + kReturned;
   } catch (const std::exception& error) {
@@ -51,12 +51,12 @@ std::string answer(const Jobs& jobs, std::size_t index) {
 }
 
 /// Never unwinds or runs exit handlers: those belong to the parent, and would remove its unfinished files.
-[[noreturn]] void be_the_child(const Jobs& jobs, std::size_t index, pid_t parent, int pipe) noexcept {
+[[noreturn]] void run_as_child(const Jobs& jobs, std::size_t index, pid_t parent, int pipe) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(EXIT_FAILURE);
   on_uncaught_out_of_memory(leave_child_out_of_memory);
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  const bool sent = write_fully(pipe, answer(jobs, index)) == 0;
+  const bool sent = write_fully(pipe, run_job(jobs, index)) == 0;
   std::fflush(nullptr);
   _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
 }
@@ -67,36 +67,29 @@ class Child {
   Child(const Jobs& jobs, std::size_t index) : index_(index) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+    pipe_ = Descriptor(ends[0]);
+    const Descriptor write_end(ends[1]);
     const pid_t parent = getpid();
     std::fflush(nullptr);  // or the child would write what is buffered a second time
     pid_ = fork();
-    const int error = errno;
-    if (pid_ == 0) be_the_child(jobs, index, parent, ends[1]);
-    pipe_ = ends[0];
-    close(ends[1]);
-    if (pid_ > 0) return;
-    close(pipe_);
-    throw std::system_error(error, std::generic_category());
+    if (pid_ < 0) throw std::system_error(errno, std::generic_category());
+    if (pid_ == 0) run_as_child(jobs, index, parent, write_end.get());
   }
 
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-
   ~Child() {
-    close(pipe_);
     if (pid_ == 0) return;
     send(SIGKILL);
     reap();
   }
 
   std::size_t index() const { return index_; }
-  int pipe() const { return pipe_; }
+  int pipe() const { return pipe_.get(); }
   void send(int signal) const { kill(pid_, signal); }
 
-  /// Takes what the pipe holds, and gives the result once it has closed.
+  /// Reads what the child has sent. Gives the result once the child has closed the pipe.
   std::optional<JobResult> receive() {
     std::array<char, 65'536> block;
-    const ssize_t size = read(pipe_, block.data(), block.size());
+    const ssize_t size = read(pipe(), block.data(), block.size());
     if (size == 0 || (size < 0 && errno != EINTR)) return result(reap());
     if (size > 0) text_.append(block.data(), static_cast<std::size_t>(size));
     return std::nullopt;
@@ -113,14 +106,11 @@ class Child {
   JobResult result(int status) {
     JobResult result{.end = stop_requested() ? JobResult::End::stopped : JobResult::End::died,
                      .seconds = std::chrono::duration<double>(Clock::now() - started_).count()};
-    if (WIFSIGNALED(status)) {
-      result.text = fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
-      if (WTERMSIG(status) == SIGKILL) result.text += ", perhaps at a limit on memory or time";
-    } else if (WEXITSTATUS(status) == kChildOutOfMemory) {
+    if (status == W_EXITCODE(kChildOutOfMemory, 0)) {
       result.end = JobResult::End::out_of_memory;
       result.text = "out of memory";
     } else if (status != 0 || text_.empty()) {
-      result.text = fmt::format("exited with code {} and no result", WEXITSTATUS(status));
+      result.text = ending_text(status) + (WIFEXITED(status) ? " and no result" : "");
     } else {
       if (text_.back() == kReturned) result.end = JobResult::End::returned;
       text_.pop_back();
@@ -131,59 +121,24 @@ class Child {
 
   std::size_t index_;
   pid_t pid_ = 0;
-  int pipe_ = -1;
+  Descriptor pipe_;
   std::string text_;
   Clock::time_point started_ = Clock::now();
 };
 
-class Pool {
- public:
-  Pool(const Jobs& jobs, unsigned workers) : jobs_(jobs), workers_(workers) {}
-
-  void run() {
-    for (start_more(); !children_.empty(); start_more()) {
-      if (stop_requested()) stop_children();
-      collect();
-      jobs_.waiting();
-    }
-    while (next_ < jobs_.count) jobs_.ended(next_++, {});
+/// Waits a moment for output from the children, and reports and removes those that have ended.
+void collect_results(std::list<Child>& children, const Jobs& jobs) {
+  std::vector<pollfd> pipes;
+  pipes.reserve(children.size());
+  for (const Child& child : children) pipes.push_back({.fd = child.pipe(), .events = POLLIN});
+  poll(pipes.data(), pipes.size(), kPollMilliseconds);
+  auto child = children.begin();
+  for (const pollfd& pipe : pipes) {
+    const std::optional<JobResult> result = pipe.revents == 0 ? std::nullopt : child->receive();
+    if (result) jobs.ended(child->index(), *result);
+    child = result ? children.erase(child) : std::next(child);
   }
-
- private:
-  /// When the system refuses another process, carries on with those it has.
-  void start_more() {
-    try {
-      for (; next_ < jobs_.count && children_.size() < workers_ && !stop_requested(); ++next_)
-        children_.emplace_back(jobs_, next_);
-    } catch (const std::system_error& error) {
-      if (children_.empty()) throw InputError(fmt::format("cannot start a process: {}", error.what()));
-    }
-  }
-
-  void stop_children() {
-    if (!kill_at_) kill_at_ = Clock::now() + kTimeToStop;
-    for (const Child& child : children_) child.send(Clock::now() < *kill_at_ ? SIGTERM : SIGKILL);
-  }
-
-  void collect() {
-    std::vector<pollfd> pipes;
-    pipes.reserve(children_.size());
-    for (const Child& child : children_) pipes.push_back({.fd = child.pipe(), .events = POLLIN});
-    poll(pipes.data(), pipes.size(), kPollMilliseconds);
-    auto child = children_.begin();
-    for (const pollfd& pipe : pipes) {
-      const std::optional<JobResult> result = pipe.revents == 0 ? std::nullopt : child->receive();
-      if (result) jobs_.ended(child->index(), *result);
-      child = result ? children_.erase(child) : std::next(child);
-    }
-  }
-
-  const Jobs& jobs_;
-  unsigned workers_;
-  std::size_t next_ = 0;
-  std::list<Child> children_;
-  std::optional<Clock::time_point> kill_at_;
-};
+}
 
 }  // namespace
 
@@ -192,6 +147,25 @@ unsigned usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-void run_in_processes(const Jobs& jobs, unsigned workers) { Pool(jobs, workers).run(); }
+void run_in_processes(const Jobs& jobs, unsigned workers) {
+  std::list<Child> children;
+  std::size_t next = 0;
+  std::optional<Clock::time_point> kill_time;
+  while (!children.empty() || (next < jobs.count && !stop_requested())) {
+    try {
+      for (; next < jobs.count && children.size() < workers && !stop_requested(); ++next)
+        children.emplace_back(jobs, next);
+    } catch (const std::system_error& error) {  // the children that are running will make room
+      if (children.empty()) throw InputError(fmt::format("cannot start a process: {}", error.what()));
+    }
+    if (stop_requested()) {
+      if (!kill_time) kill_time = Clock::now() + kTimeToStop;
+      for (const Child& child : children) child.send(Clock::now() < *kill_time ? SIGTERM : SIGKILL);
+    }
+    collect_results(children, jobs);
+    jobs.waiting();
+  }
+  while (next < jobs.count) jobs.ended(next++, {});
+}
 
 }  // namespace flitwave

@@ -8,9 +8,9 @@
 namespace flitwave {
 namespace {
 
-volatile std::sig_atomic_t stop_signal = 0;  // a handler can reach nothing but a global
+volatile std::sig_atomic_t stop_signals = 0;  // a handler can reach nothing but a global
 
-void note_stop(int /*signal*/) { stop_signal = 1; }
+void note_stop(int /*signal*/) { stop_signals = stop_signals + 1; }
 
 void exit_at_once(int /*signal*/) { std::_Exit(kExitInterrupted); }
 
@@ -20,7 +20,7 @@ void set_handler(void (*handler)(int)) {
   if (std::signal(SIGHUP, handler) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);  // if it came to us ignored, children would leave no status
+  std::signal(SIGCHLD, SIG_DFL);  // if our parent left it ignored, waitpid would give no status
 }
 
 }  // namespace
@@ -29,6 +29,6 @@ void exit_on_signals() { set_handler(exit_at_once); }
 
 void handle_signals() { set_handler(note_stop); }
 
-bool stop_requested() { return stop_signal != 0; }
+int stop_requests() { return stop_signals; }
 
 }  // namespace flitwave

@@ -3,13 +3,14 @@
 
 namespace flitwave {
 
-/// Until `handle_signals` there is nothing to finish, so these signals end the process at once, with code
-/// 130. Also makes a closed pipe or a file size limit an error of the write, rather than the end of the
-/// process.
+/// Makes these signals end the process at once, with code 130, for use while there is no file to finish.
+/// Also makes a closed pipe or a file size limit an error of the write, rather than the end of the process.
 void exit_on_signals();
 
+/// From now on, each of these signals only counts as a request to stop.
 void handle_signals();
 
-bool stop_requested();
+int stop_requests();
+inline bool stop_requested() { return stop_requests() > 0; }
 
 }  // namespace flitwave

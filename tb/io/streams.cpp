@@ -75,7 +75,7 @@ int write_fully(int descriptor, std::string_view text) {
   const bool may_block = !S_ISREG(status.st_mode);
   while (!text.empty()) {
     if (may_block && !wait_for_room(descriptor)) return EINTR;
-    const std::string_view piece = may_block ? text.substr(0, PIPE_BUF) : text;  // which a pipe has room for
+    const std::string_view piece = may_block ? text.substr(0, PIPE_BUF) : text;  // more could block
     const ssize_t written = write(descriptor, piece.data(), piece.size());
     if (written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
@@ -92,7 +92,7 @@ void warn_user(std::string_view warning) { tell_user(fmt::format("flitwave: warn
 
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);  // so writes to it still fail
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);  // read-only, so writes still fail
   }
 }
 

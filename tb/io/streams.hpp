@@ -11,7 +11,7 @@ namespace flitwave {
 /// "-", or another name for it such as /dev/stdout.
 bool is_standard_output(const std::filesystem::path& path);
 
-/// A stream is written directly. It cannot be replaced whole, and nothing goes beside it.
+/// Whether the path must be written directly, because no file can be renamed over it.
 bool is_stream(const std::filesystem::path& path);
 
 /// Absolute and without links, for comparing. One that cannot be resolved, such as a pipe's, stands for
@@ -27,11 +27,12 @@ int open_stream(const std::filesystem::path& path);
 /// Returns 0 or an error number. That is EINTR if a stop is requested, and the reader has left or is stuck.
 int write_fully(int descriptor, std::string_view text);
 
-/// To standard error, where a failure has nobody to be told to.
+/// Writes to standard error. A failure is ignored, as there is nowhere to report it.
 void tell_user(std::string_view text);
 void warn_user(std::string_view warning);
 
-/// Keeps the number of a closed standard stream from going to a file, which would get that stream's text.
+/// Opens /dev/null in place of any closed standard stream. Otherwise the next file to be opened would take
+/// that descriptor, and receive the stream's text.
 void reserve_standard_streams();
 
 }  // namespace flitwave

@@ -9,6 +9,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <glib.h>
+
+#include "flitwave/tb/io/input_error.hpp"
 
 namespace flitwave {
 namespace {
@@ -70,16 +73,16 @@ std::string canonical_name(std::string_view name) {
 }
 
 std::optional<std::string_view> nearest(std::string_view typed, std::span<const std::string_view> choices) {
-  constexpr std::size_t kLettersPerSlip = 3;
-  constexpr std::size_t kSlipsOfAnAbbreviation = 2;
+  constexpr std::size_t kLettersPerEdit = 3;
+  constexpr std::size_t kEditsOfAnAbbreviation = 2;  // however many letters it leaves out
   const std::string name = canonical_name(typed.substr(0, kLongestExcerpt));
   std::optional<std::string_view> best;
   std::pair<std::size_t, std::size_t> best_rank;
   for (const std::string_view choice : choices) {
-    const std::size_t slips = edit_distance(name, choice);
+    const std::size_t edits = edit_distance(name, choice);
     const bool abbreviated = abbreviates(name, choice) || abbreviates(choice, name);
-    if (!abbreviated && slips * kLettersPerSlip > std::max(name.size(), choice.size())) continue;
-    const std::pair rank(abbreviated ? std::min(slips, kSlipsOfAnAbbreviation) : slips, slips);
+    if (!abbreviated && edits * kLettersPerEdit > std::max(name.size(), choice.size())) continue;
+    const std::pair rank(abbreviated ? std::min(edits, kEditsOfAnAbbreviation) : edits, edits);
     if (best && rank >= best_rank) continue;
     best = choice;
     best_rank = rank;
@@ -133,16 +136,35 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string excerpt(std::string_view text) {
-  std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool continues_a_character = (code & 0xc0U) == 0x80U;
-    if (shown.size() >= kLongestExcerpt + (continues_a_character ? 3 : 0))
-      return fmt::format("'{}...'", shown);
-    shown += std::iscntrl(code) != 0 ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
+std::string_view utf8_text(std::string_view name, std::string_view bytes) {
+  if (const std::size_t zero = bytes.find('\0'); zero != std::string_view::npos) {
+    throw InputError(fmt::format(
+        "{}: byte {} is zero, so this is not UTF-8 text; if it is UTF-16, save it as UTF-8", name, zero));
   }
-  return fmt::format("'{}'", shown);
+  return bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
+bool is_utf8(std::string_view bytes) { return g_utf8_validate_len(bytes.data(), bytes.size(), nullptr) != 0; }
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  for (const char letter : bytes)
+    text += g_ascii_iscntrl(letter) ? fmt::format("\\x{:02x}", int{letter}) : std::string(1, letter);
+  for (const char* not_in_xml : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = text.find(not_in_xml, at)) != std::string::npos;)
+      text.replace(at, 3, "\uFFFD");
+  }
+  g_autofree const char* valid = g_utf8_make_valid(text.c_str(), -1);
+  return valid;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t kMostBytesPerCharacter = 4;
+  const std::string shown = printable(text.substr(0, kMostBytesPerCharacter * (kLongestExcerpt + 1)));
+  if (std::cmp_less_equal(g_utf8_strlen(shown.c_str(), -1), kLongestExcerpt))
+    return fmt::format("'{}'", shown);
+  g_autofree const char* start = g_utf8_substring(shown.c_str(), 0, kLongestExcerpt);
+  return fmt::format("'{}...'", start);
 }
 
 std::string grouped(std::uint64_t number) {

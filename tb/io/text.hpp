@@ -32,7 +32,18 @@ bool may_be_grouped_or_rounded(std::string_view number);
 std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 
-/// In quotes, shortened, and with control characters made visible.
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// The bytes without a byte-order mark. Throws InputError, which calls them `name`, for UTF-16 or binary
+/// data. Other bytes that are not UTF-8 pass, so that a title or a comment in Latin-1 does no harm.
+std::string_view utf8_text(std::string_view name, std::string_view bytes);
+
+bool is_utf8(std::string_view bytes);
+
+/// One line that both a terminal and XML accept: control characters become \x01, and bad UTF-8 U+FFFD.
+std::string printable(std::string_view bytes);
+
+/// `printable`, shortened and in quotes.
 std::string excerpt(std::string_view text);
 
 /// Such as "1,234,567".

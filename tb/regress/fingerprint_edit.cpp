@@ -5,15 +5,15 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/yaml/parser.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kUsualIndent = 2;
 
-/// Finds its way in YAML text that has been parsed. Past the end, the text reads as NUL.
+/// Finds where the nodes of parsed YAML start and end in its text. Past the end, the text reads as NUL.
 class YamlLayout {
  public:
   explicit YamlLayout(std::string_view text) : text_(text) {}
@@ -146,7 +146,7 @@ class Editor {
   std::string fill_empty(const Entry& expect) const {
     const std::size_t after_colon = layout_.first_of(":", layout_.start(*expect.typed_key)) + 1;
     const std::size_t value = layout_.next_token(after_colon);
-    if (layout_.is_one_of(value, "~nN"))  // no key of a scenario starts so
+    if (layout_.is_one_of(value, "~nN"))  // no key of a scenario starts with these
       return splice(value, layout_.first_of(" \t\r\n,}", value) - value, '{' + entry() + '}');
     if (is_flow(root_)) return splice(after_colon, 0, " {" + entry() + '}');
     return splice(layout_.line_end(after_colon), 0, nested_entry());
@@ -210,9 +210,8 @@ std::string with_fingerprint(const std::string& text, const std::string& name,
   const NodePtr root = parse_yaml(body, std::make_shared<Source>(Source{name}));
   const std::string edited = Editor(body, *root, fingerprint).edited();
   if (only_sets_fingerprint(root, edited, fingerprint)) return mark + edited;
-  const bool wide = text.find('\0') != std::string::npos;
   throw InputError(fmt::format("cannot update {}: {}; put fingerprint: \"{}\" under expect yourself", name,
-                               wide ? "it is not UTF-8" : "the edit would change something else",
+                               is_utf8(text) ? "the edit would change something else" : "it is not UTF-8",
                                fingerprint));
 }
 

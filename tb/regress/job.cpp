@@ -21,8 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns a note of what changed, if anything did.
-std::string record(const fs::path& file, const std::string& text, const std::string& fingerprint) {
+/// Writes the fingerprint into the scenario's file. Returns a note for the user if that changed the file.
+std::string record_fingerprint(const fs::path& file, const std::string& text,
+                               const std::string& fingerprint) {
   const std::string edited = with_fingerprint(text, file.string(), fingerprint);
   if (edited == text) return "";
   if (!fs::is_regular_file(file) || read_scenario_text(file) != text)
@@ -31,7 +32,7 @@ std::string record(const fs::path& file, const std::string& text, const std::str
   return fmt::format("recorded fingerprint {}", fingerprint);
 }
 
-/// Mirrors the scenario's own path, so that no two collide. Makes its folder.
+/// The path of a failure's waveform mirrors the scenario's, so that no two collide. Makes its folder.
 fs::path waves_path(const RegressJob& job) {
   fs::path path = job.failures;
   for (const fs::path& part : job.file.lexically_normal().relative_path()) path /= part == ".." ? "__" : part;
@@ -44,7 +45,7 @@ bool is_expected(const Json& results, std::string_view key) {
   return std::ranges::any_of(results["expectations"], [&](const Json& each) { return each["key"] == key; });
 }
 
-/// A loss is expected by its count in all, or by its count in every flow that has any.
+/// Whether `expect:` names this count of packets, either in total or for every flow that has any.
 bool is_expected_loss(const Json& results, const std::string& count) {
   if (is_expected(results, "packets." + count)) return true;
   if (!results.contains("flows")) return false;
@@ -55,7 +56,8 @@ bool is_expected_loss(const Json& results, const std::string& count) {
   });
 }
 
-/// `run` reports these as results, but a regression must not pass them in silence. A line for each.
+/// A line for each saturation, unsettled run or loss that `expect:` does not mention. To `run` these are
+/// results, but a regression must not pass them in silence.
 std::string surprises(const Json& results) {
   std::string text;
   const std::string status = results["status"];
@@ -91,7 +93,7 @@ Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& r
   if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
   if (code == kExitOk && surprises(results).empty()) {
     verdict.outcome = Outcome::passed;
-    verdict.message = job.update ? record(job.file, text, results["fingerprint"]) : "";
+    verdict.message = job.update ? record_fingerprint(job.file, text, results["fingerprint"]) : "";
   }
   return verdict;
 }

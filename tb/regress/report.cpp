@@ -1,69 +1,54 @@
 #include "flitwave/tb/regress/report.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <sstream>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
 
-#include "flitwave/tb/io/json.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-/// One line of characters that both a terminal and XML accept.
-std::string printable(const std::string& bytes) {
-  std::string text = Json::parse(json_line(bytes));  // now valid UTF-8
-  for (const std::string_view non_character : {"\uFFFE", "\uFFFF"}) {
-    for (std::size_t at = 0; (at = text.find(non_character, at)) != std::string::npos;)
-      text.replace(at, non_character.size(), "\uFFFD");
-  }
-  std::string shown;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    shown += std::iscntrl(code) != 0 ? fmt::format("\\x{:02x}", code) : std::string(1, letter);
-  }
-  return shown;
-}
-
-std::string xml_line(const std::string& bytes) {
-  std::string xml;
-  for (const char letter : printable(bytes)) {
-    const bool is_markup = std::string_view("<>&\"").find(letter) != std::string_view::npos;
-    xml += is_markup ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
-  }
-  return xml;
-}
-
 std::size_t count(std::span<const Case> cases, Group group) {
   return std::ranges::count(cases, group, [](const Case& each) { return each.verdict.traits().group; });
 }
 
-/// CI servers differ in which they show, so the metrics are both properties and the case's output.
-std::pair<std::string, std::string> metrics_xml(const Verdict& verdict) {
-  if (verdict.metrics.empty()) return {};
-  std::string properties;
-  std::string output;
-  for (const auto& [name, value] : verdict.metrics) {
-    properties +=
-        fmt::format("        <property name=\"{}\" value=\"{}\"/>\n", xml_line(name), xml_line(value));
-    output += fmt::format("{}: {}\n", xml_line(name), xml_line(value));
-  }
-  return {fmt::format("\n      <properties>\n{}      </properties>\n      ", properties),
-          fmt::format("<system-out>{}</system-out>", output)};
+/// Appends an element, with its attributes made printable.
+pugi::xml_node add_element(pugi::xml_node parent, const char* name,
+                           std::initializer_list<std::pair<const char*, std::string>> attributes = {}) {
+  pugi::xml_node element = parent.append_child(name);
+  for (const auto& [key, value] : attributes) element.append_attribute(key) = printable(value).c_str();
+  return element;
 }
 
-std::string verdict_xml(const Case& each) {
-  const Group group = each.verdict.traits().group;
-  if (group == Group::passed) return "";
-  const std::vector<std::string> lines = split(each.verdict.message, '\n');
-  if (group == Group::skipped) return fmt::format("<skipped message=\"{}\"/>", xml_line(lines.front()));
-  std::string body;
-  for (const std::string& line : lines) body += xml_line(line) + '\n';
-  return fmt::format("<{0} type=\"{1}\" message=\"{2}\">{3}rerun: {4}</{0}>",
-                     group == Group::failure ? "failure" : "error", each.verdict.traits().label,
-                     xml_line(lines.front()), body, xml_line(each.rerun));
+void add_case(pugi::xml_node suite, const Case& each) {
+  const Verdict& verdict = each.verdict;
+  const pugi::xml_node test = add_element(suite, "testcase",
+                                          {{"classname", "flitwave"},
+                                           {"name", each.file},
+                                           {"file", each.file},
+                                           {"time", fmt::format("{:.3f}", each.seconds)}});
+  // CI servers differ in which they show, so the metrics are both properties and the case's output.
+  const pugi::xml_node properties =
+      verdict.metrics.empty() ? pugi::xml_node() : add_element(test, "properties");
+  std::string output;
+  for (const auto& [name, value] : verdict.metrics) {
+    add_element(properties, "property", {{"name", name}, {"value", value}});
+    output += fmt::format("{}: {}\n", printable(name), printable(value));
+  }
+  const std::vector<std::string> lines = split(verdict.message, '\n');
+  if (verdict.traits().group == Group::skipped) add_element(test, "skipped", {{"message", lines.front()}});
+  if (verdict.failed()) {
+    std::string body;
+    for (const std::string& line : lines) body += printable(line) + '\n';
+    const pugi::xml_node failure =
+        add_element(test, verdict.traits().group == Group::failure ? "failure" : "error",
+                    {{"type", verdict.traits().label}, {"message", lines.front()}});
+    failure.text() = fmt::format("{}rerun: {}", body, printable(each.rerun)).c_str();
+  }
+  if (!output.empty()) add_element(test, "system-out").text() = output.c_str();
 }
 
 }  // namespace
@@ -91,23 +76,20 @@ ExitCode exit_code_of(std::span<const Case> cases) {
 }
 
 std::string junit_xml(std::span<const Case> cases) {
-  std::string body;
   double seconds = 0;
-  for (const Case& each : cases) {
-    const auto [properties, output] = metrics_xml(each.verdict);
-    body += fmt::format(
-        "    <testcase classname=\"flitwave\" name=\"{0}\" file=\"{0}\" time=\"{1:.3f}\">{2}</testcase>\n",
-        xml_line(each.file.string()), each.seconds, properties + verdict_xml(each).append(output));
-    seconds += each.seconds;
-  }
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
-<testsuites>
-  <testsuite name="flitwave" tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}">
-{}  </testsuite>
-</testsuites>
-)",
-                     cases.size(), count(cases, Group::failure), count(cases, Group::error),
-                     count(cases, Group::skipped), seconds, body);
+  for (const Case& each : cases) seconds += each.seconds;
+  pugi::xml_document document;
+  const pugi::xml_node suite = add_element(add_element(document, "testsuites"), "testsuite",
+                                           {{"name", "flitwave"},
+                                            {"tests", std::to_string(cases.size())},
+                                            {"failures", std::to_string(count(cases, Group::failure))},
+                                            {"errors", std::to_string(count(cases, Group::error))},
+                                            {"skipped", std::to_string(count(cases, Group::skipped))},
+                                            {"time", fmt::format("{:.3f}", seconds)}});
+  for (const Case& each : cases) add_case(suite, each);
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
 }
 
 }  // namespace flitwave

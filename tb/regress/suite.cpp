@@ -58,7 +58,7 @@ Suite::Suite(std::span<const std::string> paths) {
     for (const fs::path& file : files_at(path)) {
       if (!seen.emplace(real_path(fs::absolute(file).parent_path()), real_path(file)).second) continue;
       files_.push_back(file.string().starts_with('-') ? "." / file : file);  // not to be read as an option
-      note_bases(file);
+      note_inputs(file);
     }
   }
 }
@@ -70,7 +70,7 @@ bool Suite::reads(const fs::path& file) const {
          std::ranges::find(files_, real_path(file), real_path) != files_.end();
 }
 
-void Suite::note_bases(const fs::path& file) {
+void Suite::note_inputs(const fs::path& file) {
   if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
   try {
     const Document document = assemble_document(read_scenario_text(file), file, {});
@@ -79,7 +79,7 @@ void Suite::note_bases(const fs::path& file) {
     if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
       traces_.insert(real_path(Value(trace->value, trace->key).path()));
   } catch (const InputError&) {
-    // Its own run reports this.
+    // The scenario's own run will report the error.
   }
 }
 

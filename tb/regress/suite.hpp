@@ -20,15 +20,15 @@ class Suite {
   /// Whether a scenario of the suite extends this file, directly or through others.
   bool extends(const std::filesystem::path& file) const;
 
-  /// Whether this file is one of the scenarios or one of their bases.
+  /// Whether this file is one of the scenarios, their bases or their traces.
   bool reads(const std::filesystem::path& file) const;
 
  private:
-  void note_bases(const std::filesystem::path& file);
+  void note_inputs(const std::filesystem::path& file);
 
   std::vector<std::filesystem::path> files_;
-  std::set<std::filesystem::path> bases_;   // resolved
-  std::set<std::filesystem::path> traces_;  // likewise
+  std::set<std::filesystem::path> bases_;   // real paths
+  std::set<std::filesystem::path> traces_;  // real paths
 };
 
 }  // namespace flitwave

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,7 +17,7 @@ enum class Outcome : std::uint8_t { passed, base, unmet, invalid, hardware, cras
 enum class Group : std::uint8_t { passed, skipped, failure, error };
 
 struct OutcomeTraits {
-  std::string_view label;
+  const char* label;
   Group group;
   ExitCode exit_code;
 };
@@ -38,7 +37,7 @@ struct Verdict {
   Outcome outcome = Outcome::stopped;
   std::string message;  // may be several lines
   std::vector<std::string> warnings;
-  std::string command = "run";                               // of the program, that runs it again
+  std::string command = "run";                               // the subcommand that runs it again
   std::vector<std::pair<std::string, std::string>> metrics;  // by dotted result name, if it ran
 
   const OutcomeTraits& traits() const { return kOutcomes[static_cast<std::size_t>(outcome)]; }

@@ -1,16 +1,16 @@
 #include "flitwave/tb/report/report.hpp"
 
+#include <cstdlib>
 #include <fstream>
-#include <map>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
-#include "flitwave/tb/report/python.hpp"
+#include "flitwave/tb/io/subprocess.hpp"
+#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
@@ -20,17 +20,40 @@ namespace fs = std::filesystem;
 constexpr const char* kFindMatplotlib =
     "import importlib.util, sys; sys.exit(0 if importlib.util.find_spec('matplotlib') else 'not found')";
 
-constexpr const char* kLoader =
-#include "scripts/flitwave_report/loader.inc"
-    ;
+// Python imports the package straight from its zip archive, which is the first of the subprocess's files.
+constexpr const char* kDrawReport =
+    "import sys; sys.path.insert(0, '/dev/fd/3'); from flitwave_report.cli import main; sys.exit(main())";
 
-void draw_report(const std::vector<std::string>& arguments, std::string_view input = {}) {
-  const std::map<std::string, std::string> modules{
-#include "scripts/flitwave_report.inc"
-  };
-  const std::string sources = nlohmann::json(modules).dump();
-  const auto failure = run_python(kLoader, arguments, fmt::format("{}\n{}", sources, input));
-  if (failure) throw InputError(fmt::format("cannot draw the report: {}", *failure));
+constexpr std::string_view kZippedPackage{
+#include "scripts/flitwave_report.zip.inc"
+};
+
+/// The system's interpreter is the default, because the first on the PATH may not see the system's packages.
+std::string python_program() {
+  const char* const chosen = std::getenv("FLITWAVE_PYTHON");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/usr/bin/python3";
+}
+
+/// Returns why the code failed, if it did. Any failure after a request to stop throws Interrupted.
+std::optional<std::string> run_python(const char* code, std::vector<std::string> words = {},
+                                      const std::vector<std::string_view>& files = {}) {
+  if (!is_on_path(python_program())) return "there is no such program";
+  words.insert(words.begin(), {python_program(), "-I", "-c", code});  // -I: import nothing from this folder
+  const int earlier_requests = stop_requests();  // a run that was interrupted still gets its report
+  Subprocess python(words, files);
+  python.wait([&] { return stop_requests() > earlier_requests; });
+  python.terminate();
+  python.wait();
+  if (python.status() == 0) return std::nullopt;
+  if (stop_requested()) throw Interrupted("interrupted before the report was drawn");
+  const std::string output(trim(python.output()));
+  return output.empty() ? ending_text(python.status()) : output;
+}
+
+/// Python can read `results` as /dev/fd/4.
+void draw_report(const std::vector<std::string>& arguments, std::string_view results = "") {
+  if (const auto failure = run_python(kDrawReport, arguments, {kZippedPackage, results}))
+    throw InputError(fmt::format("cannot draw the report: {}", *failure));
 }
 
 /// Looks for the signature that scripts/flitwave_report/output.py puts near the top of each plot.
@@ -81,7 +104,8 @@ void prepare_run_report(const fs::path& page) {
 }
 
 void write_run_report(const fs::path& page, std::string_view results) {
-  draw_report({"--output=" + page.string(), "--plots=" + run_plots_folder(page).string(), "-"}, results);
+  draw_report({"--output=" + page.string(), "--plots=" + run_plots_folder(page).string(), "/dev/fd/4"},
+              results);
 }
 
 }  // namespace flitwave

@@ -17,12 +17,12 @@ void refuse_too_many(std::uint64_t points) {
                                grouped(kMaxSweepPoints)));
 }
 
-/// At the commas that are outside brackets and quotes.
+/// Splits the text at the commas that are outside brackets and quotes.
 std::vector<std::string> listed_values(std::string_view text) {
   std::vector<std::string> values(1);
   int depth = 0;
   char quote = 0;
-  char previous = ',';  // the last letter that was no space
+  char previous = ',';  // the last letter other than a space
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (quote == 0 && depth == 0 && letter == ',') {
@@ -49,7 +49,7 @@ std::vector<std::string> listed_values(std::string_view text) {
   return values;
 }
 
-/// The least power of ten that makes them all whole.
+/// The least power of ten that makes all the numbers whole.
 double common_scale(std::span<const double> numbers) {
   for (int decimals = 0; decimals <= 15; ++decimals) {
     const double scale = std::round(std::pow(10, decimals));
@@ -61,7 +61,7 @@ double common_scale(std::span<const double> numbers) {
   throw InputError("a range's numbers have a limit of 15 digits");
 }
 
-/// Steps in whole numbers, so that no error of rounding builds up.
+/// Expands from:to:step. It counts in whole numbers, so that no rounding error builds up.
 std::vector<std::string> range_values(std::string_view text) {
   const std::vector<std::string> parts = split(text, ':');
   std::vector<double> numbers;

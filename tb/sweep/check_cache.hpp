@@ -16,26 +16,25 @@ struct PointCheck {
   bool is_steps = false;
   bool holds_for_any_seed = false;
   std::vector<std::string> warnings;
-  std::vector<std::string> files;  // that the scenario extends or names, by `path_as_text`
-  double steady_load = 0;          // per sender; 0 if the traffic is not steady
+  double steady_load = 0;  // flits per cycle for each terminal that sends; 0 if the traffic is not steady
+
+  /// The files that the scenario extends or names, by `path_as_text`. The cache fills in a stamp for each.
+  std::map<std::string, std::string> files;
 };
 
 void to_json(Json& json, const PointCheck& check);
 void from_json(const Json& json, PointCheck& check);
 
-/// The file's real path and a checksum of its bytes. It is empty if the file cannot be read twice.
-std::string file_stamp(const std::filesystem::path& path);
-
 /// Holds the valid checks of the folder's last sweep. Make it before reading any of the scenario's files.
 class CheckCache {
  public:
-  /// Starts empty if the folder has no cache, or a damaged one.
+  /// Starts empty if the folder has no cache, or a damaged one, or one from another build.
   explicit CheckCache(std::filesystem::path sweep_folder);
 
   /// `key` stands for everything that decides a check but its files. Gives nothing if one of those changed.
   std::optional<PointCheck> recall(const std::string& key);
 
-  void remember(const std::string& key, const PointCheck& check);
+  void remember(const std::string& key, PointCheck check);
 
   /// The long lists of the checks' scenarios.
   SharedLists& lists() { return lists_; }
@@ -45,16 +44,14 @@ class CheckCache {
 
  private:
   const std::string& stamp_of(const std::string& file);
-  bool changed_since_start(const std::string& file) const;
 
   std::chrono::system_clock::time_point start_ = std::chrono::system_clock::now();
   std::filesystem::path folder_;
   std::map<std::string, PointCheck> earlier_checks_;
-  std::map<std::string, std::string> earlier_stamps_;
-  SharedLists earlier_lists_;
   std::map<std::string, PointCheck> checks_;
-  std::map<std::string, std::string> stamps_;
+  SharedLists earlier_lists_;
   SharedLists lists_;
+  std::map<std::string, std::string> stamps_;  // so that each file is read once
 };
 
 }  // namespace flitwave

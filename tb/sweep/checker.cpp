@@ -1,18 +1,18 @@
 #include "flitwave/tb/sweep/checker.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "flitwave/tb/io/checksum.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/yaml/value.hpp"
-#include "flitwave/tb/sweep/load.hpp"
-#include "flitwave/tb/sweep/store.hpp"
 
 namespace flitwave {
 namespace {
@@ -48,6 +48,18 @@ std::optional<std::int64_t> take_seed(std::span<const Axis> axes, std::vector<st
   return seed;
 }
 
+double load_per_sender(const Scenario& scenario) {
+  std::set<TerminalId> senders;
+  double flits = 0;
+  for (const Flow& flow : scenario.traffic.flows) {
+    flow.for_each_source(scenario.topology().terminals(), [&](TerminalId source) {
+      if (flow.load > 0) senders.insert(source);
+      flits += flow.load;
+    });
+  }
+  return senders.empty() ? 0 : flits / static_cast<double>(senders.size());
+}
+
 PointCheck with_seed(PointCheck check, std::int64_t seed) {
   Json scenario = Json::parse(check.scenario);
   scenario["run"]["seed"] = seed;
@@ -69,7 +81,7 @@ PointChecker::PointChecker(const fs::path& path, const Settings& settings, bool 
     : cache_(sweep_folder) {
   const std::string text = read_scenario_text(path);
   document_ = assemble_document(text, path, settings);
-  // Points have no expectations, which may be all that marks a step scenario.
+  // The model is chosen here, because points drop `expect:`, which may be all that marks a step scenario.
   if (steps || own_model(text, path, settings) == Model::steps) model_ = Model::steps;
   const Settings place{fs::current_path(), path};  // which relative paths depend on
   identity_ = digest(fmt::format("{} {} {} {}", place, settings, steps, text));
@@ -83,57 +95,44 @@ Scenario PointChecker::read(Settings settings) const {
 }
 
 std::vector<PointCheck> PointChecker::check_product(std::span<const Axis> axes, unsigned workers) {
-  // Choices that differ only in their seed are a family. One check of the first usually serves them all.
-  struct Member {
-    Settings settings;
-    std::optional<std::int64_t> seed;
-    std::size_t family = 0;
-  };
-  std::vector<Member> members;
-  std::vector<Settings> firsts;
-  std::map<std::vector<std::string>, std::size_t> families;
+  // Of the choices that differ only in their seed, the first is checked, and usually serves for the rest.
+  std::vector<Settings> choices;
+  std::vector<Settings> firsts;  // for each choice
+  std::vector<std::optional<std::int64_t>> seeds;
+  std::map<std::vector<std::string>, Settings> first_by_other_values;
   for (std::vector<std::string>& values : product_of(axes)) {
-    Member& member = members.emplace_back(Member{settings_of(axes, values)});
-    member.seed = take_seed(axes, values);
-    member.family = families.emplace(values, families.size()).first->second;
-    if (member.family == firsts.size()) firsts.push_back(member.settings);
+    choices.push_back(settings_of(axes, values));
+    seeds.push_back(take_seed(axes, values));
+    firsts.push_back(first_by_other_values.emplace(values, choices.back()).first->second);
   }
-  const std::vector<PointCheck> first_checks = check_each(firsts, workers);
-
-  std::vector<PointCheck> checks(members.size());
-  std::vector<Settings> others;
-  std::vector<std::size_t> others_places;
-  for (std::size_t at = 0; at < members.size(); ++at) {
-    const auto& [settings, seed, family] = members[at];
-    if (settings == firsts[family]) {
-      checks[at] = first_checks[family];
-    } else if (seed && first_checks[family].holds_for_any_seed) {
-      checks[at] = with_seed(first_checks[family], *seed);
-    } else {
-      others.push_back(settings);
-      others_places.push_back(at);
-    }
+  Checks checks;
+  add_missing_checks(firsts, checks, workers);
+  for (std::size_t at = 0; at < choices.size(); ++at) {
+    const PointCheck& first = checks[firsts[at]];
+    if (seeds[at] && first.holds_for_any_seed) checks.emplace(choices[at], with_seed(first, *seeds[at]));
   }
-  const std::vector<PointCheck> other_checks = check_each(others, workers);
-  for (std::size_t at = 0; at < others.size(); ++at) checks[others_places[at]] = other_checks[at];
-  return checks;
+  add_missing_checks(choices, checks, workers);
+  std::vector<PointCheck> in_order(choices.size());
+  std::ranges::transform(choices, in_order.begin(), [&](const Settings& choice) { return checks[choice]; });
+  return in_order;
 }
 
-/// Recalls what it can, and checks the rest in parallel.
-std::vector<PointCheck> PointChecker::check_each(const std::vector<Settings>& choices, unsigned workers) {
-  std::vector<PointCheck> checks(choices.size());
-  std::vector<std::size_t> unknown;
-  for (std::size_t at = 0; at < choices.size(); ++at) {
-    const std::optional<PointCheck> recalled = cache_.recall(cache_key(choices[at]));
-    if (!recalled) unknown.push_back(at);
-    checks[at] = recalled.value_or(PointCheck());
+/// Recalls what it can from the cache, and checks the rest in parallel.
+void PointChecker::add_missing_checks(const std::vector<Settings>& choices, Checks& checks,
+                                      unsigned workers) {
+  std::vector<Settings> unknown;
+  for (const Settings& choice : choices) {
+    if (checks.contains(choice)) continue;
+    const std::optional<PointCheck> recalled = cache_.recall(cache_key(choice));
+    if (!recalled) unknown.push_back(choice);
+    checks[choice] = recalled.value_or(PointCheck());
   }
   const std::size_t batches = std::min(unknown.size(), kBatchesPerWorker * workers);
   const auto run = [&](std::size_t batch) {
     Json found = Json::array();
     SharedLists lists;
     for (std::size_t at = batch; at < unknown.size(); at += batches)
-      found.push_back(Json::array({unknown[at], check(choices[unknown[at]], lists)}));
+      found.push_back(Json::array({at, check(unknown[at], lists)}));
     return json_line({{"checks", found}, {"lists", lists}});
   };
   std::size_t checked = 0;
@@ -143,8 +142,8 @@ std::vector<PointCheck> PointChecker::check_each(const std::vector<Settings>& ch
     const Json answer = Json::parse(result.text);
     cache_.lists().merge(answer["lists"].get<SharedLists>());
     for (const Json& found : answer["checks"]) {
-      const std::size_t at = found[0];
-      cache_.remember(cache_key(choices[at]), found[1].get_to(checks[at]));
+      const Settings& choice = unknown[found[0]];
+      cache_.remember(cache_key(choice), found[1].get_to(checks[choice]));
       ++checked;
     }
   };
@@ -153,7 +152,6 @@ std::vector<PointCheck> PointChecker::check_each(const std::vector<Settings>& ch
     if (status.due()) status.show(fmt::format("{} of {} checked", checked, unknown.size()));
   };
   run_in_processes({.count = batches, .run = run, .ended = take, .waiting = show}, workers);
-  return checks;
 }
 
 PointCheck PointChecker::check(const Settings& settings, SharedLists& lists) const {
@@ -161,11 +159,11 @@ PointCheck PointChecker::check(const Settings& settings, SharedLists& lists) con
     const Scenario scenario = read(settings);
     PointCheck found{.scenario = abridged_scenario(scenario, lists),
                      .is_steps = scenario.model == Model::steps,
-                     .holds_for_any_seed = !scenario.faults,  // random ones can cut the fabric, or need VCs
+                     .holds_for_any_seed = !scenario.faults,  // random faults can cut the fabric
                      .warnings = scenario.warnings,
                      .steady_load = scenario.traffic.finite() ? 0 : load_per_sender(scenario)};
     for (const fs::path& file : std::span(scenario.files).subspan(1))
-      found.files.push_back(path_as_text(fs::absolute(file)));
+      found.files.emplace(path_as_text(fs::absolute(file)), "");
     return found;
   } catch (const InputError& error) {
     return {.error = error.what()};

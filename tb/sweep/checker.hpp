@@ -1,4 +1,4 @@
-// Reads a sweep's scenario for each choice of the varied values, doing as few whole reads as it can.
+// Checks a sweep's scenario with each choice of the varied values, before any of them runs.
 #pragma once
 
 #include "flitwave/tb/scenario/yaml/document.hpp"
@@ -28,14 +28,16 @@ class PointChecker {
   void save() const { cache_.save(); }
 
  private:
-  std::vector<PointCheck> check_each(const std::vector<Settings>& choices, unsigned workers);
+  using Checks = std::map<Settings, PointCheck>;
+
+  void add_missing_checks(const std::vector<Settings>& choices, Checks& checks, unsigned workers);
   PointCheck check(const Settings& settings, SharedLists& lists) const;
   std::string cache_key(const Settings& settings) const;
 
   CheckCache cache_;
   Document document_;
   std::optional<Model> model_;  // none: each point's own
-  std::string identity_;        // of the scenario before anything is varied
+  std::string identity_;        // a hash of the scenario before anything is varied
 };
 
 }  // namespace flitwave

@@ -1,22 +1,25 @@
+// A sweep's folder: its format, its lock, and whether its report is up to date.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
+
+#include "flitwave/tb/io/descriptor.hpp"
 
 namespace flitwave {
 
-/// Holds a sweep's folder for this process alone, for as long as it lives.
-class FolderClaim {
- public:
-  /// Makes the folder if need be, and waits for any other sweep in it to end. Throws InputError if a sweep
-  /// would overwrite a file that no sweep made, or if the folder is of another format.
-  explicit FolderClaim(const std::filesystem::path& folder);
+inline constexpr int kSweepFormat = 1;
+inline constexpr const char* kPointsFolder = "points";
+inline constexpr const char* kInputsFolder = ".flitwave-inputs";  // what the points share, and the caches
 
- private:
-  void lock(const std::filesystem::path& folder) const;
+/// Makes the folder if need be, waits for any other sweep in it to end, and locks it until the result is
+/// closed. Throws InputError if the folder is of another format, or has a file of the user's in the way.
+Descriptor claim_sweep_folder(const std::filesystem::path& folder);
 
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> marker_{nullptr, std::fclose};
-};
+/// Notes that the report has just been drawn, since drawing it again can take longer than the rest of a
+/// rerun.
+void stamp_report(const std::filesystem::path& folder);
+
+/// Whether the program, sweep.json, the page and the plots are all as they were at `stamp_report`.
+bool is_report_current(const std::filesystem::path& folder);
 
 }  // namespace flitwave

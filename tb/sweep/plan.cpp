@@ -7,7 +7,6 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
-#include "flitwave/tb/sweep/load.hpp"
 #include "flitwave/tb/sweep/search.hpp"
 
 namespace flitwave {
@@ -19,10 +18,10 @@ Json label_of(const std::string& value) {
   return value;
 }
 
-/// `steps` is both a section and a result.
+/// The section `steps` needs another name, because a result is called that too.
 std::string column_of(const Axis& axis) { return axis.key == "steps" ? "scenario.steps" : axis.key; }
 
-/// The scenario's reader knows every setting as a `--set`.
+/// The scenario's reader blames every setting on `--set`. This corrects that for the varied keys.
 std::string blaming_vary(std::string error, std::span<const Axis> axes) {
   constexpr std::string_view kSet = "--set";
   for (const Axis& axis : axes) {
@@ -52,7 +51,8 @@ SweepPlan::SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturat
   const std::vector<std::vector<std::string>> product = product_of(axes_);
   const std::vector<PointCheck> checks = checker.check_product(axes_, workers);
   for (std::size_t at = 0; at < product.size(); ++at) choices_.push_back(choose(product[at], checks[at]));
-  const auto first_valid = std::ranges::find_if_not(choices_, &std::string::empty, &Choice::scenario);
+  const auto first_valid =
+      std::ranges::find_if(choices_, [](const Row& choice) { return choice.point.has_value(); });
   if (first_valid == choices_.end()) throw InputError(choices_.front().error);
   try {
     base_ = checker.read({});
@@ -61,8 +61,8 @@ SweepPlan::SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturat
   }
 }
 
-SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values, const PointCheck& check) {
-  Choice choice{.labels = Json::object(), .error = blaming_vary(check.error, axes_)};
+SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const PointCheck& check) {
+  Row choice{.labels = Json::object(), .error = blaming_vary(check.error, axes_)};
   for (std::size_t at = 0; at < axes_.size(); ++at)
     choice.labels[column_of(axes_[at])] = label_of(values[at]);
   choice.labels.emplace(kLoadKey, nullptr);
@@ -76,8 +76,8 @@ SweepPlan::Choice SweepPlan::choose(const std::vector<std::string>& values, cons
     choice.error = "--saturation varies the load, so it needs steady traffic";
   } else {
     choice.labels[kLoadKey] = offered;
-    // At one load, choices that differ only in load are the same search.
-    choice.scenario = saturation_ ? at_unit_load(check.scenario, check.steady_load) : check.scenario;
+    // Scaling to unit load makes choices that differ only in their load share one search.
+    choice.point = {saturation_ ? at_unit_load(check.scenario, check.steady_load) : check.scenario};
     choice.has_trace = traffic.contains("trace");
     warnings_.insert(check.warnings.begin(), check.warnings.end());
   }
@@ -92,28 +92,29 @@ std::vector<std::string> SweepPlan::varied_keys() const {
 
 std::vector<Task> SweepPlan::searches() const {
   std::vector<Task> tasks;
-  for (const Choice& choice : choices_) {
-    if (saturation_ && !choice.scenario.empty()) tasks.push_back({{choice.scenario}, true});
+  for (const Row& choice : choices_) {
+    if (saturation_ && choice.point) tasks.push_back({*choice.point, true});
   }
   return tasks;
 }
 
 std::vector<SweepPlan::Row> SweepPlan::layout(const PointStore& store) const {
+  if (!saturation_) return choices_;
   const bool loads_given = std::ranges::count(axes_, kLoadKey, &Axis::key) > 0;
   std::vector<Row> rows;
-  for (const Choice& choice : choices_) {
-    if (choice.scenario.empty()) {
-      rows.push_back({.labels = choice.labels, .error = choice.error});
-    } else if (!saturation_) {
-      rows.push_back({.labels = choice.labels, .point = Point{choice.scenario}});
-    } else {
-      const Search search =
-          find_saturation(choice.scenario, [&](const Point& each) { return store.find(each); });
-      for (const double load :
-           loads_given ? std::vector{choice.labels[kLoadKey].get<double>()} : search.curve_loads()) {
-        rows.push_back({choice.labels, search.point_at(choice.scenario, load), "", search.saturation});
-        rows.back().labels[kLoadKey] = load;
-      }
+  for (const Row& choice : choices_) {
+    if (!choice.point) {
+      rows.push_back(choice);
+      continue;
+    }
+    const std::string& scenario = choice.point->scenario;
+    const Search search = find_saturation(scenario, [&](const Point& each) { return store.find(each); });
+    for (const double load :
+         loads_given ? std::vector{choice.labels[kLoadKey].get<double>()} : search.curve_loads()) {
+      rows.push_back({.labels = choice.labels,
+                      .point = search.point_at(scenario, load),
+                      .saturation = search.saturation});
+      rows.back().labels[kLoadKey] = load;
     }
   }
   return rows;
@@ -140,8 +141,8 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
 }
 
 std::optional<std::string> SweepPlan::late_refusal(const PointStore& store) const {
-  for (const Choice& choice : choices_) {
-    const std::optional<Json> row = choice.has_trace ? store.find({choice.scenario}) : std::nullopt;
+  for (const Row& choice : choices_) {
+    const std::optional<Json> row = choice.has_trace ? store.find(*choice.point) : std::nullopt;
     if (row && row->at("status") == "invalid") return row->at("reason").get<std::string>();
   }
   return std::nullopt;

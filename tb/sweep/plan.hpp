@@ -18,40 +18,33 @@ class SweepPlan {
   const std::set<std::string>& warnings() const { return warnings_; }
   std::vector<std::string> varied_keys() const;
 
-  /// These come first, as they decide the points.
+  /// The searches must be performed first, because they decide the points.
   std::vector<Task> searches() const;
   std::vector<Task> points(const PointStore& store) const;
 
-  /// A row a point, all with the same keys. A point that is not in the store gets the row `missing`.
+  /// A row for each point, all with the same keys. A point that is not in the store gets the row `missing`.
   Json rows(const PointStore& store, const Json& missing) const;
 
   /// Why a point with a trace was refused after it had passed its check, if any was.
   std::optional<std::string> late_refusal(const PointStore& store) const;
 
  private:
-  /// One value of each axis.
-  struct Choice {
-    Json labels;           // the varied keys, and the load
-    std::string scenario;  // abridged; empty if invalid
-    std::string error;
-    bool has_trace = false;
-  };
-
   struct Row {
-    Json labels;
+    Json labels;                 // the varied keys, and the load
     std::optional<Point> point;  // none if invalid
     std::string error;
+    bool has_trace = false;
     std::optional<double> saturation;
   };
 
-  Choice choose(const std::vector<std::string>& values, const PointCheck& check);
+  Row choose(const std::vector<std::string>& values, const PointCheck& check);
   std::vector<Row> layout(const PointStore& store) const;
 
   std::vector<Axis> axes_;
   bool saturation_;
   std::optional<Scenario> base_;
   std::set<std::string> warnings_;
-  std::vector<Choice> choices_;
+  std::vector<Row> choices_;  // one for each choice of values; a search turns each into several rows
 };
 
 }  // namespace flitwave

@@ -12,14 +12,14 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
-#include "flitwave/tb/sweep/load.hpp"
 
 namespace flitwave {
 namespace {
 
-/// Stops a run whose mean latency is past the limit. In a window that is fixed, that is once the latencies so
-/// far add up to more than the limit allows for all its packets, so no run that would have met it is stopped.
-/// Any other window is only a sample: it must pass twice the limit, or end with its whole interval above it.
+/// Stops a run whose mean latency is past the limit. The budget is the limit times the packets in the window,
+/// and each delivery spends its latency, so no run that would have met the limit is stopped. A window that is
+/// not fixed is only a sample, so it gets twice the budget; the next gets none if its whole confidence
+/// interval was above the limit.
 class LatencyBudget final : public Watcher {
  public:
   LatencyBudget(const Scenario& scenario, double limit) : scenario_(scenario), limit_(limit) {}
@@ -36,7 +36,7 @@ class LatencyBudget final : public Watcher {
   }
 
   void open(Window window, double mean_latency) {
-    earliest_ = window.from + (window.cycles() + 4) / 5;
+    earliest_stop_ = window.from + (window.cycles() + 4) / 5;
     left_ = mean_latency == 0 ? -1 : mean_latency * packets_in(window);
   }
 
@@ -53,11 +53,11 @@ class LatencyBudget final : public Watcher {
     if (measured) left_ -= static_cast<double>(now - packet.message.created);
   }
 
-  bool wants_to_stop(Cycle next) override { return spent_ = left_ < 0 && next >= earliest_; }
+  bool wants_to_stop(Cycle next) override { return spent_ = left_ < 0 && next >= earliest_stop_; }
 
   const Scenario& scenario_;
   double limit_;
-  Cycle earliest_ = 0;  // leaves enough of the window to measure throughput
+  Cycle earliest_stop_ = 0;  // a fifth of the way through the window, which is enough to measure throughput
   double left_ = 0;
   bool spent_ = false;
 };
@@ -74,8 +74,9 @@ Json reason_for(const Results& results) {
   return or_null(results.reason);
 }
 
-/// Figures per packet would count only the packets that were quick, so they go.
-void mark_abandoned(double limit, Json& row) {
+/// Marks the row of a run that was cut short. Its figures per packet are dropped, as they would count only
+/// the quick packets.
+void mark_cut_short(double limit, Json& row) {
   row["status"] = "saturated";
   row["reason"] = limit == 0 ? "cut short: the load is beyond saturation"
                              : fmt::format("cut short: mean latency was sure to pass {:.1f} cycles", limit);
@@ -84,6 +85,18 @@ void mark_abandoned(double limit, Json& row) {
       if (key.starts_with(part)) value = nullptr;
     }
   }
+}
+
+/// What `throughput.offered` would be if no source had to wait for replies.
+double demanded_throughput(const Scenario& scenario) {
+  const TerminalId terminals = scenario.topology().terminals();
+  double flits = 0;
+  for (const Flow& flow : scenario.traffic.flows) {
+    const double replies = flow.reply ? flow.reply->flits / flow.lengths.mean() : 0;
+    flits += flow.load * (1 + replies) *
+             static_cast<double>(flow.sources.empty() ? terminals : flow.sources.size());
+  }
+  return flits / terminals;
 }
 
 Json row_of_results(Json judged, const Json& reason) {
@@ -108,7 +121,7 @@ Json simulate_here(const Point& point) {
   if (stop_requested()) return row;
   row["buffer_bits"] = hardware_cost(scenario.fabric)["buffer_bits"];
   if (!scenario.traffic.finite()) row["throughput.demanded"] = demanded_throughput(scenario);
-  if (budget && budget->spent()) mark_abandoned(*point.latency_limit, row);
+  if (budget && budget->spent()) mark_cut_short(*point.latency_limit, row);
   return row;
 }
 

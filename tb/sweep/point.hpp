@@ -13,8 +13,8 @@ namespace flitwave {
 struct Point {
   std::string scenario;  // resolved, as JSON
 
-  /// The run is abandoned once its mean latency is sure to pass this; with 0, as soon as it shows a
-  /// throughput.
+  /// The run is cut short once its mean latency is sure to pass this. With 0, it runs only long enough to
+  /// measure throughput.
   std::optional<double> latency_limit;
 };
 

@@ -4,19 +4,19 @@
 #include <sstream>
 
 #include <fmt/format.h>
+#include <glib.h>
 #include <nlohmann/json.hpp>
 
+#include "flitwave/tb/io/checksum.hpp"
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/io/output_file.hpp"
-#include "flitwave/tb/sweep/store.hpp"
+#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kLongestListKept = 64;  // so flows stay, for a search to scale their loads
-constexpr std::string_view kFileUrl = "file://";
+constexpr std::size_t kLongestListKept = 64;  // flows must stay, as a search scales their loads
 
 std::string lists_file_name(const std::string& text) { return digest(text) + ".json"; }
 
@@ -61,10 +61,6 @@ std::string abridged_scenario(const Scenario& scenario, SharedLists& lists) {
   return json_line(json);
 }
 
-void write_shared_lists(const SharedLists& lists, const fs::path& sweep_folder) {
-  for (const auto& [name, text] : lists) write_file(sweep_folder / kInputsFolder / name, text);
-}
-
 std::string whole_scenario(const std::string& abridged, const fs::path& sweep_folder) {
   Json json = Json::parse(abridged);
   if (const fs::path base = json.value("extends", ""); !base.empty()) {
@@ -73,7 +69,7 @@ std::string whole_scenario(const std::string& abridged, const fs::path& sweep_fo
     for (const auto& [name, section] : lists.items()) json[name].update(section);
   }
   std::string text = json_line(json);
-  if (const std::string trace = json["traffic"].value("trace", ""); trace.starts_with(kFileUrl)) {
+  if (const std::string trace = json["traffic"].value("trace", ""); trace.starts_with("file://")) {
     const std::string url = json_line(trace);
     text.replace(text.find(url), url.size(), quoted_bytes(path_from_text(trace)));
   }
@@ -81,21 +77,14 @@ std::string whole_scenario(const std::string& abridged, const fs::path& sweep_fo
 }
 
 std::string path_as_text(const fs::path& path) {
-  if (Json::parse(json_line(path.string())) == path.string()) return path;
-  std::string url(kFileUrl);
-  for (const unsigned char byte : path.string()) {
-    const bool escaped = byte <= ' ' || byte > '~' || byte == '%';
-    url += escaped ? fmt::format("%{:02X}", byte) : std::string(1, static_cast<char>(byte));
-  }
+  if (is_utf8(path.string())) return path;
+  g_autofree const char* url = g_filename_to_uri(path.c_str(), nullptr, nullptr);
   return url;
 }
 
 fs::path path_from_text(const std::string& text) {
-  if (!text.starts_with(kFileUrl)) return text;
-  std::string path;
-  for (std::size_t at = kFileUrl.size(); at < text.size(); at += text[at] == '%' ? 3 : 1)
-    path += text[at] == '%' ? static_cast<char>(std::stoi(text.substr(at + 1, 2), nullptr, 16)) : text[at];
-  return path;
+  g_autofree const char* path = g_filename_from_uri(text.c_str(), nullptr, nullptr);
+  return path == nullptr ? text : path;
 }
 
 }  // namespace flitwave

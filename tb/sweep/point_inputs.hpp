@@ -6,19 +6,15 @@
 #include <string>
 
 #include "flitwave/tb/scenario/scenario.hpp"
+#include "flitwave/tb/sweep/folder.hpp"
 
 namespace flitwave {
 
-/// Where a sweep's folder keeps what its points share.
-inline constexpr const char* kInputsFolder = ".flitwave-inputs";
-
-/// The text of each file of long lists, by its name in that folder.
+/// The text of each file of long lists, by its name in `kInputsFolder`.
 using SharedLists = std::map<std::string, std::string>;
 
 /// As JSON. Long lists, such as packets and edges, move to a file in `lists`, which the result extends.
 std::string abridged_scenario(const Scenario& scenario, SharedLists& lists);
-
-void write_shared_lists(const SharedLists& lists, const std::filesystem::path& sweep_folder);
 
 /// Undoes `abridged_scenario`, giving text that can be read from any folder. Throws InputError if the file of
 /// lists is gone or damaged.

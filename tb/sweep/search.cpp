@@ -4,13 +4,14 @@
 #include <cmath>
 #include <set>
 
-#include "flitwave/tb/sweep/load.hpp"
+#include <fmt/format.h>
 
 namespace flitwave {
 namespace {
 
 constexpr int kFullLoad = 100;  // loads are counted in hundredths
 constexpr double kStableLatencyFactor = 5;
+constexpr double kCarriedShare = 0.95;  // of the load, which must get through for it to be stable
 constexpr double kRounding = 1e-6;
 
 double load_of(int hundredths) { return static_cast<double>(hundredths) / kFullLoad; }
@@ -19,9 +20,6 @@ std::optional<double> number_at(const Json& row, const char* key) {
   const auto found = row.find(key);
   return found != row.end() && found->is_number() ? std::optional(found->get<double>()) : std::nullopt;
 }
-
-/// The share of what was asked for that gets through, at a load that counts as carried.
-constexpr double kCarriedShare = 0.95;
 
 enum class Stability : std::uint8_t { stable, unstable, unknown };
 
@@ -50,7 +48,24 @@ Stability stability_of(const Json& row, std::optional<double> limit) {
   return held_back ? Stability::unstable : Stability::stable;
 }
 
+/// Scales a scenario of unit load. Its flows keep their proportions.
+std::string at_load(const std::string& unit_scenario, double load) {
+  Json json = Json::parse(unit_scenario);
+  Json& traffic = json["traffic"];
+  if (!traffic.contains("flows")) {
+    traffic["load"] = load;
+    return json_line(json);
+  }
+  for (Json& flow : traffic["flows"])  // nine digits drop the noise of the arithmetic, so that 0.3 stays 0.3
+    flow["load"] = std::stod(fmt::format("{:.9g}", flow["load"].get<double>() * load));
+  return json_line(json);
+}
+
 }  // namespace
+
+std::string at_unit_load(const std::string& scenario, double load) {
+  return at_load(scenario, Json::parse(scenario)["traffic"].contains("flows") ? 1 / load : 1);
+}
 
 Point Search::point_at(const std::string& scenario, double load) const {
   if (const auto probe = probes.find(load); probe != probes.end()) return probe->second;

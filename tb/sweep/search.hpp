@@ -24,8 +24,11 @@ struct Search {
   std::vector<double> curve_loads() const;
 };
 
-/// The scenario is at unit load. Finds a stable load such that 0.01 more is not, by bisection. The same rows
-/// lead to the same probes, so a search can be resumed or read back from the store.
+/// Scales a scenario whose flows offer `load` per sender to a load of 1, which may be too much to run.
+std::string at_unit_load(const std::string& scenario, double load);
+
+/// Finds by bisection a stable load such that 0.01 more is not. The scenario must be at unit load. The same
+/// rows lead to the same probes, so a search can be resumed or read back from the store.
 Search find_saturation(const std::string& scenario, const RowSource& row_of);
 
 }  // namespace flitwave

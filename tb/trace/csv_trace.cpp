@@ -35,13 +35,12 @@ bool looks_like_a_packet(const Cells& cells) {
   return std::ranges::count_if(cells, is_number) >= std::ssize(kNeededColumns);
 }
 
-/// Passes over titles, but never over a packet.
+/// Skips titles to reach the header. A row that looks like a packet ends the search, so that none is lost.
 TableHeader find_header(CsvRows& rows) {
   TableHeader nearest;
   for (bool packet_seen = false; !packet_seen && rows.next();) {
     for (const char separator : {',', ';', '\t', '|', ' '}) {
-      bool open_quote = false;
-      TableHeader header{separator, rows.cells(separator, open_quote), rows.line()};
+      TableHeader header{separator, rows.cells(separator), rows.line()};
       packet_seen = packet_seen || (separator != ' ' && looks_like_a_packet(header.names));
       for (std::string& name : header.names) name = canonical_name(name);
       if (header.missing().empty()) return header;

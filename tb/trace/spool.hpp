@@ -8,27 +8,23 @@
 #include <utility>
 #include <vector>
 
+#include "flitwave/tb/io/descriptor.hpp"
+
 namespace flitwave {
 
-/// A nameless file in TMPDIR, which goes with its last descriptor. Every failure throws InputError.
+/// A nameless file in TMPDIR, which vanishes once it is closed. Every failure throws InputError.
 class ScratchFile {
  public:
   ScratchFile();
-  ScratchFile(ScratchFile&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-  ScratchFile& operator=(ScratchFile&& other) noexcept {
-    std::swap(descriptor_, other.descriptor_);
-    return *this;
-  }
-  ~ScratchFile();
 
   void append(std::span<const std::byte> bytes) const;
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
 
  private:
-  int descriptor_;
+  Descriptor file_;
 };
 
-/// Records can be read only after a `flush`.
+/// A list of records in a scratch file. They can be read only after a `flush`.
 template <class Record>
 class Spool {
   static_assert(std::has_unique_object_representations_v<Record>);

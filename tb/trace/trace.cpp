@@ -10,7 +10,8 @@
 namespace flitwave {
 namespace {
 
-/// Counts packets by source, destination and length, while there are few enough such kinds to hold.
+/// Counts packets by source, destination and length, for the analysis. If there are too many such
+/// combinations, it gives only each source's longest packet.
 class Census {
  public:
   explicit Census(TerminalId terminals) : longest_(terminals, {.flits = 0}) {}
@@ -44,56 +45,39 @@ class Census {
   std::map<std::tuple<TerminalId, TerminalId, FlitCount>, std::uint64_t> counts_;
 };
 
-class TraceBuilder {
- public:
-  explicit TraceBuilder(TerminalId terminals) {
-    trace_.independent_per_source.resize(terminals);
-    trace_.dependants.push(0);
-  }
-
-  void add(TracePacket packet, std::span<const PacketId> dependants) {
-    trace_.flits += packet.flits;
-    if (!dependants.empty()) {
-      packet.dependants = trace_.dependants.size();
-      trace_.dependants.push(dependants.size());
-      for (const PacketId id : dependants) trace_.dependants.push(id);
-    }
-    if (packet.awaited > 0) return trace_.dependent.push(packet);
-    independent_.push(packet);
-    ++trace_.independent_per_source[packet.from];
-    first_ = std::min(first_, std::pair(packet.at, packet.id));
-  }
-
-  Trace finish(std::string hash) && {
-    trace_.independent = std::move(independent_).sorted();
-    trace_.dependent.flush();
-    trace_.dependants.flush();
-    trace_.first_id = first_.second;
-    trace_.hash = std::move(hash);
-    return std::move(trace_);
-  }
-
- private:
-  Trace trace_;
-  SpoolSorter<TracePacket> independent_;
-  std::pair<Cycle, PacketId> first_{kNever, 0};
-};
-
 }  // namespace
 
 std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const TraceLimits& limits,
                                         Traffic& traffic) {
   ByteReader bytes(path);
-  TraceBuilder builder(limits.terminals);
+  const auto trace = std::make_shared<Trace>();
+  trace->independent_per_source.resize(limits.terminals);
+  trace->dependants.push(0);  // the empty list
+  SpoolSorter<TracePacket> independent;
+  std::pair<Cycle, PacketId> first{kNever, 0};
   Census census(limits.terminals);
   const auto read = bytes.ahead().starts_with(kNetraceMagic) ? read_netrace : read_csv_trace;
   read(bytes, limits, [&](TracePacket packet, std::span<const PacketId> dependants) {
-    builder.add(packet, dependants);
     census.add(packet);
+    trace->flits += packet.flits;
+    if (!dependants.empty()) {
+      packet.dependants = trace->dependants.size();
+      trace->dependants.push(dependants.size());
+      for (const PacketId id : dependants) trace->dependants.push(id);
+    }
+    if (packet.awaited > 0) return trace->dependent.push(packet);
+    independent.push(packet);
+    ++trace->independent_per_source[packet.from];
+    first = std::min(first, std::pair(packet.at, packet.id));
   });
   traffic = census.traffic();
   if (traffic.packets.empty()) throw InputError(fmt::format("{}: the trace has no packets", bytes.name()));
-  return std::make_shared<Trace>(std::move(builder).finish(bytes.hash()));
+  trace->independent = std::move(independent).sorted();
+  trace->dependent.flush();
+  trace->dependants.flush();
+  trace->first_id = first.second;
+  trace->hash = bytes.hash();
+  return trace;
 }
 
 }  // namespace flitwave

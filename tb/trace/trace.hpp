@@ -27,24 +27,24 @@ struct TracePacket {
 };
 
 struct Trace {
-  Spool<TracePacket> independent;  // sorted
+  Spool<TracePacket> independent;  // the packets that await no other, sorted
   std::vector<std::uint64_t> independent_per_source;
   Spool<TracePacket> dependent;  // by id
-  Spool<PacketId> dependants;    // lists, each its length and then its ids; that at 0 is empty
+  Spool<PacketId> dependants;    // lists of ids, each after its length; the list at 0 is empty
   std::uint64_t flits = 0;
   PacketId first_id = 0;  // of the packet that is created first
   std::string hash;       // of the file's bytes, once decompressed
 };
 
-/// What a trace must fit.
+/// The fabric's and the run's limits, which each packet must meet.
 struct TraceLimits {
   TerminalId terminals;
   unsigned flit_bytes;
   Cycle last_cycle;
 };
 
-/// Reads CSV or netrace, plain or under bzip2, and leaves its census in `traffic`. Throws InputError, naming
-/// the position and the cause.
+/// Reads CSV or netrace, plain or under bzip2, and counts its packets into `traffic`. Throws InputError,
+/// naming the position and the cause.
 std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const TraceLimits& limits,
                                         Traffic& traffic);
 

@@ -38,11 +38,11 @@ class TraceSource {
   std::set<TracePacket> released_;
 };
 
-/// A message's context is its packet's list of dependants.
+/// A message's `context` is the place of its list in `Trace::dependants`.
 class TraceWorkload final : public Workload {
  public:
   explicit TraceWorkload(const Trace& trace)
-      : trace_(trace), undrawn_{trace.independent.size() + trace.dependent.size(), trace.flits} {
+      : trace_(trace), unsent_{trace.independent.size() + trace.dependent.size(), trace.flits} {
     std::uint64_t first = 0;
     for (const std::uint64_t count : trace.independent_per_source) {
       sources_.emplace_back(SpoolCursor(trace.independent, first, first + count));
@@ -54,8 +54,8 @@ class TraceWorkload final : public Workload {
 
   Message take(TerminalId terminal, VcSet /*set*/) override {
     const TracePacket packet = sources_[terminal].take();
-    --undrawn_.packets;
-    undrawn_.flits -= packet.flits;
+    --unsent_.packets;
+    unsent_.flits -= packet.flits;
     return {.id = packet.id,
             .created = packet.at,
             .source = terminal,
@@ -75,8 +75,8 @@ class TraceWorkload final : public Workload {
 
   /// A trace's window is the whole run.
   void count_unsent(std::span<Tally> flows) const override {
-    flows.front().packets += undrawn_.packets;
-    flows.front().flits += undrawn_.flits;
+    flows.front().packets += unsent_.packets;
+    flows.front().flits += unsent_.flits;
   }
 
  private:
@@ -94,6 +94,7 @@ class TraceWorkload final : public Workload {
     waiting_.erase(id);
   }
 
+  /// A binary search of the dependent packets, which are on disk in order of id.
   std::optional<TracePacket> fetch(PacketId id) const {
     for (std::uint64_t low = 0, high = trace_.dependent.size(); low < high;) {
       const std::uint64_t middle = low + (high - low) / 2;
@@ -109,7 +110,7 @@ class TraceWorkload final : public Workload {
   }
 
   const Trace& trace_;
-  Tally undrawn_;
+  Tally unsent_;
   std::vector<TraceSource> sources_;
   std::unordered_map<PacketId, TracePacket> waiting_;
   std::vector<TerminalId> woken_;

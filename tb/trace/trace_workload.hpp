@@ -6,7 +6,7 @@ namespace flitwave {
 
 struct Trace;
 
-/// The workload refers to the trace.
+/// The trace must outlive the workload.
 std::unique_ptr<Workload> make_trace_workload(const Trace& trace);
 
 }  // namespace flitwave

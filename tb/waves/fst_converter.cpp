@@ -2,19 +2,15 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <span>
-#include <utility>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <glib.h>
 
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/streams.hpp"
 
 namespace flitwave {
 namespace {
@@ -40,87 +36,53 @@ bool is_whole_fst(const fs::path& path) {
   return kHierarchyTypes.find(head[0]) != std::string_view::npos;
 }
 
-[[noreturn]] void fail_to_convert(const fs::path& folder) {
+fs::path make_temporary_folder() {
+  std::string folder = fmt::format("{}/flitwave-XXXXXX", g_get_tmp_dir());
+  if (mkdtemp(folder.data()) == nullptr)
+    throw InputError(fmt::format("cannot make a temporary folder for vcd2fst: {}", std::strerror(errno)));
+  return folder;
+}
+
+Subprocess start_vcd2fst(const fs::path& output) {
+  if (is_on_path("vcd2fst")) return Subprocess({"vcd2fst", "-v", "-", "-f", output});
   throw InputError(
-      fmt::format("cannot write the waveform: vcd2fst did not finish its file in {}; is that disk "
-                  "full? TMPDIR chooses another, and a .vcd needs none",
-                  folder.parent_path().string()));
+      "an .fst waveform needs vcd2fst, which is not on the PATH. Install gtkwave, or ask for a .vcd");
 }
 
 }  // namespace
 
-FstConverter::FstConverter() {
-  std::error_code error;
-  std::string folder = (fs::temp_directory_path(error) / "flitwave-XXXXXX").string();
-  if (error || mkdtemp(folder.data()) == nullptr) {
-    throw InputError(fmt::format("cannot make a temporary folder for vcd2fst: {}",
-                                 std::strerror(error ? error.value() : errno)));
-  }
-  folder_ = folder;
-  try {
-    start();
-  } catch (...) {
-    clean_up();
-    throw;
-  }
+// The remover waits for its standard input to close, which happens however this process ends.
+FstConverter::TemporaryFolder::TemporaryFolder()
+    : path(make_temporary_folder()),
+      remover({"/bin/sh", "-c", R"(trap '' TERM; read -r _; command -p rm -rf -- "$0")", path}) {}
+
+FstConverter::TemporaryFolder::~TemporaryFolder() {
+  remover.close_input();
+  remover.wait();
 }
 
-void FstConverter::start() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0)
-    throw InputError(fmt::format("cannot start vcd2fst: {}", std::strerror(errno)));
-  pipe_ = fdopen(ends[1], "w");
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, ends[0], STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP);  // Ctrl-C must not reach it: it has a file to finish
-
-  const std::string output = (folder_ / "dump.fst").string();
-  const std::array<const char*, 6> arguments{"vcd2fst", "-v", "-", "-f", output.c_str(), nullptr};
-  const int error = posix_spawnp(&converter_, arguments[0], &files, &attributes,
-                                 const_cast<char* const*>(arguments.data()), environ);
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
-  close(ends[0]);
-  if (error == 0) return;
-  converter_ = 0;
-  throw InputError(fmt::format(
-      "an .fst waveform needs vcd2fst, which cannot be run: {}. Install gtkwave, or ask for a .vcd",
-      std::strerror(error)));
-}
-
-FstConverter::~FstConverter() { clean_up(); }
+FstConverter::FstConverter() : converter_(start_vcd2fst(file_)) {}
 
 void FstConverter::write(std::string_view vcd) {
-  if (std::fwrite(vcd.data(), 1, vcd.size(), pipe_) != vcd.size()) fail_to_convert(folder_);
+  if (!converter_.write(vcd)) fail();
 }
 
 void FstConverter::finish(OutputFile& target) {
-  if (!close_and_wait() || !is_whole_fst(folder_ / "dump.fst")) fail_to_convert(folder_);
-  std::ifstream file(folder_ / "dump.fst", std::ios::binary);
+  if (!converter_.close_input()) fail();
+  converter_.wait();
+  if (converter_.status() != 0 || !is_whole_fst(file_)) fail();
+  std::ifstream file(file_, std::ios::binary);
   std::array<char, 65'536> block;
   while (file.read(block.data(), block.size()).gcount() > 0)
     target.write({block.data(), static_cast<std::size_t>(file.gcount())});
 }
 
-/// Returns whether the converter took everything and succeeded.
-bool FstConverter::close_and_wait() {
-  const bool flushed = pipe_ == nullptr || std::fclose(std::exchange(pipe_, nullptr)) == 0;
-  int status = 0;
-  if (converter_ != 0) waitpid(std::exchange(converter_, 0), &status, 0);
-  return flushed && status == 0;
-}
-
-void FstConverter::clean_up() {
-  if (converter_ != 0) kill(converter_, SIGKILL);
-  close_and_wait();
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+void FstConverter::fail() const {
+  tell_user(converter_.output());
+  throw InputError(
+      fmt::format("cannot write the waveform: vcd2fst did not finish its file in {}; is that disk "
+                  "full? TMPDIR chooses another, and a .vcd needs none",
+                  g_get_tmp_dir()));
 }
 
 }  // namespace flitwave

@@ -1,13 +1,10 @@
 // Turns a stream of VCD text into an FST file, through GTKWave's vcd2fst.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <string_view>
-
-#include <sys/types.h>
 
 #include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/io/subprocess.hpp"
 
 namespace flitwave {
 
@@ -16,21 +13,25 @@ namespace flitwave {
 class FstConverter {
  public:
   FstConverter();
-  FstConverter(const FstConverter&) = delete;
-  FstConverter& operator=(const FstConverter&) = delete;
-  ~FstConverter();
 
   void write(std::string_view vcd);
   void finish(OutputFile& target);
 
  private:
-  void start();
-  bool close_and_wait();
-  void clean_up();
+  /// A folder in TMPDIR that is removed afterwards, even if this process is killed.
+  struct TemporaryFolder {
+    TemporaryFolder();
+    ~TemporaryFolder();
 
-  std::filesystem::path folder_;
-  std::FILE* pipe_ = nullptr;
-  pid_t converter_ = 0;
+    std::filesystem::path path;
+    Subprocess remover;
+  };
+
+  [[noreturn]] void fail() const;
+
+  TemporaryFolder folder_;
+  std::filesystem::path file_ = folder_.path / "dump.fst";
+  Subprocess converter_;
 };
 
 }  // namespace flitwave

@@ -10,16 +10,16 @@
 namespace flitwave {
 namespace {
 
-constexpr std::size_t kSmallFabric = 16;   // routers
-constexpr std::size_t kCornerRouters = 4;  // of a larger one
+constexpr std::size_t kSmallFabric = 16;  // routers
+constexpr std::size_t kRoutersOfLargeFabric = 4;
 
 void include(WavePlan& plan, RouterId router) {
   if (std::ranges::find(plan.routers, router) == plan.routers.end()) plan.routers.push_back(router);
 }
 
-void include_corner(WavePlan& plan, const Topology& topology, RouterId router) {
+void include_with_neighbours(WavePlan& plan, const Topology& topology, RouterId router) {
   include(plan, router);
-  for (Port port = 0; port < topology.ports(router) && plan.routers.size() < kCornerRouters; ++port) {
+  for (Port port = 0; port < topology.ports(router) && plan.routers.size() < kRoutersOfLargeFabric; ++port) {
     if (const Wire wire = topology.output({router, port}); wire.to_router()) include(plan, wire.to.router);
   }
 }
@@ -39,7 +39,7 @@ void include_directed_paths(WavePlan& plan, const Scenario& scenario) {
 }
 
 Cycle last_start(const Scenario& scenario) {
-  if (scenario.trace) return kMaxCount;  // its summary has no times
+  if (scenario.trace) return kMaxCount;  // a trace's times are not kept in memory
   Cycle last = 0;
   for (const DirectedPacket& packet : scenario.traffic.packets) last = std::max(last, packet.at);
   for (const Flow& flow : scenario.traffic.flows) last = std::max(last, flow.initial_delay);
@@ -69,7 +69,7 @@ WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
     include_directed_paths(plan, scenario);
   } else {
     const std::vector<TerminalId>& sources = scenario.traffic.flows.front().sources;
-    include_corner(plan, topology, topology.injection(sources.empty() ? 0 : sources.front()).router);
+    include_with_neighbours(plan, topology, topology.injection(sources.empty() ? 0 : sources.front()).router);
   }
   return plan;
 }
@@ -116,7 +116,7 @@ WavePlan plan_for_failure(const Results& results, const Topology& topology) {
                          fmt::format("packet {}: router {}, port {}, VC {}", waiter.packet,
                                      waiter.input.router, waiter.input.port, waiter.vc)});
   }
-  if (plan.routers.empty()) include_corner(plan, topology, results.deadlock->holding_router);
+  if (plan.routers.empty()) include_with_neighbours(plan, topology, results.deadlock->holding_router);
   return plan;
 }
 

@@ -12,7 +12,8 @@
 namespace flitwave {
 namespace {
 
-/// Counts in the printable characters, without skipping any, which is what GTKWave reads fastest.
+/// A signal's short code in the dump. Codes count through the printable characters with no gap, which
+/// GTKWave reads fastest.
 std::string code_for(std::size_t index) {
   constexpr std::size_t kPrintable = '~' - '!' + 1;
   std::string code;

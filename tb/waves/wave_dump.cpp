@@ -57,8 +57,8 @@ unsigned WaveDump::choose_time_unit() {
   const Cycle needed = plan_.to == kNever ? 2 * std::max(plan_.from, plan_.last_start) : plan_.to;
   for (unsigned power = 0;; ++power) {
     period_ = std::max<std::uint64_t>(2, std::llround(clock_picoseconds_ / std::pow(10, power)));
-    last_timed_ = kNever / static_cast<Cycle>(period_) - 1;
-    if (needed <= last_timed_) return power;
+    last_viewable_ = kNever / static_cast<Cycle>(period_) - 1;
+    if (needed <= last_viewable_) return power;
   }
 }
 
@@ -74,7 +74,7 @@ void WaveDump::write(std::string_view vcd) {
 
 void WaveDump::cycle_ended(Cycle now) {
   latest_ = now;
-  if (now > std::min(plan_.to, last_timed_) || dump_->failure()) return probes_.clear();
+  if (now > std::min(plan_.to, last_viewable_) || dump_->failure()) return probes_.clear();
   for (const std::unique_ptr<Probe>& probe : probes_) probe->sample();
   if (now >= plan_.from) write_cycle(now);
 }
@@ -92,7 +92,7 @@ void WaveDump::write_cycle(Cycle cycle) {
 }
 
 std::string WaveDump::cycles_text() const {
-  if (first_written_ && std::min(latest_, plan_.to) > last_timed_) {
+  if (first_written_ && std::min(latest_, plan_.to) > last_viewable_) {
     return fmt::format(
         "cycles {} to {}, though the run went on to cycle {}: its times passed a viewer's "
         "63 bits. Set waves.to, and the unit of time will fit it",

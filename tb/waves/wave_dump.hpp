@@ -19,13 +19,13 @@ namespace flitwave {
 
 class WaveDump final : public Watcher {
  public:
-  /// Gives a file that the caller will commit.
+  /// Opens a file, which the caller owns and will commit.
   using OpenFile = std::function<OutputFile&(const std::filesystem::path&)>;
 
   /// Opens everything at once, so that a bad path or a missing converter is found before the run.
   WaveDump(std::filesystem::path path, const OpenFile& open, double clock_picoseconds);
 
-  /// To be called before the run that it will watch.
+  /// Puts probes on the plan's routers. Call it before the run.
   void attach(Fabric& fabric, WavePlan plan);
 
   /// Completes the files, and returns lines that say what they hold and how to open them. There are none if
@@ -42,7 +42,7 @@ class WaveDump final : public Watcher {
   std::filesystem::path path_;
   double clock_picoseconds_;
   std::uint64_t period_ = 0;  // in the dump's unit of time
-  Cycle last_timed_ = 0;      // the last cycle whose times a viewer can hold
+  Cycle last_viewable_ = 0;   // the last cycle whose times a viewer can hold
   std::optional<FstConverter> converter_;
   OutputFile* dump_ = nullptr;
   OutputFile* save_file_ = nullptr;
@@ -57,7 +57,7 @@ class WaveDump final : public Watcher {
   SignalValue cycle_ = 0;
   std::optional<Cycle> first_written_;
   Cycle last_written_ = 0;
-  Cycle latest_ = 0;  // simulated, in the window or not
+  Cycle latest_ = 0;  // the last cycle simulated, in the window or not
 };
 
 }  // namespace flitwave

@@ -54,7 +54,7 @@ TEST(SweepChecks, FindWhatReadingEachPointFinds) {
 
 TEST(SweepChecks, AreRecalledUntilAFileOrTheCacheChanges) {
   const Folder folder;
-  const PointCheck check{.scenario = "{}", .files = {folder.write("trace", "one")}};
+  const PointCheck check{.scenario = "{}", .files = {{folder.write("trace", "one"), ""}}};
   const std::filesystem::path saved = folder.write(std::string(kInputsFolder) + "/checks", "");
   const auto recalls = [&] { return CheckCache(folder.path()).recall("key").has_value(); };
   const auto remember = [&] {

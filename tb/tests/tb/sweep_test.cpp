@@ -310,14 +310,8 @@ TEST_F(Sweep, RedoesOnlyWhatIsMissingStaleOrDamaged) {
   EXPECT_EQ(folder.read("out/results.csv"), whole);
   EXPECT_THAT(run("echo 'router: {vcs: 4} # the default' >>s.yaml; " + sweep).err, HasSubstr("0 to run"));
   EXPECT_THAT(run("echo 'traffic: {load: 0.2}' >>s.yaml; " + sweep).err, HasSubstr("5 to run"));
-  const std::string change_build_id = R"sh(python3 - "$(command -v flitwave)" <<'END'
-import sys
-program = bytearray(open(sys.argv[1], "rb").read())
-program[program.index(b"\3\0\0\0GNU\0") + 8] ^= 1
-open("flitwave", "wb").write(program)
-END
-chmod +x flitwave; ./)sh";
-  EXPECT_THAT(run(change_build_id + sweep).err, HasSubstr("5 to run"));
+  EXPECT_THAT(run("cp $(command -v flitwave) .; ./" + sweep).err, HasSubstr("0 to run"));
+  EXPECT_THAT(run("echo >>flitwave; ./" + sweep).err, HasSubstr("5 to run")) << "another build";
 }
 
 TEST_F(Sweep, ResultsDoNotDependOnWorkersKillsOrRivals) {

@@ -131,6 +131,7 @@ TEST_F(Traces, TablesAsPeopleSaveThemAreTheListOfPackets) {
            "A \"b, c\n\nflits\tto\tfrom\tat\n4\t14\t1\t0\n1\t3\t2\t1200.0\n9\t5\t1\t0\n9\t5\t1\t0\n",
            ",at,from,to,flits,\r\"a,\"\"b\"\"\r1\",0, \"1\" ,14,4,\r5\",1200,2,3,1\r,0,1,5,9\r,0,1,5,9\r",
            "  at from to flits\n   0    1 14 4\n1200    2  3 1\n   0    1  5 9\n   0    1  5 9\n",
+           "Caf\xE9, in Latin-1\n" + kClean,
            "id,at,from,to,flits\n3,0,1,5,9\n2,0,1,5,9\n1,1200,2,3,1\n0,0,1,1.4E+01,4\n"}) {
     const Json replayed = simulate(kMesh, {setting(table)});
     for (const char* key : {"fingerprint", "packets", "throughput", "bounds"})
@@ -158,7 +159,10 @@ TEST_F(Traces, BadInputIsRefusedWithItsPositionAndCause) {
            {"at,from,to,flits,To\n", "t:1: two columns are called to"},
            {"id,at,from,to,flits\n7,0,1,2,3\n8,0,1,2,3\n7,5,2,1,3\n", "t:4: id: 7 is also the id on line 2"},
            {"at,from,to,flits\n", "has no packets"},
-           {"\xFF\xFE", "UTF-16"},
+           {std::string("\xFF\xFE"
+                        "a\0t\0",
+                        6),
+            "UTF-16"},
            {"X" + good.substr(1), "byte 4 is zero"},
            {good + "x", "more than the 2 packets"},
            {netrace({{0, 1, 1, 0, 1}}, 17), "byte 38, in the header: the trace has 17 nodes"},
@@ -217,6 +221,12 @@ TEST_F(Traces, Bzip2OfOneStreamOrManyIsThePlainTraceAndDamageIsRefused) {
   EXPECT_THAT(refusal({setting(packed)}), HasSubstr("byte "));
 }
 
+TEST_F(Traces, TheHashIsTheCrc64OfXz) {
+  ByteReader bytes(folder().write("t", "123456789"));
+  while (bytes.take() != ByteReader::kEnd) continue;
+  EXPECT_EQ(bytes.hash(), "995dc9bbdf1939fa");  // the algorithm's published check value
+}
+
 TEST_F(Traces, OtherCompressionsAndASpentPipeAreNamed) {
   folder().write("plain", kClean);
   succeed("gzip -c plain > t");
@@ -264,6 +274,16 @@ TEST_F(Traces, AnalysisSaysWhenATraceIsTooVariedForIt) {
     table += fmt::format("0,{},{},{}\n", at % 16, at / 16 % 16, 1 + at / 256);
   folder().write("t", table);
   EXPECT_THAT(succeed("flitwave analyze s.yaml"), HasSubstr("too many combinations"));
+}
+
+TEST(CsvRows, AStrayQuoteEndsWithItsCell) {
+  const Folder folder;
+  ByteReader bytes(folder.write("t.csv", "\"a\" b,5\" disk,\"c,d\"\ne,\"f\"\n"));
+  CsvRows rows(bytes);
+  for (const Cells& expected : {Cells{"a b", "5\" disk", "c,d"}, Cells{"e", "f"}}) {
+    ASSERT_TRUE(rows.next());
+    EXPECT_EQ(rows.whole_row(','), expected);
+  }
 }
 
 TEST(CsvRows, SplitsRowsOfManyLinesOrQuotesInOnePass) {

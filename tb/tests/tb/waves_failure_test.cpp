@@ -141,6 +141,15 @@ TEST_F(FailureWaves, OpenAfterCtrlCReachesTheWholeProcessGroup) {
   }
 }
 
+TEST_F(FailureWaves, AKilledRunLeavesNothingInTheTemporaryFolder) {
+  const ProgramRun ran = folder.run(R"sh(set -m; mkdir tmp
+    TMPDIR=$PWD/tmp flitwave run s.yaml --set router.vcs=2 --set run.measure=1e12 --waves w.fst &
+    until compgen -G 'tmp/*/dump.fst'; do kill -0 $! || exit 1; sleep 0.01; done
+    kill -KILL -- -$!
+    for try in {1..1000}; do rmdir tmp && exit; sleep 0.01; done; exit 1)sh");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+}
+
 TEST_F(FailureWaves, AFullDiskIsReportedAndLeavesOldFilesAlone) {
   folder.run(
       "ln -s /dev/full full.vcd; ln -s /dev/full full.fst; ln -s /dev/full save.gtkw; ln -s /dev/full "

@@ -93,6 +93,17 @@ class RunReport(ReportTest):
         self.assertIn("Status: interrupted", text)
         self.assertIn("no router-to-router links", text)
 
+    def test_a_signal_ends_the_drawing_and_keeps_the_results(self):
+        slow = self.folder / "slow"
+        slow.write_text('#!/bin/sh\ncase "$3" in *flitwave_report*) touch drawing; sleep 600;; esac\n')
+        slow.chmod(0o755)
+        run = self.start(MESH % 500, FLITWAVE_PYTHON=str(slow))
+        while run.poll() is None and not (self.folder / "drawing").exists():
+            time.sleep(0.01)
+        run.send_signal(signal.SIGINT)
+        self.assertIn("interrupted before the report was drawn", self.finish(run, 130))
+        self.assertCountEqual(os.listdir(self.folder), ["drawing", "r.json", "s.yaml", "slow"])
+
     def test_what_would_stop_the_report_is_found_before_the_run(self):
         bare = self.folder / "bare"
         bare.write_text('#!/bin/sh\nexec /usr/bin/python3 -S "$@"\n')  # -S hides the installed packages

@@ -1,25 +1,16 @@
-// What the commands that take one scenario have in common.
+// The input and the outputs of a command that takes one scenario.
 #pragma once
 
 #include <deque>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
+#include "flitwave/tb/cli/commands.hpp"
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 
 namespace flitwave {
 
-struct ScenarioOptions {
-  std::string path;
-  std::vector<std::string> settings;
-  std::optional<std::string> json;
-
-  /// Prints its warnings.
-  Scenario load(Model model = Model::hardware) const;
-};
+Scenario load_with_warnings(const ScenarioOptions& options, Model model = Model::hardware);
 
 /// A command's outputs. They are opened before the work, so that a bad path costs no time. One that fails
 /// later loses no other: the work goes on, and the failure is thrown once the rest are in place.
@@ -27,8 +18,8 @@ class Outputs {
  public:
   Outputs(const ScenarioOptions& options, const Scenario& scenario);
 
-  /// Finds a bad path and leaves no file open, for work that a signal ends at once.
-  static void try_out(const ScenarioOptions& options, const Scenario& scenario);
+  /// Refuses a bad path but leaves no file open, for work that a signal ends without any cleaning up.
+  static void check_paths(const ScenarioOptions& options, const Scenario& scenario);
 
   /// Refuses a path that is one of the scenario's files or another output.
   std::filesystem::path claim(const std::string& path);
@@ -36,10 +27,10 @@ class Outputs {
   /// Claims the path and opens it. Null if the option was not given.
   OutputFile* open(const std::optional<std::string>& path);
 
-  /// `open`, for something that has several files. They are put in place together or not at all.
+  /// Gives a function that opens files, which are then put in place together or not at all.
   std::function<OutputFile&(const std::filesystem::path&)> opener();
 
-  /// Writes an output that is not an open file, and returns whether that worked.
+  /// Calls `write`, and returns whether it worked. A failure is kept for `throw_failures`.
   bool attempt(const std::function<void()>& write);
 
   /// Writes the JSON, puts the files in place, and prints the text, to standard error if standard output is

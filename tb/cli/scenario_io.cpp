@@ -1,4 +1,4 @@
-#include "flitwave/tb/cli/scenario_options.hpp"
+#include "flitwave/tb/cli/scenario_io.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -13,8 +13,8 @@ namespace flitwave {
 
 namespace fs = std::filesystem;
 
-Scenario ScenarioOptions::load(Model model) const {
-  Scenario scenario = load_scenario(path, settings, model);
+Scenario load_with_warnings(const ScenarioOptions& options, Model model) {
+  Scenario scenario = load_scenario(options.path, options.settings, model);
   std::ranges::for_each(scenario.warnings, warn_user);
   return scenario;
 }
@@ -22,7 +22,7 @@ Scenario ScenarioOptions::load(Model model) const {
 Outputs::Outputs(const ScenarioOptions& options, const Scenario& scenario)
     : inputs_(scenario.files), json_(open(options.json)) {}
 
-void Outputs::try_out(const ScenarioOptions& options, const Scenario& scenario) {
+void Outputs::check_paths(const ScenarioOptions& options, const Scenario& scenario) {
   std::error_code error;
   if (options.json && fs::is_fifo(*options.json, error)) return;  // closing it would send its reader away
   const Outputs trial(options, scenario);

@@ -1,0 +1,64 @@
+// The program's commands, and the options that main.cpp parses for each.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "flitwave/tb/io/exit_code.hpp"
+#include "flitwave/tb/io/process_pool.hpp"
+
+namespace flitwave {
+
+/// The options of every command that takes one scenario.
+struct ScenarioOptions {
+  std::string path;
+  std::vector<std::string> settings;
+  std::optional<std::string> json;
+};
+
+struct RunOptions : ScenarioOptions {
+  std::optional<std::string> packets;
+  std::optional<std::string> waves;
+  std::optional<std::string> report;
+};
+
+struct AnalyzeOptions : ScenarioOptions {
+  std::optional<std::string> routes;
+};
+
+struct ExplainOptions : ScenarioOptions {
+  std::string packet;
+  std::optional<std::string> waves;
+};
+
+struct SweepOptions : ScenarioOptions {
+  std::string out;
+  std::vector<std::string> varied;
+  bool saturation = false;
+  bool steps = false;
+  std::optional<unsigned> workers;  // none: one for each core, or as many jobs as Slurm will run
+  bool slurm = false;
+  std::vector<std::string> sbatch;
+};
+
+struct RegressOptions {
+  std::vector<std::string> paths;
+  std::optional<std::string> junit;
+  bool update = false;
+  unsigned workers = usable_cores();
+};
+
+ExitCode run_command(const RunOptions& options);
+ExitCode analyze_command(const AnalyzeOptions& options);
+ExitCode explain_command(const ExplainOptions& options);
+ExitCode steps_command(const ScenarioOptions& options);
+ExitCode schedule_command(const ScenarioOptions& options);
+ExitCode sweep_command(const SweepOptions& options);
+ExitCode regress_command(const RegressOptions& options);
+ExitCode import_command(const std::string& config_path);
+
+/// What a sweep's Slurm jobs run.
+ExitCode sweep_task_command(const std::string& file);
+
+}  // namespace flitwave
