@@ -75,21 +75,15 @@ std::string surprises(const Json& results) {
   return text;
 }
 
-std::vector<std::pair<std::string, std::string>> metrics_of(const Json& results) {
-  std::vector<std::pair<std::string, std::string>> metrics;
-  const Json scalars = scalar_results(results);
-  for (const auto& [key, value] : scalars.items()) {
-    if (!value.is_null())
-      metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
-  }
-  return metrics;
-}
-
 Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
   const ExitCode code = exit_code_of(results);
   if (code == kExitInterrupted) return {Outcome::stopped};
   Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results)))};
-  verdict.metrics = metrics_of(results);
+  const Json scalars = scalar_results(results);
+  for (const auto& [key, value] : scalars.items()) {
+    if (!value.is_null())
+      verdict.metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
+  }
   if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
   if (code == kExitOk && surprises(results).empty()) {
     verdict.outcome = Outcome::passed;
@@ -109,19 +103,14 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
   return verdict;
 }
 
-bool runs_alone(const std::string& text, const fs::path& file) {
-  try {
-    parse_scenario(text, file, {}, kOwnModel);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 Verdict judge_text(const RegressJob& job, const std::string& text) {
-  if (job.is_base && !runs_alone(text, job.file))
+  Scenario scenario;
+  try {
+    scenario = parse_scenario(text, job.file, {}, kOwnModel);
+  } catch (const InputError&) {
+    if (!job.is_base) throw;
     return {Outcome::base, "incomplete alone; checked through the scenarios that extend it"};
-  Scenario scenario = parse_scenario(text, job.file, {}, kOwnModel);
+  }
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
   Verdict verdict = simulate(job, text, scenario);
