@@ -35,10 +35,11 @@ std::string python_program() {
 }
 
 /// Returns why the code failed, if it did. Any failure after a request to stop throws Interrupted.
-std::optional<std::string> run_python(const char* code, std::vector<std::string> words = {},
+std::optional<std::string> run_python(const char* code, const std::vector<std::string>& arguments = {},
                                       const std::vector<std::string_view>& files = {}) {
   if (!is_on_path(python_program())) return "there is no such program";
-  words.insert(words.begin(), {python_program(), "-I", "-c", code});  // -I: import nothing from this folder
+  std::vector<std::string> words{python_program(), "-I", "-c", code};  // -I: import nothing from this folder
+  words.insert(words.end(), arguments.begin(), arguments.end());
   const int earlier_requests = stop_requests();  // a run that was interrupted still gets its report
   Subprocess python(words, files);
   python.wait([&] { return stop_requests() > earlier_requests; });
