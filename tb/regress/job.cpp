@@ -9,7 +9,7 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/regress/fingerprint_edit.hpp"
-#include "flitwave/tb/scenario/document.hpp"
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
@@ -21,8 +21,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns a note of what changed, if anything did.
-std::string record(const fs::path& file, const std::string& text, const std::string& fingerprint) {
+/// Writes the fingerprint into the scenario's file. Returns a note for the user if that changed the file.
+std::string record_fingerprint(const fs::path& file, const std::string& text,
+                               const std::string& fingerprint) {
   const std::string edited = with_fingerprint(text, file.string(), fingerprint);
   if (edited == text) return "";
   if (!fs::is_regular_file(file) || read_scenario_text(file) != text)
@@ -31,7 +32,7 @@ std::string record(const fs::path& file, const std::string& text, const std::str
   return fmt::format("recorded fingerprint {}", fingerprint);
 }
 
-/// Mirrors the scenario's own path, so that no two collide. Makes its folder.
+/// The path of a failure's waveform mirrors the scenario's, so that no two collide. Makes its folder.
 fs::path waves_path(const RegressJob& job) {
   fs::path path = job.failures;
   for (const fs::path& part : job.file.lexically_normal().relative_path()) path /= part == ".." ? "__" : part;
@@ -44,7 +45,7 @@ bool is_expected(const Json& results, std::string_view key) {
   return std::ranges::any_of(results["expectations"], [&](const Json& each) { return each["key"] == key; });
 }
 
-/// A loss is expected by its count in all, or by its count in every flow that has any.
+/// Whether `expect:` names this count of packets, either in total or for every flow that has any.
 bool is_expected_loss(const Json& results, const std::string& count) {
   if (is_expected(results, "packets." + count)) return true;
   if (!results.contains("flows")) return false;
@@ -55,7 +56,8 @@ bool is_expected_loss(const Json& results, const std::string& count) {
   });
 }
 
-/// `run` reports these as results, but a regression must not pass them in silence. A line for each.
+/// A line for each saturation, unsettled run or loss that `expect:` does not mention. To `run` these are
+/// results, but a regression must not pass them in silence.
 std::string surprises(const Json& results) {
   std::string text;
   const std::string status = results["status"];
@@ -73,25 +75,19 @@ std::string surprises(const Json& results) {
   return text;
 }
 
-std::vector<std::pair<std::string, std::string>> metrics_of(const Json& results) {
-  std::vector<std::pair<std::string, std::string>> metrics;
-  const Json scalars = scalar_results(results);
-  for (const auto& [key, value] : scalars.items()) {
-    if (!value.is_null())
-      metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
-  }
-  return metrics;
-}
-
 Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
   const ExitCode code = exit_code_of(results);
   if (code == kExitInterrupted) return {Outcome::stopped};
   Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results)))};
-  verdict.metrics = metrics_of(results);
+  const Json scalars = scalar_results(results);
+  for (const auto& [key, value] : scalars.items()) {
+    if (!value.is_null())
+      verdict.metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
+  }
   if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
   if (code == kExitOk && surprises(results).empty()) {
     verdict.outcome = Outcome::passed;
-    verdict.message = job.update ? record(job.file, text, results["fingerprint"]) : "";
+    verdict.message = job.update ? record_fingerprint(job.file, text, results["fingerprint"]) : "";
   }
   return verdict;
 }
@@ -107,19 +103,14 @@ Verdict simulate(const RegressJob& job, const std::string& text, const Scenario&
   return verdict;
 }
 
-bool runs_alone(const std::string& text, const fs::path& file) {
-  try {
-    parse_scenario(text, file, {}, kOwnModel);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 Verdict judge_text(const RegressJob& job, const std::string& text) {
-  if (job.is_base && !runs_alone(text, job.file))
+  Scenario scenario;
+  try {
+    scenario = parse_scenario(text, job.file, {}, kOwnModel);
+  } catch (const InputError&) {
+    if (!job.is_base) throw;
     return {Outcome::base, "incomplete alone; checked through the scenarios that extend it"};
-  Scenario scenario = parse_scenario(text, job.file, {}, kOwnModel);
+  }
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
   Verdict verdict = simulate(job, text, scenario);
