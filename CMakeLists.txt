@@ -3,9 +3,8 @@ project(flitwave VERSION 0.1.0 DESCRIPTION "A cycle-accurate SystemC model of a 
 
 option(FLITWAVE_PROGRAM "Build the flitwave program as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(FLITWAVE_WERROR "Treat compiler warnings as errors" OFF)
+option(FLITWAVE_WERROR "Turn on compiler warnings, as errors" OFF)
 option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(FLITWAVE_WHOLE_LAYERS "Compile each layer as one unit: quicker from scratch, slower after an edit" OFF)
 option(FLITWAVE_FUZZ "Build the fuzzer of the readers, as scripts/fuzz does" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -20,14 +19,22 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-flitwave_layer(models)
+flitwave_library(models models)
+flitwave_unit(flitwave_models models -O2 models/)
 target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 
-flitwave_layer(hw)
-target_link_libraries(flitwave_hw PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
+# flitwave::hw is the fabric and its adapters. The program links the fabric alone, and so builds sooner.
+flitwave_library(fabric hw)
+flitwave_library(hw hw)
+flitwave_unit(flitwave_hw adapters -O2 "hw/(pins|probe|tlm)/")
+flitwave_unit(flitwave_fabric fabric -O3 hw/)
+target_sources(flitwave_hw PRIVATE $<TARGET_OBJECTS:flitwave_fabric>)
+foreach(library flitwave_fabric flitwave_hw)
+  target_link_libraries(${library} PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
+endforeach()
 
 # Users may link these into a shared library. Ruling out interposition lets the compiler still inline.
-foreach(library flitwave_models flitwave_hw)
+foreach(library flitwave_models flitwave_fabric flitwave_hw)
   set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${library} PRIVATE -fno-semantic-interposition)
 endforeach()

@@ -12,9 +12,18 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
-flitwave_layer(tb)
+flitwave_library(tb tb)
+# Code that runs once for a scenario or a result is barely optimised, which halves its compile time. The last
+# unit has the code that runs for each cycle, packet or byte.
+flitwave_unit(flitwave_tb commands -Og "tb/(cli|explain|regress|report|sweep)/|tb/sim/(outcome|summary)")
+flitwave_unit(flitwave_tb readers -Og
+  "tb/(analysis|import|scenario)/|tb/sim/steady|tb/stats/(.*results|batch)|tb/waves/(planning|replay|save)")
+flitwave_unit(flitwave_tb testbench -O2 tb/)
+# The linker keeps the first copy of an inline function, so the best optimised go ahead of a program's own.
+target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:flitwave_fabric>
+  $<TARGET_FILE:flitwave_models> $<TARGET_FILE:flitwave_tb> LINKER:--no-whole-archive)
 target_link_libraries(flitwave_tb
-  PUBLIC flitwave::hw fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC flitwave::fabric fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE ${yaml_cpp} Boost::headers BZip2::BZip2 PkgConfig::ISAL)
 target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
@@ -31,6 +40,4 @@ if(FLITWAVE_FUZZ)
   flitwave_options(flitwave_fuzz)
 endif()
 
-# The hot path is in hw and models. Full optimisation of the rest would only slow the build.
-target_compile_options(flitwave_tb PRIVATE $<$<CONFIG:Release>:-O2>)
-target_compile_options(flitwave PRIVATE -O0)
+target_compile_options(flitwave PRIVATE -O0)  # it only parses the command line

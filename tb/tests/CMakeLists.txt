@@ -5,20 +5,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(flitwave_tests ${sources})
 flitwave_options(flitwave_tests)
 target_include_directories(flitwave_tests PRIVATE .)
-target_link_libraries(flitwave_tests PRIVATE flitwave::tb GTest::gmock)
+target_link_libraries(flitwave_tests PRIVATE flitwave::tb flitwave::hw GTest::gmock)
 target_compile_definitions(flitwave_tests PRIVATE
   FLITWAVE_PROGRAM="$<TARGET_FILE:flitwave>" FLITWAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Test files are compiled in batches, so each has a namespace of its own.
-set(batch 7)
-if(FLITWAVE_WHOLE_LAYERS)
-  set(batch 18)
-endif()
-set_target_properties(flitwave_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch})
+set_target_properties(flitwave_tests PROPERTIES UNITY_BUILD ON)
 # The tests' time goes to the libraries, so compiling the tests themselves quickly is the better trade.
 target_compile_options(flitwave_tests PRIVATE -O0 $<$<BOOL:${FLITWAVE_SANITIZE}>:-fno-sanitize=undefined>)
-# The linker keeps the first copy of an inline function, which must then be the libraries' and not the tests'.
-target_link_options(flitwave_tests PRIVATE LINKER:--whole-archive $<TARGET_FILE:flitwave_tb>
-  $<TARGET_FILE:flitwave_hw> $<TARGET_FILE:flitwave_models> LINKER:--no-whole-archive)
 target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <systemc>)
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 include(integration.cmake)

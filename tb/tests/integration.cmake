@@ -5,6 +5,7 @@ set(verilated ${CMAKE_CURRENT_BINARY_DIR}/verilated)
 verilate(echo_endpoint SYSTEMC SOURCES hw/echo_endpoint.v DIRECTORY ${verilated} VERILATOR_ARGS -Wall)
 target_link_libraries(echo_endpoint PRIVATE SystemC::systemc)
 target_compile_options(echo_endpoint PRIVATE -O0)
+set_target_properties(echo_endpoint PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(flitwave_tests SYSTEM PRIVATE ${verilated} ${VERILATOR_ROOT}/include)
 target_link_libraries(flitwave_tests PRIVATE echo_endpoint)
 

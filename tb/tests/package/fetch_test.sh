@@ -14,7 +14,7 @@ git -C origin add .
 git -C origin -c user.name=test -c user.email= commit --quiet --message "The working tree"
 
 build_project "$1/tb/tests/package/consumer" build -DFLITWAVE_URL="file://$PWD/origin" \
-  -DFLITWAVE_WHOLE_LAYERS=ON -DCMAKE_DISABLE_FIND_PACKAGE_{yaml-cpp,CLI11,nlohmann_json,Boost,GTest,verilator}=ON
+  -DCMAKE_DISABLE_FIND_PACKAGE_{yaml-cpp,CLI11,nlohmann_json,Boost,GTest,verilator}=ON
 build/my_platform
 
 cmake --install build --prefix installed
