@@ -47,6 +47,25 @@ TEST(BatchMeans, WithoutCorrelationOrSkewGiveStudentsInterval) {
   EXPECT_NEAR(series.interval().value().half_width, kStudentsT19 / std::sqrt(19), 1e-5);
 }
 
+TEST(BatchMeans, TheIntervalHolds95PercentOfStudentsDistributionForAnyNumberOfBatches) {
+  for (unsigned batches = 2; batches <= 20; ++batches) {
+    BatchMeans series;
+    for (unsigned batch = 0; batch < batches; ++batch) series.add(batch % 2 == 0 ? 1 : -1, 4 * batch);
+    const double freedom = batches - 1;
+    const double standard_error = std::sqrt((1 - series.mean() * series.mean()) / freedom);
+    const double t = series.interval().value().half_width / standard_error;
+    // With x = sqrt(freedom) tan(angle), the density is proportional to cos(angle)^(freedom - 1).
+    const auto area = [&](double angle) {
+      constexpr int kSteps = 10'000;
+      double sum = 0;
+      for (int step = 0; step < kSteps; ++step)
+        sum += std::pow(std::cos((step + 0.5) * angle / kSteps), freedom - 1);
+      return sum * angle;
+    };
+    EXPECT_NEAR(area(std::atan(t / std::sqrt(freedom))) / area(std::acos(0.0)), 0.95, 1e-8) << batches;
+  }
+}
+
 TEST(BatchMeans, IntervalsCoverTheMeanOfASeriesWhateverItsMemory) {
   for (const double memory : {1, 30, 300}) {
     unsigned covered = 0;
