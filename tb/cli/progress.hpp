@@ -20,7 +20,7 @@ class Progress final : public Watcher {
     window_ = next;
   }
 
-  void packet_delivered(const Packet& /*packet*/, bool /*measured*/, Cycle /*now*/) override { ++delivered_; }
+  void packet_delivered(const Packet& /*packet*/, Cycle /*now*/) override { ++delivered_; }
 
   bool wants_to_stop(Cycle next) override {
     if (next % 16 == 0 && line_.due()) {

@@ -51,7 +51,7 @@ void Recorder::flit_injected(const Packet& packet, Flit flit, Cycle now) {
   source.departures.push_back(now);
 }
 
-void Recorder::packet_delivered(const Packet& packet, bool /*measured*/, Cycle now) {
+void Recorder::packet_delivered(const Packet& packet, Cycle now) {
   if (packet.message.id != id_) return;
   journey_->delivered = true;
   journey_->until = now;

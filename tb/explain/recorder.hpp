@@ -33,7 +33,7 @@ class Recorder : public Watcher, protected SwitchObserver {
 
   void packet_drawn(const Message& message, Cycle now) final;
   void flit_injected(const Packet& packet, Flit flit, Cycle now) final;
-  void packet_delivered(const Packet& packet, bool measured, Cycle now) final;
+  void packet_delivered(const Packet& packet, Cycle now) final;
   void packet_dropped(const Message& message, Cycle now) final;
   bool wants_to_stop(Cycle /*next*/) final { return journey_ && (journey_->delivered || journey_->lost); }
 

@@ -29,8 +29,7 @@ void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
   if (!tail) return;
   fingerprint_ += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
   for (Measurement& each : measurements_) each.packet_delivered(packet, now);
-  const bool measured = measurements_.front().window().contains(message.created);
-  for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, measured, now);
+  for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, now);
   for (const TerminalId terminal : workload_.delivered(message, now)) terminals_.wake(terminal);
 }
 

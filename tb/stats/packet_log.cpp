@@ -26,9 +26,10 @@ void PacketLog::departed(RouterId router, const Departure& departure) {
   if (departure.flit.head()) paths_[fabric_.packets()[departure.flit.packet].message.id].push_back(router);
 }
 
-void PacketLog::packet_delivered(const Packet& packet, bool measured, Cycle now) {
+void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
-  if (measured || (held_ && message.created >= window_.from)) {  // a longer window may yet take it in
+  // While the window may still grow, a packet created after its end may yet be measured.
+  if (held_ ? message.created >= window_.from : window_.contains(message.created)) {
     rows_[message.id] = {message.created,
                          fmt::format("{},{},{},{},{},{},{},{},{}\n", message.id, message.source,
                                      message.destination, message.flits, message.created, packet.injected,

@@ -38,7 +38,7 @@ class PacketLog final : public Watcher, private SwitchObserver {
   void run_started(Window window, bool fixed) override;
   void window_changed(const Results& given_up, Window next) override;
   void departed(RouterId router, const Departure& departure) override;
-  void packet_delivered(const Packet& packet, bool measured, Cycle now) override;
+  void packet_delivered(const Packet& packet, Cycle now) override;
   void packet_dropped(const Message& message, Cycle /*now*/) override { paths_.erase(message.id); }
   void cycle_ended(Cycle now) override;
   void run_ended() override;

@@ -19,7 +19,7 @@ class Watcher {
   /// Its terminal has started on it.
   virtual void packet_drawn(const Message& /*message*/, Cycle /*now*/) {}
   virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
-  virtual void packet_delivered(const Packet& /*packet*/, bool /*measured*/, Cycle /*now*/) {}
+  virtual void packet_delivered(const Packet& /*packet*/, Cycle /*now*/) {}
 
   /// Faults have left it no path, or it has gone down a dead link.
   virtual void packet_dropped(const Message& /*message*/, Cycle /*now*/) {}

@@ -38,6 +38,7 @@ class LatencyBudget final : public Watcher {
   void open(Window window, double mean_latency) {
     earliest_ = window.from + (window.cycles() + 4) / 5;
     left_ = mean_latency == 0 ? -1 : mean_latency * packets_in(window);
+    window_ = window;
   }
 
   double packets_in(Window window) const {
@@ -49,8 +50,8 @@ class LatencyBudget final : public Watcher {
     return packets;
   }
 
-  void packet_delivered(const Packet& packet, bool measured, Cycle now) override {
-    if (measured) left_ -= static_cast<double>(now - packet.message.created);
+  void packet_delivered(const Packet& packet, Cycle now) override {
+    if (window_.contains(packet.message.created)) left_ -= static_cast<double>(now - packet.message.created);
   }
 
   bool wants_to_stop(Cycle next) override { return spent_ = left_ < 0 && next >= earliest_; }
@@ -60,6 +61,7 @@ class LatencyBudget final : public Watcher {
   Cycle earliest_ = 0;  // leaves enough of the window to measure throughput
   double left_ = 0;
   bool spent_ = false;
+  Window window_;
 };
 
 Json reason_for(const Results& results) {
