@@ -19,7 +19,4 @@ Json hardware_cost(const FabricParams& fabric);
 /// A summary for a terminal, at most 100 columns wide.
 std::string analysis_text(const Json& analysis);
 
-/// `zero_load_latency` and `ideal_throughput`; both are null unless the fabric is small.
-Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic);
-
 }  // namespace flitwave

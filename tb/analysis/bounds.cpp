@@ -7,7 +7,7 @@
 
 #include "flitwave/models/analysis/performance.hpp"
 #include "flitwave/models/analysis/work.hpp"
-#include "flitwave/tb/analysis/bottleneck.hpp"
+#include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/analysis/sections.hpp"
 
 namespace flitwave {
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kListedLimits = 16;
 
-// Together these hold cheap_bounds to a few milliseconds.
+// These limits keep cheap_analysis to a few milliseconds.
 constexpr std::uint64_t kCheapRouters = 256;
 constexpr double kCheapPairs = 2 * 256 * 256;
 
@@ -35,7 +35,7 @@ PacketTiming timing_of(const FabricParams& fabric) {
     return link.credit_loop() -
            std::min(link.credit_loop(), router.buffer_behind(wire) + router.shared_flits);
   };
-  // Buffers differ in depth only when sized to their links, and then none pauses a packet.
+  // One depth serves for `window`: depths differ only when they fit their links, and then no packet pauses.
   return {
       .head_delay = router.head_delay(),
       .store_and_forward = router.switching == Switching::store_and_forward,
@@ -45,7 +45,7 @@ PacketTiming timing_of(const FabricParams& fabric) {
       .receivers = receiver_timings(fabric)};
 }
 
-/// Drops the digits that long sums leave in doubt, so that a quarter reads 0.25.
+/// Drops the rounding error of long sums, so that a quarter reads 0.25.
 double rounded(double value) { return std::stod(fmt::format("{:.9g}", value)); }
 
 Json limit_json(const Limit& limit, double load) {
@@ -80,11 +80,6 @@ Json bottlenecks_json(const Throughput& throughput) {
   return {{"count", throughput.tightest.size()}, {"load", load}, {"list", std::move(listed)}};
 }
 
-Json headline(const Performance& performance) {
-  return {{"zero_load_latency", rounded(performance.zero_load_latency)},
-          {"ideal_throughput", rounded(performance.throughput.ideal)}};
-}
-
 bool has_valiant(const Topology& topology) {
   return !topology.path_traits().one_pass && 2U * topology.lanes() <= kMaxVcs;
 }
@@ -115,33 +110,32 @@ std::string limit_name(const Limit& limit) {
   return "the average link";
 }
 
-Json no_headline() { return {{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}}; }
-
 }  // namespace
 
 void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
   const bool adaptive = chooses_freely(*fabric.routing) || fabric.router.traits().deflects;
-  analysis.update(no_headline());
+  analysis.update({{"zero_load_latency", nullptr}, {"ideal_throughput", nullptr}});
   analysis["throughput_bound"] = adaptive ? "any_routing" : "this_routing";
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
     analysis[key] = nullptr;
 
-  constexpr std::string_view kHeadline = "zero_load_latency, ideal_throughput";
+  constexpr std::string_view kMainBounds = "zero_load_latency, ideal_throughput";
   if (traffic.abridged) {
     analysis["skipped"].push_back(
-        {{"what", kHeadline},
+        {{"what", kMainBounds},
          {"why", "the trace has too many combinations of source, destination and length to hold"}});
     return;
   }
   const PacketTiming timing = timing_of(fabric);
   const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing);
-  if (!affordable(work, kHeadline, analysis)) return;
+  if (!affordable(work, kMainBounds, analysis)) return;
   Demand demand(traffic, fabric.routing->topology());
   if (demand.flits() == 0) return;
 
   const Performance performance =
       ideal_performance(fabric.routing, demand, timing, fabric.router.traits().deflects);
-  analysis.update(headline(performance));
+  analysis["zero_load_latency"] = rounded(performance.zero_load_latency);
+  analysis["ideal_throughput"] = rounded(performance.throughput.ideal);
   analysis["link_load"] = rounded(performance.throughput.link_load);
   analysis["bottlenecks"] = bottlenecks_json(performance.throughput);
   if (!adaptive) return;
@@ -153,27 +147,24 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
     analysis["valiant_throughput"] = rounded(ideal_performance(valiant, demand, timing).throughput.ideal);
 }
 
-Json cheap_bounds(const FabricParams& fabric, const Traffic& traffic) {
+CheapAnalysis cheap_analysis(const FabricParams& fabric, const Traffic& traffic) {
   const Topology& topology = fabric.routing->topology();
-  if (!is_cheap(topology, traffic)) return no_headline();
+  if (!is_cheap(topology, traffic)) return {};
   Demand demand(traffic, topology);
-  if (demand.flits() == 0) return no_headline();
-  return headline(
-      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects));
-}
+  if (demand.flits() == 0) return {};
+  const Performance performance =
+      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects);
+  CheapAnalysis analysis{rounded(performance.zero_load_latency), rounded(performance.throughput.ideal)};
+  if (traffic.finite() || !fabric.dead_links.empty()) return analysis;
 
-std::optional<Bottleneck> cheap_bottleneck(const FabricParams& fabric, const Traffic& traffic) {
-  const Topology& topology = fabric.routing->topology();
-  if (!is_cheap(topology, traffic) || !fabric.dead_links.empty()) return std::nullopt;
   Traffic open_loop = traffic;
-  std::erase_if(open_loop.flows, [](const Flow& flow) { return flow.reply || flow.load == 0; });
-  Demand demand(open_loop, topology);
-  if (demand.flits() == 0) return std::nullopt;
-  const Throughput throughput =
-      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects)
-          .throughput;
-  return Bottleneck{limit_name(throughput.tightest.front()),
-                    demand.flits() / topology.terminals() / throughput.ideal};
+  if (std::erase_if(open_loop.flows, [](const Flow& flow) { return flow.reply || flow.load == 0; }) > 0) {
+    analysis.bottleneck = cheap_analysis(fabric, open_loop).bottleneck;
+  } else {
+    analysis.bottleneck = {limit_name(performance.throughput.tightest.front()),
+                           demand.flits() / topology.terminals() / performance.throughput.ideal};
+  }
+  return analysis;
 }
 
 }  // namespace flitwave

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
 
 namespace flitwave {
@@ -19,7 +18,6 @@ void add_scalars(const Json& json, const std::string& prefix, Json& scalars) {
 
 Json judged_results(const Scenario& scenario, const Results& results) {
   Json json = results_json(results, scenario.resolved);
-  json["bounds"] = cheap_bounds(scenario.fabric, scenario.traffic);
   json["expectations"] = judge(scenario.expectations, json);
   return json;
 }

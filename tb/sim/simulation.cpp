@@ -24,7 +24,7 @@ class Simulation::Run {
         fabric_(bench.fabric_),
         scenario_(bench.scenario_),
         watchers_(watchers),
-        judge_(finite() ? std::nullopt : std::optional<SteadyState>(scenario_)),
+        judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
         search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
         workload_(make_workload()),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
@@ -164,6 +164,7 @@ class Simulation::Run {
     if (const auto& reassembly = bench_.terminals_.reassembly())
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
+    results.analysis = bench_.analysis_;
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
     if (status != Status::ok) results.makespan.reset();
@@ -192,7 +193,10 @@ Simulation& Simulation::elaborate(const Scenario& scenario) {
 }
 
 Simulation::Simulation(const Scenario& scenario)
-    : scenario_(scenario), fabric_("fabric", scenario.fabric), terminals_("terminals", fabric_) {
+    : scenario_(scenario),
+      analysis_(cheap_analysis(scenario.fabric, scenario.traffic)),
+      fabric_("fabric", scenario.fabric),
+      terminals_("terminals", fabric_) {
   fabric_.clk_i(clk_);
   fabric_.rst_i(rst_);
   terminals_.clk_i(clk_);

@@ -31,6 +31,7 @@ class Simulation {
   void drive_clock(bool level);
 
   const Scenario& scenario_;
+  CheapAnalysis analysis_;
   sc_core::sc_signal<bool> clk_{"clk"};
   sc_core::sc_signal<bool> rst_{"rst"};
   Fabric fabric_;

@@ -80,13 +80,13 @@ std::optional<std::string> full_channel(const FabricParams& fabric, const Result
 
 }  // namespace
 
-SteadyState::SteadyState(const Scenario& scenario)
+SteadyState::SteadyState(const Scenario& scenario, std::optional<Bottleneck> bottleneck)
     : scenario_(scenario),
       lone_latency_(lone_latency_bound(scenario.fabric)),
       fill_time_(fill_time_of(scenario.traffic, lone_latency_)),
       clump_flits_(clump_flits(scenario.traffic)),
       adaptive_(scenario.fabric.routing->traits().adaptive() || scenario.fabric.router.traits().deflects),
-      bottleneck_(cheap_bottleneck(scenario.fabric, scenario.traffic)) {}
+      bottleneck_(std::move(bottleneck)) {}
 
 double SteadyState::noise(double flits) const { return std::sqrt(clump_flits_ * flits); }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "flitwave/tb/analysis/bottleneck.hpp"
+#include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/stats/backlog.hpp"
 #include "flitwave/tb/stats/results.hpp"
@@ -20,8 +20,8 @@ struct Doubt {
 
 class SteadyState {
  public:
-  /// Refers to the scenario.
-  explicit SteadyState(const Scenario& scenario);
+  /// The scenario must outlive this.
+  SteadyState(const Scenario& scenario, std::optional<Bottleneck> bottleneck);
 
   /// The most that a packet takes through an empty fabric.
   Cycle lone_latency() const { return lone_latency_; }

@@ -10,6 +10,7 @@
 #include "flitwave/hw/core/check.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/models/core/named.hpp"
+#include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/stats/latency_stats.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
 
@@ -88,6 +89,7 @@ struct Results {
   std::vector<TrafficStats> flows;  // only where the scenario lists flows
   HardwareStats hardware;
   Figures collective;
+  CheapAnalysis analysis;
 
   std::optional<Deadlock> deadlock;
   std::optional<FailedCheck> failed_check;

@@ -146,8 +146,8 @@ Json results_json(const Results& results, const Json& scenario) {
   json["makespan"] = or_null(results.makespan);
   json["slowest_packet"] = or_null(results.slowest);
   json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
-  json["bounds"] = {{"zero_load_latency", nullptr},
-                    {"ideal_throughput", nullptr}};  // the analysis fills these
+  json["bounds"] = {{"zero_load_latency", or_null(results.analysis.zero_load_latency)},
+                    {"ideal_throughput", or_null(results.analysis.ideal_throughput)}};
   for (const TrafficStats& flow : results.flows)
     json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "models/analysis_fabrics.hpp"
 
 namespace flitwave::analysis_test {
@@ -138,7 +139,7 @@ TEST(Analysis, AnIdleFlowKeepsItsBoundsAndNoTrafficHasNone) {
   idle.flows[0].load = 0;
   EXPECT_EQ(analyze(mesh, idle, {}), analysis_of(mesh));
   EXPECT_TRUE(analyze(mesh, {}, {}).at("ideal_throughput").is_null());
-  EXPECT_TRUE(cheap_bounds(mesh, {}).at("zero_load_latency").is_null());
+  EXPECT_FALSE(cheap_analysis(mesh, {}).zero_load_latency);
 }
 
 TEST(Analysis, AdaptiveRoutingGetsABoundForAnyRouting) {
@@ -198,15 +199,27 @@ TEST(Analysis, SaysWhatItSkippedOnALargeFabric) {
   for (std::string line; std::getline(text, line);) EXPECT_LE(line.size(), 100);
 }
 
-TEST(CheapBounds, AgreeWithTheAnalysisOrAreNull) {
+TEST(CheapAnalysis, AgreesWithTheFullOneOrIsEmpty) {
   const FabricParams small = fabric(grid<HyperX>(4, 2, 8), make_ugal_routing);
-  const Json bounds = cheap_bounds(small, steady(small.routing->topology(), make_uniform));
+  const CheapAnalysis bounds = cheap_analysis(small, steady(small.routing->topology(), make_uniform));
+  EXPECT_EQ(bounds.zero_load_latency, analysis_of(small).at("zero_load_latency").get<double>());
+  EXPECT_EQ(bounds.ideal_throughput, analysis_of(small).at("ideal_throughput").get<double>());
   const auto large = grid<HyperX>(2, 10);
-  const Json none = cheap_bounds(fabric(large), steady(*large, make_uniform));
-  for (const char* key : {"zero_load_latency", "ideal_throughput"}) {
-    EXPECT_EQ(bounds.at(key), analysis_of(small).at(key));
-    EXPECT_TRUE(none.at(key).is_null());
-  }
+  const CheapAnalysis none = cheap_analysis(fabric(large), steady(*large, make_uniform));
+  EXPECT_FALSE(none.zero_load_latency || none.ideal_throughput || none.bottleneck);
+}
+
+TEST(CheapAnalysis, LeavesFlowsThatWaitForRepliesOutOfTheBottleneck) {
+  const FabricParams mesh = fabric(grid<Mesh>(8, 2));
+  Traffic traffic = steady(mesh.routing->topology(), make_uniform);
+  traffic.flows[0].load = 0.2;
+  traffic.flows.push_back(traffic.flows[0]);
+  // Uniform traffic fills the middle links of a k-ary mesh at a load of 4 / k.
+  EXPECT_NEAR(cheap_analysis(mesh, traffic).bottleneck.value().utilisation, 0.8, 1e-9);
+  traffic.flows[1].reply = Reply{};
+  EXPECT_NEAR(cheap_analysis(mesh, traffic).bottleneck.value().utilisation, 0.4, 1e-9);
+  traffic.flows[0].reply = Reply{};
+  EXPECT_FALSE(cheap_analysis(mesh, traffic).bottleneck);
 }
 
 }  // namespace
