@@ -24,31 +24,6 @@ Json bit_list(std::uint64_t mask) {
   return list;
 }
 
-void add_hardware(const Topology& topology, const RouterParams& router, Json& analysis) {
-  std::vector<std::uint64_t> inputs(topology.routers());
-  std::vector<std::uint64_t> outputs(topology.routers());
-  std::uint64_t links = 0;
-  std::uint64_t flits = 0;
-  const auto connect = [&](RouterId from, RouterId to, Delay delay, bool buffered) {
-    ++outputs[from];
-    ++inputs[to];
-    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
-  };
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    connect(from.router, wire.to.router, wire.delay, router.traits().uses_credits);
-    ++links;
-  });
-  for (TerminalId id = 0; id < topology.terminals(); ++id)
-    connect(topology.ejection(id).router, topology.injection(id).router, topology.terminal_delay(id), true);
-
-  std::uint64_t crosspoints = 0;
-  for (RouterId id = 0; id < topology.routers(); ++id)
-    crosspoints += inputs[id] * router.input_speedup * outputs[id];
-  analysis["links"] = links;
-  analysis["buffer_bits"] = flits * router.flit_bytes * 8;
-  analysis["crosspoints"] = crosspoints;
-}
-
 void add_cut_off(const Topology& topology, Json& analysis) {
   constexpr std::size_t kListed = 1024;
   const CutOff cut_off = find_cut_off(topology, kListed);
@@ -61,13 +36,11 @@ void add_cut_off(const Topology& topology, Json& analysis) {
 void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Json& analysis) {
   analysis["vcs"] = router.vcs;
   analysis["vcs_needed"] = router.vcs_needed(routing);
-  analysis["deadlock_free"] =
-      !router.traits().uses_credits ? Json(true) : Json();  // no flit holds a link while it waits
+  const bool bufferless = !router.traits().uses_credits;  // so no flit holds a link while it waits
+  analysis["deadlock_free"] = bufferless ? Json(true) : Json();
   analysis["dependency_cycle"] = nullptr;
-  analysis["bufferless"] = !router.traits().uses_credits;
-  if (!router.traits().uses_credits ||
-      !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis))
-    return;
+  analysis["bufferless"] = bufferless;
+  if (bufferless || !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis)) return;
 
   const Wiring wiring(routing.topology());
   const ChannelDependencies dependencies(routing, wiring);
@@ -129,9 +102,28 @@ bool affordable(double work, std::string_view what, Json& analysis) {
 }
 
 Json hardware_cost(const FabricParams& fabric) {
-  Json cost;
-  add_hardware(fabric.routing->topology(), fabric.router, cost);
-  return cost;
+  const Topology& topology = fabric.routing->topology();
+  const RouterParams& router = fabric.router;
+  std::vector<std::uint64_t> inputs(topology.routers());
+  std::vector<std::uint64_t> outputs(topology.routers());
+  std::uint64_t links = 0;
+  std::uint64_t flits = 0;
+  const auto connect = [&](RouterId from, RouterId to, Delay delay, bool buffered) {
+    ++outputs[from];
+    ++inputs[to];
+    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
+  };
+  topology.for_each_link([&](Address from, const Wire& wire) {
+    connect(from.router, wire.to.router, wire.delay, router.traits().uses_credits);
+    ++links;
+  });
+  for (TerminalId id = 0; id < topology.terminals(); ++id)
+    connect(topology.ejection(id).router, topology.injection(id).router, topology.terminal_delay(id), true);
+
+  std::uint64_t crosspoints = 0;
+  for (RouterId id = 0; id < topology.routers(); ++id)
+    crosspoints += inputs[id] * router.input_speedup * outputs[id];
+  return {{"links", links}, {"buffer_bits", flits * router.flit_bytes * 8}, {"crosspoints", crosspoints}};
 }
 
 Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<RouterId> routes_of) {
@@ -148,7 +140,7 @@ Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<R
                 {"terminals", topology.terminals()},
                 {"diameter", topology.diameter()},
                 {"skipped", Json::array()}};
-  add_hardware(topology, fabric.router, analysis);
+  analysis.update(hardware_cost(fabric));
   add_cut_off(topology, analysis);
   add_bounds(fabric, traffic, analysis);
   add_deadlock_verdict(routing, fabric.router, analysis);

@@ -6,14 +6,14 @@
 namespace flitwave {
 namespace {
 
-/// Of the head and of the tail; null until they happen.
+/// The head's cycle and the tail's, among those of a packet's flits; null if it has not come yet.
 Json first_of(const std::vector<Cycle>& cycles) { return cycles.empty() ? Json() : Json(cycles.front()); }
 Json last_of(const std::vector<Cycle>& cycles, const Message& message) {
   return cycles.size() < message.flits ? Json() : Json(cycles.back());
 }
 
-/// A source also holds a packet back while it deals with dropped ones. To the recorder that looks like an
-/// initial delay.
+/// The recorder takes the cycles that a source spends dropping unroutable packets for an initial delay. In a
+/// scenario with no initial delay, they are charged to the source queue instead.
 std::vector<Charge> charges_of(const Journey& journey, const Scenario& scenario) {
   std::vector<Charge> charges = account_for(journey, scenario.topology(), scenario.fabric.router.pipeline);
   if (std::ranges::any_of(scenario.traffic.flows, [](const Flow& flow) { return flow.initial_delay > 0; }))

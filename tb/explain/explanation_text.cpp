@@ -39,7 +39,7 @@ std::vector<std::string> loss_phrases(const Json& losses) {
   return phrases;
 }
 
-/// The columns of cycles are as wide as the latest needs.
+/// The width of the columns of cycles, which fits the largest number in them.
 std::size_t cycle_width(const Json& explanation) {
   std::size_t width = std::string_view("Arrives").size();
   for (const char* key : {"at", "injected"}) width = std::max(width, cell(explanation[key]).size());

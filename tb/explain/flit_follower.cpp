@@ -1,6 +1,6 @@
-#include "flitwave/tb/explain/flit_follower.hpp"
-
 #include <algorithm>
+
+#include "flitwave/tb/explain/recorder.hpp"
 
 namespace flitwave {
 namespace {
@@ -24,8 +24,7 @@ class FlitFollower final : public Recorder {
                                               .output = departure.output,
                                               .arrivals = {departure.arrived},
                                               .departures = {fabric_.now()}});
-    if (departure.arrived < fabric_.now())
-      stay.waits.push_back({departure.arrived, fabric_.now() - departure.arrived, Cause::lost_switch});
+    add_wait(stay, {departure.arrived, fabric_.now() - departure.arrived, Cause::lost_switch});
     const Wire wire = fabric_.topology().output({router, departure.output});
     if (!wire.to_router()) trip.ejected = fabric_.now();
     if (!departure.deflected_by) return;

@@ -27,8 +27,8 @@ class Account {
     }
   }
 
-  /// Follows back from the tail's last departure whatever each flit waited for last: the flit before it, or
-  /// its own arrival. That chain holds at least `lag` cycles of waits by flits other than the head.
+  /// Charges the `lag` cycles by which the tail fell behind the head. It walks the critical path back from
+  /// the tail's last departure: each flit was held up either by the flit ahead of it or by its own arrival.
   void charge_tail_lag(Cycle lag) {
     std::size_t stay = stays_.size() - 1;
     for (std::size_t flit = stays_[stay].departures.size() - 1; lag > 0 && flit > 0;) {

@@ -10,7 +10,7 @@
 
 namespace flitwave {
 
-/// The first six are what a lone packet pays too.
+/// A packet alone in the fabric pays the first six. The rest are losses.
 enum class Cause : std::uint8_t {
   link,
   route,
@@ -71,7 +71,7 @@ struct Stay {
   std::vector<Candidate> candidates;
   std::optional<RouterId> intermediate;  // as the header had it on leaving
   std::optional<PacketId> deflected_by;
-  unsigned hops_added = 0;  // by that
+  unsigned hops_added = 0;  // by that deflection
 };
 
 struct Journey {
@@ -80,7 +80,7 @@ struct Journey {
   bool delivered = false;
   bool lost = false;                  // on a dead link
   Cycle until = 0;                    // the cycle of delivery or loss, or else the end of the run
-  std::optional<FlitCount> followed;  // under deflection, the one flit that the stays in routers are of
+  std::optional<FlitCount> followed;  // under deflection, the stays in routers are those of this flit
 };
 
 /// Cycles of a packet's latency, charged to one cause in one of its stays.
@@ -91,10 +91,9 @@ struct Charge {
   Cycle cycles = 0;
 };
 
-/// The charges sum to the latency. They are every cycle of the head's trip, then a cycle for each flit, then
-/// the waits of later flits that left the tail further behind than that, then the tail's wait in a receiver's
-/// buffer. For a packet that was not delivered they are the head's so far. A followed flit is charged for
-/// each hop that a deflection added.
+/// Splits the latency into charges: every cycle of the head's trip, a cycle for each flit, the waits of later
+/// flits that delayed the tail, and the tail's wait in a receiver's buffer. An undelivered packet has only
+/// the head's charges so far. Each hop that a deflection added is charged to that deflection.
 std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline);
 
 }  // namespace flitwave

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "flitwave/tb/explain/flit_follower.hpp"
+#include "flitwave/tb/explain/recorder.hpp"
 
 namespace flitwave {
 namespace {

@@ -33,7 +33,7 @@ void Recorder::packet_drawn(const Message& message, Cycle now) {
 }
 
 /// At the source, the packet waits for those ahead of it until their last flit has gone, then until its
-/// terminal is let to start it, then for credits.
+/// initial delay is over, then for credits.
 void Recorder::flit_injected(const Packet& packet, Flit flit, Cycle now) {
   const Message& message = packet.message;
   const SentFlit before = std::exchange(latest_sent_[message.source], {message.id, now});

@@ -14,10 +14,11 @@ class Recorder : public Watcher, protected SwitchObserver {
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder() override { fabric_.remove_observer(*this); }
 
-  /// After a run of so many cycles. None if the packet never left its source.
+  /// The journey, after a run of `cycles`. There is none if the packet never left its source.
   std::optional<Journey> finish(Cycle cycles);
 
  protected:
+  /// Adds to the journey what can be known only at the end of the run.
   virtual void complete(Journey& /*journey*/) {}
   static void add_wait(Stay& stay, const Wait& wait);
 
@@ -40,5 +41,8 @@ class Recorder : public Watcher, protected SwitchObserver {
   std::vector<SentFlit> latest_sent_;  // per terminal
   Cycle drawn_at_ = 0;
 };
+
+/// For switches that send each flit its own way. The journey is that of the last flit to arrive.
+std::unique_ptr<Recorder> make_flit_follower(Fabric& fabric, PacketId packet);
 
 }  // namespace flitwave

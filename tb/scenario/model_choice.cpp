@@ -6,7 +6,6 @@
 #include "flitwave/tb/scenario/document.hpp"
 #include "flitwave/tb/scenario/readers.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
-#include "flitwave/tb/stats/step_results.hpp"
 
 namespace flitwave {
 namespace {

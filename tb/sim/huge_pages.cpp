@@ -7,7 +7,8 @@
 
 namespace flitwave {
 
-/// Grows the heap by a block, marks it, and frees it into a heap that no longer shrinks.
+/// Allocates one block from the heap, asks for huge pages there, and frees it. With trimming off, malloc
+/// keeps the block and serves later allocations from it.
 void prefer_huge_pages(double bytes) {
   constexpr std::size_t kHugePage = std::size_t{1} << 21U;
   constexpr int kUsualMappings = 65'536;

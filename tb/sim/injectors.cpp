@@ -38,7 +38,7 @@ void Injectors::begin_sending(Cycle now) {
 }
 
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
-  constexpr unsigned kMostDrops = 1024;  // in a cycle, so that a huge batch of them can be interrupted
+  constexpr unsigned kMostDrops = 1024;  // per cycle, so that a huge unroutable batch can be interrupted
   for (unsigned drops = 0;; ++drops) {
     if (const Cycle due = workload_.due(terminal, set); due > now || drops == kMostDrops) {
       set_alarm(terminal, set, std::max(due, now + 1));
@@ -52,8 +52,8 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
   }
 }
 
-/// Those that waited for the message wake in the next cycle, whether or not they have had their turn in this
-/// one.
+/// Terminals that waited for the message wake in the next cycle, so that the result does not depend on the
+/// order in which terminals run.
 void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
   for (Measurement& each : measurements_) each.packet_dropped(message, count, now);
   for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);

@@ -44,11 +44,11 @@ class Injectors final : public TerminalClient {
   Connectivity connected_;
   unsigned vc_sets_;
   Workload& workload_;
-  std::vector<Measurement>& measurements_;  // the current window's first
+  std::vector<Measurement>& measurements_;  // the first is of the current window
   std::span<Watcher* const> watchers_;
   std::uint64_t fingerprint_ = 0;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
-  std::vector<Cycle> latest_alarm_;  // per terminal and VC set, so that asking again sets no second one
+  std::vector<Cycle> latest_alarm_;  // per terminal and VC set, to avoid setting an alarm twice
 };
 
 }  // namespace flitwave

@@ -10,7 +10,6 @@
 #include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/sim/steady_state.hpp"
 #include "flitwave/tb/sim/window_search.hpp"
-#include "flitwave/tb/stats/hardware_stats.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {
@@ -53,7 +52,7 @@ class Simulation::Run {
   Measurement& measurement() { return measurements_.front(); }
   Window window() const { return measurements_.front().window(); }
 
-  /// The drain gives up after as long again as the window, and the time that a lone packet may take.
+  /// A drain may last for the window's length plus the latency of a lone packet.
   Cycle drain_deadline(Window window) const {
     return scenario_.run.drain ? window.until + window.cycles() + judge_->lone_latency() : window.until;
   }
@@ -150,7 +149,7 @@ class Simulation::Run {
 
   void close_window() {
     if (fabric_.now() < window().from) fabric_.clear_counters();  // the run ended in its warm-up
-    measurement().close(fabric_.now(), *workload_, read_hardware_stats(fabric_));
+    measurement().close(fabric_, *workload_);
   }
 
   Results results(Status status) {
@@ -175,7 +174,7 @@ class Simulation::Run {
   Fabric& fabric_;
   const Scenario& scenario_;
   std::span<Watcher* const> watchers_;
-  std::optional<SteadyState> judge_;  // of steady traffic
+  std::optional<SteadyState> judge_;  // none for finite traffic
   WindowSearch search_;
   std::unique_ptr<Workload> workload_;
   std::vector<Measurement> measurements_;  // of the window and, while that drains, of a longer one

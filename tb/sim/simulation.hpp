@@ -13,7 +13,7 @@ namespace flitwave {
 class Simulation {
  public:
   /// SystemC elaborates once per process, so a process can call this once. The simulation lives to the end of
-  /// the process, which also spares a large fabric the kernel's slow tear-down. It refers to the scenario.
+  /// the process, which also spares a large fabric the kernel's slow tear-down. The scenario must outlive it.
   static Simulation& elaborate(const Scenario& scenario);
 
   Fabric& fabric() { return fabric_; }

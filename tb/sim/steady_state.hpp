@@ -33,7 +33,7 @@ class SteadyState {
   /// drained.
   std::optional<std::string> overload(const Results& results, const Backlog& backlog) const;
 
-  /// For a window that shows no overload, once its drain is over.
+  /// Why a drained window that shows no overload still cannot be trusted, if it cannot.
   std::optional<Doubt> doubt(const Results& results, const Backlog& backlog) const;
 
  private:
@@ -52,7 +52,7 @@ class SteadyState {
   const Scenario& scenario_;
   Cycle lone_latency_;
   Cycle fill_time_;
-  double clump_flits_;
+  double clump_flits_;  // the flits that tend to arrive together
   bool adaptive_;
   std::optional<Bottleneck> bottleneck_;  // where the analysis can find it cheaply
 };

@@ -6,7 +6,7 @@
 
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/stats/step_results.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
 
 namespace flitwave {

@@ -6,7 +6,7 @@
 
 namespace flitwave {
 
-/// The packets that the hardware would be given, in the order of their ids there.
+/// The packets that a hardware run of the scenario would send, in order of id.
 std::vector<StepPacket> step_packets(const Scenario& scenario);
 
 /// The results with the scenario and the verdict on each expectation. A request to stop cuts the run short.

@@ -9,8 +9,8 @@ constexpr Cycle kLeastWarmup = 2000;
 constexpr Cycle kWindowsPerWarmup = 5;
 constexpr Cycle kRoundCycles = 1000;
 
-// The default cap, in multiples of the shortest automatic run. Between the two it goes by the work done, so
-// that a small fabric may run for longer than a large one.
+// Without run.max_cycles, a run may last between these multiples of the shortest automatic run. In that range
+// the count of flit hops decides, so that a small fabric may run for longer than a large one.
 constexpr Cycle kAlwaysAllowed = 8;
 constexpr Cycle kNeverAllowed = 8192;
 constexpr std::uint64_t kMostFlitHops = 200'000'000;

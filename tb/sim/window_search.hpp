@@ -25,7 +25,7 @@ class WindowSearch {
   /// The window at twice its length, unless its length is given or the cap forbids it.
   std::optional<Window> longer(Window window, std::uint64_t flit_hops) const;
 
-  /// A window that starts after `now`, so that everything so far is warm-up; with the same exceptions.
+  /// A window that starts after `now`, unless the warm-up is given or the cap forbids it.
   std::optional<Window> later(Window window, Cycle now, std::uint64_t flit_hops) const;
 
  private:

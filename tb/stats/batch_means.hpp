@@ -15,7 +15,7 @@ class BatchMeans {
 
   struct Interval {
     double half_width = 0;    // of the mean's 95% confidence interval
-    bool correlated = false;  // even the longest batches are, so the interval is only an estimate
+    bool correlated = false;  // even at the longest batches, so the interval is only an estimate
   };
 
   void add(double sample, unsigned bin) {

@@ -18,14 +18,14 @@ class LatencyStats {
     std::uint64_t count;
   };
 
-  /// `time_bin` places the packet's creation in the window, as BatchMeans counts.
+  /// `time_bin` is the bin of BatchMeans in which the packet was created.
   void add(Cycle latency, unsigned time_bin);
   void double_window() { series_.double_window(); }
   const BatchMeans& series() const { return series_; }
 
   std::uint64_t count() const { return count_; }
 
-  /// These need a sample.
+  /// These three need at least one sample.
   double mean() const { return series_.mean(); }
   Cycle min() const { return min_; }
   Cycle max() const { return max_; }

@@ -4,6 +4,25 @@
 #include <limits>
 
 namespace flitwave {
+namespace {
+
+/// Covers the cycles since Fabric::clear_counters.
+HardwareStats read_hardware_stats(const Fabric& fabric) {
+  HardwareStats stats{.deflects = fabric.config().router.traits().deflects};
+  std::vector<SwitchCounters> routers;
+  for (RouterId id = 0; id < fabric.topology().routers(); ++id) {
+    const SwitchCounters& counters = routers.emplace_back(fabric.router(id).counters());
+    stats.stalls.push_back(counters.stalls);
+    stats.deflections += counters.deflections;
+  }
+  fabric.topology().for_each_link([&](Address from, const Wire& wire) {
+    stats.links.push_back({from, wire.to.router, routers[from.router].flits_sent[from.port],
+                           routers[wire.to.router].inputs[wire.to.port]});
+  });
+  return stats;
+}
+
+}  // namespace
 
 Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Window window)
     : traffic_(&traffic),
@@ -14,8 +33,6 @@ Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Win
       window_(window),
       results_(blank_results(traffic)),
       backlog_(routing_->topology().terminals(), std::max<std::size_t>(traffic.flows.size(), 1)),
-      created_by_flow_(backlog_.flows.size()),
-      accepted_by_flow_(backlog_.flows.size()),
       accepted_by_source_(backlog_.sources.size()) {}
 
 Measurement Measurement::doubled() const {
@@ -33,16 +50,18 @@ Measurement Measurement::doubled() const {
 void Measurement::packet_drawn(const Message& message, Cycle now) {
   if (!window_.contains(now)) return;
   backlog_.count(&Backlog::Account::started, message);
-  if (!window_.contains(message.created)) return;
+  if (window_.contains(message.created)) count_created(message);
+}
+
+void Measurement::count_created(const Message& message) {
   backlog_.count(&Backlog::Account::created, message);
-  created_by_flow_[flow_of(message)].add(message.flits);
+  update(flow_of(message), [&](TrafficStats& stats) { stats.created.add(message.flits); });
 }
 
 void Measurement::packet_dropped(const Message& message, Tally TrafficStats::*count, Cycle now) {
   if (window_.contains(now)) backlog_.count(&Backlog::Account::finished, message);
-  if (!window_.contains(message.created)) return;
-  (results_.all.*count).add(message.flits);
-  if (!results_.flows.empty()) (results_.flows[flow_of(message)].*count).add(message.flits);
+  if (window_.contains(message.created))
+    update(flow_of(message), [&](TrafficStats& stats) { (stats.*count).add(message.flits); });
 }
 
 void Measurement::packet_delivered(const Packet& packet, Cycle now) {
@@ -60,44 +79,37 @@ void Measurement::packet_delivered(const Packet& packet, Cycle now) {
                                 ? routing_->shortest(routing_->topology().injection(message.source).router,
                                                      packet.header.destination.router)
                                 : packet.travelled;
-  record(results_.all, packet, shortest, now);
-  if (!results_.flows.empty()) record(results_.flows[flow_of(message)], packet, shortest, now);
-}
-
-void Measurement::record(TrafficStats& stats, const Packet& packet, PathCost shortest, Cycle now) const {
-  const Message& message = packet.message;
   const auto bin =
       static_cast<unsigned>((message.created - window_.from) * BatchMeans::kBins / window_.cycles());
-  stats.latency.add(now - message.created, bin);
-  if (is_reply(message)) stats.round_trip->add(now - static_cast<Cycle>(message.context), bin);
-  stats.hops += packet.travelled.hops;
-  if (packet.travelled.hops > shortest.hops) {
-    ++stats.detours;
-    stats.extra_propagation += packet.travelled.propagation - shortest.propagation;
-  }
+  update(flow_of(message), [&](TrafficStats& stats) {
+    stats.latency.add(latency, bin);
+    if (is_reply(message)) stats.round_trip->add(now - static_cast<Cycle>(message.context), bin);
+    stats.hops += packet.travelled.hops;
+    if (packet.travelled.hops > shortest.hops) {
+      ++stats.detours;
+      stats.extra_propagation += packet.travelled.propagation - shortest.propagation;
+    }
+  });
 }
 
-void Measurement::close(Cycle now, const Workload& workload, HardwareStats hardware) {
+void Measurement::close(const Fabric& fabric, const Workload& workload) {
   closed_ = true;
-  results_.window = {std::min(window_.from, now), now};
-  results_.hardware = std::move(hardware);
-  if (traffic_->finite()) workload.count_unsent(created_by_flow_);
-  workload.for_each_waiting(results_.window, [&](const Message& message) {
-    backlog_.count(&Backlog::Account::created, message);
-    created_by_flow_[flow_of(message)].add(message.flits);
-  });
-
-  results_.all.sources = accepted_by_source_.size();
+  results_.window = {std::min(window_.from, fabric.now()), fabric.now()};
+  results_.hardware = read_hardware_stats(fabric);
   results_.least_accepted_flits = least_accepted_flits();
-  for (std::size_t flow = 0; flow < created_by_flow_.size(); ++flow) {
-    results_.all.created.packets += created_by_flow_[flow].packets;
-    results_.all.created.flits += created_by_flow_[flow].flits;
-    results_.all.accepted_flits += accepted_by_flow_[flow];
+  results_.all.sources = accepted_by_source_.size();
+  workload.for_each_waiting(results_.window, [&](const Message& message) { count_created(message); });
+
+  std::vector<Tally> unsent(backlog_.flows.size());
+  if (traffic_->finite()) workload.count_unsent(unsent);
+  for (std::size_t flow = 0; flow < unsent.size(); ++flow) {
+    update(flow, [&](TrafficStats& stats) {
+      stats.created.packets += unsent[flow].packets;
+      stats.created.flits += unsent[flow].flits;
+    });
     if (results_.flows.empty()) continue;
     const std::size_t listed = traffic_->flows[flow].sources.size();
     results_.flows[flow].sources = listed == 0 ? results_.all.sources : listed;
-    results_.flows[flow].created = created_by_flow_[flow];
-    results_.flows[flow].accepted_flits = accepted_by_flow_[flow];
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "flitwave/hw/fabric/fabric_params.hpp"
+#include "flitwave/hw/fabric/fabric.hpp"
 #include "flitwave/tb/stats/backlog.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
@@ -16,7 +16,7 @@ class Measurement {
 
   Window window() const { return window_; }
 
-  /// A copy that goes on measuring for as long again. Take it at the end of the window, before closing.
+  /// A copy whose window is twice as long. Take it at the end of the window, before closing.
   Measurement doubled() const;
 
   void packet_drawn(const Message& message, Cycle now);
@@ -26,11 +26,11 @@ class Measurement {
   void flit_delivered(const Message& message, Cycle now) {
     if (!window_.contains(now)) return;
     ++accepted_by_source_[message.source];
-    ++accepted_by_flow_[flow_of(message)];
+    update(flow_of(message), [](TrafficStats& stats) { ++stats.accepted_flits; });
   }
 
   /// Ends the window, early if need be, and counts the measured packets that are still at their sources.
-  void close(Cycle now, const Workload& workload, HardwareStats hardware);
+  void close(const Fabric& fabric, const Workload& workload);
   bool closed() const { return closed_; }
 
   /// These need a closed window.
@@ -40,7 +40,13 @@ class Measurement {
   Results take_results() && { return std::move(results_); }
 
  private:
-  void record(TrafficStats& stats, const Packet& packet, PathCost shortest, Cycle now) const;
+  /// Changes the statistics of all traffic, and those of the flow if flows are reported.
+  void update(std::size_t flow, auto change) {
+    change(results_.all);
+    if (!results_.flows.empty()) change(results_.flows[flow]);
+  }
+
+  void count_created(const Message& message);
   std::uint64_t least_accepted_flits() const;
 
   const Traffic* traffic_;
@@ -50,8 +56,6 @@ class Measurement {
   bool closed_ = false;
   Results results_;
   Backlog backlog_;
-  std::vector<Tally> created_by_flow_;
-  std::vector<std::uint64_t> accepted_by_flow_;
   std::vector<std::uint64_t> accepted_by_source_;
 };
 

@@ -27,9 +27,9 @@ inline constexpr std::array<Named<Status>, 6> kStatuses{{{"ok", Status::ok},
 /// The statistics of one flow, or of all traffic.
 struct TrafficStats {
   std::string name;
-  Tally created;     // the measured packets
-  Tally unroutable;  // of those
-  Tally lost;
+  Tally created;                     // the measured packets
+  Tally unroutable;                  // those of them that had no path
+  Tally lost;                        // and those that met a dead link
   std::uint64_t accepted_flits = 0;  // delivered in the window, whenever created
   std::uint64_t sources = 0;
   std::uint64_t hops = 0;
@@ -54,7 +54,7 @@ struct LinkStats {
 struct HardwareStats {
   std::vector<LinkStats> links;
   std::vector<Stalls> stalls;  // per router
-  bool deflects = false;       // the switches do, so the next two are results
+  bool deflects = false;       // the next two are reported only if the switches deflect
   std::uint64_t deflections = 0;
   std::uint64_t reassembly_flits = 0;
 };
@@ -65,7 +65,7 @@ struct Waiter {
   Vc vc = 0;
   PacketId packet = 0;
   Port output = 0;
-  std::optional<Vc> output_vc;  // with one it waits for a credit, else for a VC
+  std::optional<Vc> output_vc;  // if it has one it waits for a credit, and otherwise for a VC
 };
 
 struct Deadlock {

@@ -16,14 +16,14 @@ Json ratio(Numerator numerator, Denominator denominator, const Json& if_none = {
   return denominator == 0 ? if_none : Json(static_cast<double>(numerator) / static_cast<double>(denominator));
 }
 
-/// An object that grows copies every value, as its keys are const.
+/// Reserves room, because an object that grows copies all its values rather than moving them.
 Json object_with_room(std::size_t keys) {
   Json object = Json::object();
   object.get_ref<Json::object_t&>().reserve(keys);
   return object;
 }
 
-/// A table's column.
+/// One field of each row, as a list.
 template <class Rows, class Field>
 Json column(const Rows& rows, Field field) {
   Json::array_t values;
@@ -164,6 +164,31 @@ Json results_json(const Results& results, const Json& scenario) {
   const std::vector<LatencyStats::Bin> bins = results.all.latency.histogram(kHistogramBins);
   json["latency_histogram"] = {{"from", column(bins, &LatencyStats::Bin::from)},
                                {"packets", column(bins, &LatencyStats::Bin::count)}};
+  return json;
+}
+
+Json step_figures(const StepResults& results, TerminalId terminals) {
+  return {{"steps", results.steps},
+          {"max_link_load", results.max_link_load},
+          {"max_queue", results.max_queue},
+          {"max_held", results.max_held},
+          {"max_hops", results.max_hops},
+          {"deflected_hops", results.deflections},
+          {"barrier_step", or_null(results.barrier_step)},
+          {"terminals", terminals}};
+}
+
+Json step_results_json(const StepResults& results, TerminalId terminals, const Json& scenario) {
+  const Status status = results.end == StepResults::End::deadlock  ? Status::deadlock
+                        : results.end == StepResults::End::stopped ? Status::interrupted
+                                                                   : Status::ok;
+  Json json = result_header(scenario);
+  json["status"] = name_of(kStatuses, status);
+  json.update(step_figures(results, terminals));
+  json["packets"] = {
+      {"created", results.created}, {"delivered", results.delivered}, {"unroutable", results.unroutable}};
+  json["hops"]["mean"] = ratio(results.hops, results.delivered);
+  json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
   return json;
 }
 

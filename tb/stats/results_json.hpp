@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "flitwave/models/steps/steps.hpp"
 #include "flitwave/tb/io/json.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
@@ -24,5 +25,10 @@ std::string_view program_version();
 Json result_header(const Json& scenario);
 
 Json results_json(const Results& results, const Json& scenario);
+
+/// The results that only the step model has.
+Json step_figures(const StepResults& results, TerminalId terminals);
+
+Json step_results_json(const StepResults& results, TerminalId terminals, const Json& scenario);
 
 }  // namespace flitwave

@@ -16,12 +16,12 @@ class Watcher {
   /// The run gives up a window whose figures it could not trust, for a longer or a later one.
   virtual void window_changed(const Results& /*given_up*/, Window /*next*/) {}
 
-  /// Its terminal has started on it.
+  /// A terminal has taken the packet from the workload, to send it.
   virtual void packet_drawn(const Message& /*message*/, Cycle /*now*/) {}
   virtual void flit_injected(const Packet& /*packet*/, Flit /*flit*/, Cycle /*now*/) {}
   virtual void packet_delivered(const Packet& /*packet*/, Cycle /*now*/) {}
 
-  /// Faults have left it no path, or it has gone down a dead link.
+  /// Faults have left the packet no path, or it has gone down a dead link.
   virtual void packet_dropped(const Message& /*message*/, Cycle /*now*/) {}
 
   /// After the rising edge of a cycle. Cycles in which the fabric is empty may be skipped.

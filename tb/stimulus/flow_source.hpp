@@ -12,7 +12,7 @@ namespace flitwave {
 
 class FlowSource {
  public:
-  /// `component` tells this source's streams from all others.
+  /// `component` is unique to this source, and selects its random streams.
   FlowSource(const Flow& flow, TerminalId terminal, std::uint64_t seed, std::uint64_t component,
              Cycle horizon)
       : flow_(&flow),
@@ -27,7 +27,7 @@ class FlowSource {
   const Flow& flow() const { return *flow_; }
   std::uint64_t drawn() const { return drawn_; }
 
-  /// At its limit of outstanding requests, a source creates the next one only when a reply frees a place.
+  /// At its limit of outstanding requests, a source creates the next one only when a reply has arrived.
   Cycle due() const {
     if (!at_limit()) return wanted_at_;
     return replied_at_.empty() ? kNever : std::max(wanted_at_, replied_at_.front());

@@ -51,7 +51,7 @@ class FlowWorkload final : public Workload {
   std::span<const TerminalId> delivered(const Message& message, Cycle now) override {
     const Flow& flow = flows_[flow_of(message)];
     if (!flow.reply) return {};
-    if (is_reply(message)) return free_place(message.destination, flow, now);
+    if (is_reply(message)) return end_request(message.destination, flow, now);
     const Message reply{.id = message.id + flows_.size() * sources_.size(),
                         .created = now + flow.reply->delay,
                         .source = message.destination,
@@ -66,7 +66,7 @@ class FlowWorkload final : public Workload {
   std::span<const TerminalId> dropped(const Message& message, Cycle now) override {
     const Flow& flow = flows_[flow_of(message)];
     if (!flow.reply) return {};
-    return free_place(is_reply(message) ? message.destination : message.source, flow, now);
+    return end_request(is_reply(message) ? message.destination : message.source, flow, now);
   }
 
   void count_unsent(std::span<Tally> flows) const override {
@@ -104,8 +104,8 @@ class FlowWorkload final : public Workload {
       due_[terminal] = std::min(due_[terminal], source.due());
   }
 
-  /// Lets a requester have one more request outstanding.
-  std::span<const TerminalId> free_place(const TerminalId& requester, const Flow& flow, Cycle now) {
+  /// A request has been answered or dropped, so its source may create another.
+  std::span<const TerminalId> end_request(const TerminalId& requester, const Flow& flow, Cycle now) {
     for (FlowSource& source : sources_[requester]) {
       if (&source.flow() == &flow) source.reply_arrived(now);
     }
@@ -124,7 +124,7 @@ class FlowWorkload final : public Workload {
   const std::vector<Flow>& flows_;
   std::size_t streams_;
   std::vector<std::vector<FlowSource>> sources_;        // per terminal
-  std::vector<Cycle> due_;                              // likewise, the soonest of them
+  std::vector<Cycle> due_;                              // per terminal, the soonest of its sources
   std::vector<std::multimap<Cycle, Message>> replies_;  // per terminal, by creation; bounded by `outstanding`
 };
 

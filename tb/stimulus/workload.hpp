@@ -54,11 +54,11 @@ class Workload {
   /// The cycle from which a terminal may send its next message, or kNever.
   virtual Cycle due(TerminalId terminal, VcSet set) const = 0;
 
-  /// Draws that message.
+  /// Removes and returns the message that is due.
   virtual Message take(TerminalId terminal, VcSet set) = 0;
 
-  /// Returns the terminals that may now have a message due sooner. They last as long as the message, or
-  /// until the next call.
+  /// Returns the terminals that may now have a message due sooner. The span is valid while the message is,
+  /// and until the next call.
   virtual std::span<const TerminalId> delivered(const Message& /*message*/, Cycle /*now*/) { return {}; }
 
   /// The same for a message that has no path, or is lost on a dead link. What waits for it goes ahead.
@@ -66,7 +66,7 @@ class Workload {
     return delivered(message, now);
   }
 
-  /// As TerminalClient's.
+  /// The router that the message must pass through, or kNoRouter to leave that to the routing.
   virtual RouterId intermediate_of(const Message& /*message*/) { return kNoRouter; }
 
   /// What a collective has to report.
@@ -80,7 +80,7 @@ class Workload {
                                 const std::function<void(const Message&)>& /*visit*/) const {}
 };
 
-/// Steady flows create nothing from `horizon` on. The workload refers to `traffic`.
+/// Steady flows create nothing from `horizon` on. `traffic` must outlive the workload.
 std::unique_ptr<Workload> make_flow_workload(const Traffic& traffic, TerminalId terminals, std::uint64_t seed,
                                              Cycle horizon);
 std::unique_ptr<Workload> make_directed_workload(const Traffic& traffic, TerminalId terminals);
