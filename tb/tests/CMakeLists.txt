@@ -22,4 +22,5 @@ foreach(report sweep_report run_report stored_formats)
   set_tests_properties(${report} PROPERTIES TIMEOUT 300 COST 10
                        ENVIRONMENT "FLITWAVE_PROGRAM=$<TARGET_FILE:flitwave>")
 endforeach()
+add_test(NAME check_includes COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_check_includes.py)
 include(hw/tlm.cmake)
