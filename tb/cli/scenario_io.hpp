@@ -1,0 +1,61 @@
+// The input and the outputs of a command that takes one scenario.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "flitwave/tb/cli/commands.hpp"
+#include "flitwave/tb/io/output_file.hpp"
+#include "flitwave/tb/scenario/scenario.hpp"
+
+namespace flitwave {
+
+Scenario load_with_warnings(const ScenarioOptions& options, Model model = Model::hardware);
+
+/// A command's outputs. They are opened before the work, so that a bad path costs no time. One that fails
+/// later loses no other: the work goes on, and the failure is thrown once the rest are in place.
+class Outputs {
+ public:
+  Outputs(const ScenarioOptions& options, const Scenario& scenario);
+
+  /// Refuses a bad path but leaves no file open, for work that a signal ends without any cleaning up.
+  static void check_paths(const ScenarioOptions& options, const Scenario& scenario);
+
+  /// Refuses a path that is one of the scenario's files or another output.
+  std::filesystem::path claim(const std::string& path);
+
+  /// Claims the path and opens it. Null if the option was not given.
+  OutputFile* open(const std::optional<std::string>& path);
+
+  /// Gives a function that opens files, which are then put in place together or not at all.
+  std::function<OutputFile&(const std::filesystem::path&)> opener();
+
+  /// Calls `write`, and returns whether it worked. A failure is kept for `throw_failures`.
+  bool attempt(const std::function<void()>& write);
+
+  /// Writes the JSON, puts the files in place, and prints the text, to standard error if standard output is
+  /// taken.
+  void commit(const Json& json, const std::string& text);
+
+  /// Throws InputError, naming each output that failed, if any did.
+  void throw_failures() const;
+
+  void finish(const Json& json, const std::string& text) {
+    commit(json, text);
+    throw_failures();
+  }
+
+ private:
+  OutputFile& open_in(std::vector<OutputFile*>& group, const std::string& path);
+
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<std::filesystem::path> paths_;
+  std::deque<OutputFile> files_;
+  std::deque<std::vector<OutputFile*>> groups_;
+  std::vector<std::string> failures_;
+  bool committing_ = false;
+  bool interrupted_ = false;
+  OutputFile* json_;
+};
+
+}  // namespace flitwave
