@@ -49,9 +49,8 @@ void RouterParams::validate(const Routing& routing) const {
   require_range("vc_sets", vc_sets, 1, kMaxVcs);
   validate_vcs(*this, routing);
   require_range("vcs", vcs, 1, kMaxVcs);
-  require_range("input_speedup", input_speedup, 1, kMaxVcs);
-  require_range("allocator_iterations", allocator_iterations, 1, kMaxPorts);
-  require_range("shared_flits", shared_flits, 0, kMaxFlits);
+  for (const auto& [name, member, least, most] : kRouterCounts)
+    require_range(name, this->*member, least, most);
   require_range("buffer_flits", buffer_flits.value_or(1), 1, kMaxFlits);
   if (pipeline.switch_alloc == 0) throw ParameterError("pipeline", "switch_alloc takes at least 1 cycle");
   if (moves_whole_packets() && buffer_behind(1) < longest_packet) {

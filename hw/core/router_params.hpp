@@ -83,4 +83,18 @@ struct RouterParams {
   void validate(const Routing& routing) const;
 };
 
+/// A count in RouterParams, with the range that both `validate` and the scenario reader hold it to.
+struct RouterCount {
+  const char* name;
+  unsigned RouterParams::*member;
+  unsigned least;
+  unsigned most;
+};
+
+inline constexpr auto kRouterCounts = std::to_array<RouterCount>({
+    {"input_speedup", &RouterParams::input_speedup, 1, kMaxVcs},
+    {"allocator_iterations", &RouterParams::allocator_iterations, 1, kMaxPorts},
+    {"shared_flits", &RouterParams::shared_flits, 0, kMaxFlits},
+});
+
 }  // namespace flitwave

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "flitwave/models/topology/nearer_hops.hpp"
-
 namespace flitwave {
 
 PortAssigner::PortAssigner(RouterId router, const Routing& routing, std::uint64_t seed)
@@ -23,7 +21,7 @@ std::optional<Assignment> PortAssigner::assign(Address destination, bool may_wai
     return may_wait ? std::nullopt : deflect(destination.port);
   }
   nearer_.clear();
-  list_nearer_hops(routing_.topology(), {router_, destination.router, routing_.params().order}, nearer_);
+  routing_.topology().list_nearer_hops({router_, destination.router, routing_.params().order}, nearer_);
   // A grid's hops come in dimension order, a preference. Elsewhere the first would be favoured for no reason.
   const std::size_t choices = nearer_.front().hop.choices;
   if (choices > 1) std::swap(nearer_.front(), nearer_[random_.below(choices)]);

@@ -65,7 +65,7 @@ Json import_permutation(const BookSimConfig& config, const BookSimNetwork& netwo
   const bool is_our_grid =
       their_grid.dimensions.size() == network.n && their_grid.dimensions[0].size == network.k;
   if (std::ranges::is_sorted(network.our_terminal) && (!by_digits || is_our_grid))
-    return {{"pattern", name_of(kPatterns, make)}};
+    return {{"pattern", name_of(kPatterns, PatternKind{make})}};
 
   Random unused(0, Purpose::destinations, 0);
   std::vector<TerminalId> map(terminals);
