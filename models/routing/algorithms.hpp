@@ -11,20 +11,30 @@ namespace flitwave {
 /// Throws ParameterError if the algorithm cannot serve the topology.
 using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topology>&, const RoutingParams&);
 
-MakeRouting make_minimal_routing;
-MakeRouting make_valiant_routing;
-MakeRouting make_ugal_routing;
-MakeRouting make_dimwar_routing;
-MakeRouting make_omniwar_routing;
+MakeRouting make_minimal_routing, make_valiant_routing, make_ugal_routing;
+MakeRouting make_dimwar_routing, make_omniwar_routing;
 
-inline constexpr auto kRoutingAlgorithms = std::to_array<Named<MakeRouting*>>({
-    {"minimal", make_minimal_routing},
-    {"dimension_order", make_minimal_routing},
-    {"bit_fixing", make_minimal_routing},
-    {"valiant", make_valiant_routing},
-    {"ugal", make_ugal_routing},
-    {"dimwar", make_dimwar_routing},
-    {"omniwar", make_omniwar_routing},
+/// An algorithm's factory, and the traits that decide how to build the topology that the factory is given.
+struct RoutingKind {
+  MakeRouting* make = nullptr;
+  bool follows_shortest_paths = false;  // each leg is one of the topology's own paths, in its lanes
+  bool takes_intermediates = false;     // a route may have two legs, so a butterfly needs its second pass
+
+  bool operator==(const RoutingKind&) const = default;
+};
+
+inline constexpr RoutingKind kMinimalRouting{.make = make_minimal_routing, .follows_shortest_paths = true};
+inline constexpr RoutingKind kValiantRouting{
+    .make = make_valiant_routing, .follows_shortest_paths = true, .takes_intermediates = true};
+
+inline constexpr auto kRoutingAlgorithms = std::to_array<Named<RoutingKind>>({
+    {"minimal", kMinimalRouting},
+    {"dimension_order", kMinimalRouting},
+    {"bit_fixing", kMinimalRouting},
+    {"valiant", kValiantRouting},
+    {"ugal", {.make = make_ugal_routing, .follows_shortest_paths = true, .takes_intermediates = true}},
+    {"dimwar", {make_dimwar_routing}},
+    {"omniwar", {make_omniwar_routing}},
 });
 
 }  // namespace flitwave

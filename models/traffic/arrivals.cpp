@@ -11,7 +11,7 @@ Arrivals::Arrivals(const Flow& flow, Random random, Cycle horizon)
       burst_(flow.burst ? &*flow.burst : nullptr),
       horizon_(horizon) {
   if (burst_ == nullptr) return;
-  on_until_ = 0;  // spans have no memory, so this starts the source in its steady state
+  on_until_ = 0;  // spans are memoryless, so the draw below starts the source in its steady state
   if (random_.unit() < burst_->duty()) on_until_ = Geometric(1 / burst_->on_cycles)(random_);
 }
 

@@ -1,6 +1,5 @@
-// When one source of a flow has its packets. A steady flow is a Bernoulli process, gated by any on/off
-// bursts; the gap to the next packet is drawn, so an idle cycle costs nothing. A batch has its initial
-// delays.
+// The cycles in which one source creates packets. A steady flow is a Bernoulli process, gated by any on/off
+// bursts; the gap to the next packet is drawn, so an idle cycle costs nothing. A batch has random delays.
 #pragma once
 
 #include "flitwave/models/traffic/flow.hpp"
@@ -15,8 +14,8 @@ class Arrivals {
   /// The cycle of the first packet later than `cycle`, or kNever. Calls must not go back in time.
   Cycle after(Cycle cycle);
 
-  /// For a batch with `left` packets to go: the soonest of their initial delays. They come in rising order
-  /// without being stored.
+  /// The soonest initial delay among the `left` packets of a batch. Drawing the delays in rising order saves
+  /// storing them.
   Cycle next_release(std::uint64_t left, Cycle longest_delay);
 
  private:

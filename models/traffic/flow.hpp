@@ -54,14 +54,14 @@ struct Burst {
 /// Each packet is a request, which its destination answers.
 struct Reply {
   FlitCount flits = 4;
-  std::uint32_t outstanding = 4;  // a source's most unanswered requests
+  std::uint32_t outstanding = 4;  // the most unanswered requests that a source may have
   Delay delay = 0;                // from a request's arrival to the creation of its reply
 };
 
 struct Flow {
   std::string name;
   std::shared_ptr<const Pattern> pattern;
-  std::vector<TerminalId> sources;  // empty: every terminal
+  std::vector<TerminalId> sources;  // if empty, every terminal
   PacketLengths lengths;
   double load = 0.1;                                  // flits per source per cycle
   std::optional<std::uint64_t> packets_per_terminal;  // in place of load: a batch, all ready at cycle 0
@@ -79,7 +79,7 @@ struct Flow {
   }
 };
 
-/// A packet that is given outright.
+/// A packet whose cycle and ends are listed, rather than drawn.
 struct DirectedPacket {
   Cycle at = 0;
   TerminalId from = 0;
@@ -88,8 +88,8 @@ struct DirectedPacket {
   std::uint64_t count = 1;  // above 1 only in the census of a trace
 };
 
-/// Either flows, all steady or all batches, or directed packets. For a trace, `packets` is a census, without
-/// times.
+/// Either flows, all steady or all batches, or directed packets. For a trace, `packets` is a census: it
+/// counts the packets of each source, destination and length, and has no times.
 struct Traffic {
   std::vector<Flow> flows;
   std::vector<DirectedPacket> packets;

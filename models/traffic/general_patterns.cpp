@@ -23,8 +23,7 @@ class Uniform final : public Pattern {
   TerminalId terminals_;
 };
 
-/// A share of the packets goes to the hotspots, by their weights, and the rest to all terminals, hotspots
-/// included.
+/// A share of the packets goes to the hotspots, by weight. The rest is uniform over all terminals.
 class Hotspot final : public Pattern {
  public:
   Hotspot(TerminalId terminals, const PatternParams& params)
@@ -62,14 +61,6 @@ class Hotspot final : public Pattern {
   double share_;
 };
 
-void require_terminals(const char* parameter, const std::vector<TerminalId>& ids, const Topology& topology) {
-  for (const TerminalId id : ids) {
-    if (id < topology.terminals()) continue;
-    throw ParameterError(
-        parameter, fmt::format("expected a terminal from 0 to {}, found {}", topology.terminals() - 1, id));
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<Pattern> make_uniform(const Topology& topology, const PatternParams& /*params*/) {
@@ -78,13 +69,6 @@ std::unique_ptr<Pattern> make_uniform(const Topology& topology, const PatternPar
 
 std::unique_ptr<Pattern> make_hotspot(const Topology& topology, const PatternParams& params) {
   if (params.hotspots.empty()) throw ParameterError("hotspots", "expected at least one terminal");
-  require_terminals("hotspots", params.hotspots, topology);
-  const std::vector<double>& weights = params.hotspot_weights;
-  if (!weights.empty() && (weights.size() != params.hotspots.size() || std::ranges::min(weights) < 0 ||
-                           std::ranges::max(weights) == 0)) {
-    throw ParameterError("hotspot_weights",
-                         "expected a weight for each hotspot: none negative, and not all 0");
-  }
   return std::make_unique<Hotspot>(topology.terminals(), params);
 }
 
@@ -103,7 +87,6 @@ std::unique_ptr<Pattern> make_map(const Topology& topology, const PatternParams&
     throw ParameterError("map", fmt::format("expected a destination for each of the {} terminals, found {}",
                                             topology.terminals(), params.map.size()));
   }
-  require_terminals("map", params.map, topology);
   return std::make_unique<FixedPattern>(params.map);
 }
 

@@ -35,7 +35,7 @@ class FixedPattern final : public Pattern {
   std::vector<TerminalId> destinations_;
 };
 
-/// Each pattern reads only the fields that concern it.
+/// Each pattern reads only its own fields. The scenario reader has checked the terminals and the weights.
 struct PatternParams {
   std::uint64_t seed = 1;  // random_permutation
   std::vector<TerminalId> hotspots;

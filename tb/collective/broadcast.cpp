@@ -1,5 +1,5 @@
-// A part is one segment of one repeat. Its packet to a node has the id part * nodes + node, and the
-// acknowledgement of a repeat has that of its first part to the root.
+// A part is one segment of one repeat. Its packet to a node has the id part * nodes + node. A repeat's
+// acknowledgement has the id that its first part would have on the way to the root, node 0.
 #include "flitwave/tb/collective/broadcast.hpp"
 
 #include <map>
@@ -8,7 +8,7 @@
 namespace flitwave {
 namespace {
 
-/// A node's terminals take its children in turn.
+/// The terminal that sends to one of a node's children. The children are dealt out to its terminals in turn.
 TerminalId sender_to(const BroadcastTree& tree, BroadcastTree::Node node, std::size_t child) {
   return node * tree.terminals + static_cast<TerminalId>(child % tree.terminals);
 }
@@ -54,8 +54,8 @@ class BroadcastWorkload final : public Workload {
       message.flits = plan_.flits_of(part % plan_.segments);
       carried_[message.id] = bytes_to_pass_on(terminal / tree_.terminals, part);
     }
-    --undrawn_.packets;
-    undrawn_.flits -= message.flits;
+    --unsent_.packets;
+    unsent_.flits -= message.flits;
     return message;
   }
 
@@ -77,8 +77,8 @@ class BroadcastWorkload final : public Workload {
   }
 
   void count_unsent(std::span<Tally> flows) const override {
-    flows.front().packets += undrawn_.packets;
-    flows.front().flits += undrawn_.flits;
+    flows.front().packets += unsent_.packets;
+    flows.front().flits += unsent_.flits;
   }
 
   Figures figures() const override {
@@ -121,8 +121,8 @@ class BroadcastWorkload final : public Workload {
   void start_repeats(std::uint64_t count, Cycle now) {
     started_ += count;
     started_at_ = now;
-    undrawn_.packets += count * plan_.segments * tree_.children[0].size();
-    undrawn_.flits += count * plan_.message_flits * tree_.children[0].size();
+    unsent_.packets += count * plan_.segments * tree_.children[0].size();
+    unsent_.flits += count * plan_.message_flits * tree_.children[0].size();
   }
 
   SharedBytes bytes_to_pass_on(Node node, std::uint64_t part) {
@@ -138,8 +138,8 @@ class BroadcastWorkload final : public Workload {
     bytes_checked_ += std::ssize(*bytes);
     const std::size_t children = tree_.children[node].size();
     if (children > 0) nodes_[node].held.emplace(part, Held{now, bytes, children});
-    undrawn_.packets += children;
-    undrawn_.flits += children * plan_.flits_of(part % plan_.segments);
+    unsent_.packets += children;
+    unsent_.flits += children * plan_.flits_of(part % plan_.segments);
 
     const std::uint64_t repeat = part / plan_.segments;
     if (++nodes_[node].segments_in[repeat] < plan_.segments) return;
@@ -148,7 +148,7 @@ class BroadcastWorkload final : public Workload {
     if (repeat == 0 && ++have_first_ == tree_.nodes() - 1) first_done_ = now;
     if (!plan_.acknowledge || node != tree_.last) return;
     acknowledge_at_ = now;
-    undrawn_.add(1);
+    unsent_.add(1);
   }
 
   const Broadcast& plan_;
@@ -158,13 +158,13 @@ class BroadcastWorkload final : public Workload {
   std::vector<NodeState> nodes_;
   std::unordered_map<PacketId, SharedBytes> carried_;
   std::vector<TerminalId> woken_;
-  Tally undrawn_;
-  std::uint64_t started_ = 0;  // repeats
+  Tally unsent_;
+  std::uint64_t started_ = 0;  // how many repeats have started
   Cycle started_at_ = 0;
   Cycle acknowledge_at_ = kNever;
   std::int64_t received_ = 0;
   std::int64_t bytes_checked_ = 0;
-  Node have_first_ = 0;
+  Node have_first_ = 0;  // how many nodes have the whole first repeat
   std::optional<Cycle> first_done_;
 };
 

@@ -1,13 +1,13 @@
-#include "flitwave/tb/collective/broadcast_tree.hpp"
-
 #include <bit>
+#include <utility>
 
 #include "flitwave/models/topology/grid.hpp"
+#include "flitwave/tb/collective/broadcast.hpp"
 
 namespace flitwave {
 namespace {
 
-/// On a grid, a reflected Gray code, in which each router is a neighbour of the one before.
+/// The terminal at a place in the chain. A grid follows a reflected Gray code, so each hop is to a neighbour.
 TerminalId terminal_in_chain(const Topology& topology, TerminalId place) {
   const auto* grid = dynamic_cast<const Grid*>(&topology);
   if (grid == nullptr) return place;
@@ -23,21 +23,24 @@ TerminalId terminal_in_chain(const Topology& topology, TerminalId place) {
 
 }  // namespace
 
-BroadcastTree::BroadcastTree(const Topology& topology, BroadcastAlgorithm algorithm, unsigned terminals_each)
-    : terminals(terminals_each), children(topology.terminals() / terminals_each) {
+BroadcastTree broadcast_tree(const Topology& topology, BroadcastAlgorithm algorithm, bool all_port) {
+  using Node = BroadcastTree::Node;
+  BroadcastTree tree{.terminals = all_port ? terminals_per_node(topology) : 1};
+  const Node nodes = topology.terminals() / tree.terminals;
+  tree.children.resize(nodes);
   if (algorithm == BroadcastAlgorithm::chain) {
-    for (Node place = 1; place < nodes(); ++place) {
-      const Node next = terminal_in_chain(topology, place * terminals) / terminals;
-      children[last].push_back(next);
-      last = next;
+    for (Node place = 1; place < nodes; ++place) {
+      const Node next = terminal_in_chain(topology, place * tree.terminals) / tree.terminals;
+      tree.children[std::exchange(tree.last, next)].push_back(next);
     }
-    return;
+    return tree;
   }
-  for (Node width = std::bit_ceil(nodes()) / 2; width > 0; width /= 2) {  // recursive doubling
-    for (Node sender = 0; sender + width < nodes(); sender += 2 * width)
-      children[sender].push_back(sender + width);
+  for (Node width = std::bit_ceil(nodes) / 2; width > 0; width /= 2) {  // recursive doubling
+    for (Node sender = 0; sender + width < nodes; sender += 2 * width)
+      tree.children[sender].push_back(sender + width);
   }
-  last = nodes() - 1;
+  tree.last = nodes - 1;
+  return tree;
 }
 
 }  // namespace flitwave

@@ -1,22 +1,22 @@
 // A scenario's `expect:`: claims about its results.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include <nlohmann/json.hpp>
 
 #include "flitwave/tb/io/json.hpp"
-#include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
 
+inline constexpr double kNoBound = 1e300;
+
 struct Expectation {
-  std::string key;   // dotted
-  Json wanted;       // as in the scenario: a value, {min, max} or {near, within}
-  double least = 0;  // of a range
-  double most = 0;
+  std::string key;           // such as "latency.mean"
+  Json wanted;               // as in the scenario: a value, {min, max} or {near, within}
+  double least = -kNoBound;  // these two apply if `wanted` is a range
+  double most = kNoBound;
 
   bool holds_for(const Json& actual) const;
 
@@ -24,10 +24,10 @@ struct Expectation {
   std::string wanted_text() const;
 };
 
-/// `blank_results` has the shape of the results, and so tells which keys exist.
-std::vector<Expectation> read_expectations(const Value& expect, const Json& blank_results);
+/// What a map holds under a name, or a list at an index; a JSON null past a list's end; otherwise nullptr.
+const Json* find_result(const Json& json, const std::string& name);
 
-/// A list of {key, expected, actual, held}.
+/// Returns a list of {key, expected, actual, held}.
 Json judge(const std::vector<Expectation>& expectations, const Json& results);
 
 }  // namespace flitwave

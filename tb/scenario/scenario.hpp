@@ -26,7 +26,7 @@ inline constexpr int kScenarioFormat = 1;
 /// The most that any count of cycles or packets in a scenario may be.
 inline constexpr std::int64_t kMaxCount = 1'000'000'000'000;
 
-/// What runs a scenario, and the command for it.
+/// The models that can run a scenario, and the command of each.
 enum class Model : std::uint8_t { hardware, steps };
 inline constexpr std::array<Named<Model>, 2> kModelCommands{
     {{"run", Model::hardware}, {"steps", Model::steps}}};
@@ -45,20 +45,20 @@ struct RunParams {
 
 /// What a waveform of the run holds.
 struct WaveParams {
-  std::vector<RouterId> routers;  // none: left to the program
+  std::vector<RouterId> routers;  // if empty, the program chooses
   Cycle from = 0;
   Cycle to = kNever;  // inclusive
 };
 
 struct Scenario {
-  Model model = Model::hardware;  // that it was read and checked for
+  Model model = Model::hardware;  // the model that it was read and checked for
   double clock_picoseconds = 1000;
   FabricParams fabric;
   std::shared_ptr<const Faults> faults;  // if there are any
   Traffic traffic;
-  std::shared_ptr<const Trace> trace;  // if the traffic is one
-  StartCollective collective;          // likewise
-  double collective_bytes = 0;         // the memory that it takes at its start
+  std::shared_ptr<const Trace> trace;  // if the traffic is a trace
+  StartCollective collective;          // if the traffic is a collective
+  double collective_bytes = 0;         // the memory that the collective takes at its start
   RunParams run;
   WaveParams waves;
   StepParams steps;

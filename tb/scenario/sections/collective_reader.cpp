@@ -1,3 +1,4 @@
+// The keys of `traffic` that describe a collective.
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/arcs.hpp"
@@ -5,36 +6,36 @@
 #include "flitwave/tb/collective/broadcast.hpp"
 #include "flitwave/tb/collective/dispersal.hpp"
 #include "flitwave/tb/collective/exchange.hpp"
-#include "flitwave/tb/scenario/memory.hpp"
+#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
-#include "flitwave/tb/scenario/sections/schedule_reader.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr auto kCollectives =
-    std::to_array<Named<CollectiveKind>>({{"broadcast", CollectiveKind::broadcast},
-                                          {"all_to_all", CollectiveKind::all_to_all},
-                                          {"dispersal", CollectiveKind::dispersal}});
 constexpr std::array<Named<bool>, 2> kExchanges{{{"scheduled", true}, {"unscheduled", false}}};
 
 constexpr std::int64_t kMaxMessageBytes = std::int64_t{1} << 26U;
 
-unsigned flit_bytes_of(Section& root) {
-  Section router = root.section("router", keys_of("router"));
-  return read_flit_bytes(router);
-}
+unsigned flit_bytes_of(Section& root) { return peek_router(root, "flit_bytes").flit_bytes; }
 
 void require_two_nodes(const Section& traffic, std::uint64_t nodes) {
   if (nodes < 2) traffic.fail("collective", "this needs at least two nodes, and the fabric has one");
 }
 
+KeyTable broadcast_table(Broadcast& plan, unsigned flit_bytes) {
+  return {{"algorithm", plan.algorithm, kBroadcastAlgorithms},
+          {"message_flits", plan.message_flits, 1, kMaxMessageBytes / flit_bytes},
+          {"segments", plan.segments, 1, kMaxFlits},
+          {"repeats", plan.repeats, 1, 1'000'000},
+          {"acknowledge", plan.acknowledge},
+          {"all_port", plan.all_port}};
+}
+
 void read_broadcast(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
-  const BroadcastAlgorithm algorithm =
-      traffic.choice("algorithm", kBroadcastAlgorithms, BroadcastAlgorithm::hypercube);
-  const auto flits =
-      traffic.integer<std::uint64_t>("message_flits", 4, 1, kMaxMessageBytes / flit_bytes_of(root));
-  const auto segments = traffic.integer<std::uint64_t>("segments", 1, 1, kMaxFlits);
+  Broadcast broadcast;
+  read_keys(traffic, broadcast_table(broadcast, flit_bytes_of(root)));
+  const std::uint64_t flits = broadcast.message_flits;
+  const std::uint64_t segments = broadcast.segments;
   if (segments > flits)
     traffic.fail("segments", fmt::format("a message of {} flits cannot have {} segments", flits, segments));
   if (flits > segments * kMaxFlits) {
@@ -42,19 +43,18 @@ void read_broadcast(Section& root, Section& traffic, const Topology& topology, S
                  fmt::format("a segment is one packet, with a limit of {} flits, so this needs {} segments",
                              kMaxFlits, (flits + kMaxFlits - 1) / kMaxFlits));
   }
-  const auto repeats = traffic.integer<std::uint64_t>("repeats", 1, 1, 1'000'000);
-  const bool acknowledge = traffic.flag("acknowledge", false);
-  const unsigned terminals = traffic.flag("all_port", false) ? terminals_per_node(topology) : 1;
-  const Broadcast broadcast{{topology, algorithm, terminals}, flits, segments, repeats, acknowledge};
+  broadcast.tree = broadcast_tree(topology, broadcast.algorithm, broadcast.all_port);
   require_two_nodes(traffic, broadcast.tree.nodes());
   scenario.traffic.packets = broadcast.census();
   scenario.collective = broadcast;
 }
 
+/// Fails unless the terminals can relay each packet of a schedule over the very link that it names.
 void require_relays(Section& root, const Section& traffic, const Topology& topology) {
-  if (algorithm_of(root) != make_minimal_routing)
+  if (const RoutingKind routing = peek_routing(root).algorithm;
+      !routing.follows_shortest_paths || routing.takes_intermediates)
     traffic.fail("algorithm", "a schedule names its own links, so it needs minimal routing");
-  if (const std::optional<Value> faults = root.peek("faults"); faults && !faults->is_word("none"))
+  if (const std::optional<Value> faults = root.take_unless("faults", "none"))
     faults->fail("a schedule cannot go round faults; traffic.algorithm: unscheduled can");
   if (const unsigned links = most_links_out(topology); terminals_per_node(topology) < links) {
     traffic.fail("algorithm", fmt::format("a schedule uses all {0} links of a router at once, so it needs "
@@ -75,7 +75,7 @@ void read_exchange(Section& root, Section& traffic, const Topology& topology, Sc
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 32U;
   const bool scheduled = traffic.choice("algorithm", kExchanges, true);
   const std::string_view length = traffic.ruling_key({"packet_flits", "message_flits"});
-  const FlitCount flits = traffic.integer(length, FlitCount{4}, 1, kMaxFlits);
+  const FlitCount flits = traffic.integer(length, kUsualFlits, 1, kMaxFlits);
   const std::uint64_t nodes = topology.terminals() / terminals_per_node(topology);
   require_two_nodes(traffic, nodes);
   if (nodes > kMostNodes || nodes * nodes * flits * flit_bytes_of(root) > kMostBytes) {
@@ -94,13 +94,16 @@ void read_exchange(Section& root, Section& traffic, const Topology& topology, Sc
   scenario.collective = exchange;
 }
 
+KeyTable dispersal_table(Dispersal& plan) {
+  return {{"message_bytes", plan.message_bytes, 1, kMaxMessageBytes / 64},
+          {"pieces", plan.pieces, 1, 255},
+          {"header_flits", plan.header_flits, 0, kMaxFlits}};
+}
+
 void read_dispersal(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
   Dispersal dispersal{.pattern = read_pattern(traffic, topology, scenario.fabric.seed)};
   dispersal.messages = traffic.integer("packets_per_terminal", dispersal.messages, 1, 1'000'000);
-  dispersal.message_bytes =
-      traffic.integer("message_bytes", dispersal.message_bytes, 1, kMaxMessageBytes / 64);
-  dispersal.pieces = traffic.integer("pieces", dispersal.pieces, 1, 255);
-  dispersal.header_flits = traffic.integer("header_flits", dispersal.header_flits, 0, kMaxFlits);
+  read_keys(traffic, dispersal_table(dispersal));
   const std::uint64_t flits = dispersal.piece_flits(flit_bytes_of(root));
   if (flits > kMaxFlits)
     traffic.fail("message_bytes",
@@ -112,29 +115,39 @@ void read_dispersal(Section& root, Section& traffic, const Topology& topology, S
   scenario.collective_bytes = dispersal.coded_bytes() * topology.terminals();
 }
 
+struct CollectiveKind {
+  void (*read)(Section& root, Section& traffic, const Topology&, Scenario&);
+  CollectiveTraits traits;
+  bool takes_all_port = false;  // that key then decides `terminal_per_link`
+};
+
+constexpr auto kCollectives = std::to_array<Named<CollectiveKind>>({
+    {"broadcast", {.read = read_broadcast, .takes_all_port = true}},
+    {"all_to_all", {read_exchange, {.terminal_per_link = true}}},
+    {"dispersal", {read_dispersal, {.tolerates_loss = true}}},
+});
+
 }  // namespace
 
-std::optional<CollectiveKind> collective_of(Section& root) {
-  const std::optional<Value> given = root.section("traffic", keys_of("traffic")).peek("collective");
-  if (!given || given->is_word("none")) return std::nullopt;
-  return given->choice(kCollectives).value;
+Keys collective_keys() {
+  Broadcast unused;
+  return names_of(broadcast_table(unused, 1)) + names_of(dispersal_table);
 }
 
-bool needs_terminal_per_link(Section& root) {
-  const std::optional<CollectiveKind> kind = collective_of(root);
-  return kind == CollectiveKind::all_to_all ||
-         (kind == CollectiveKind::broadcast &&
-          root.section("traffic", keys_of("traffic")).flag("all_port", false));
+CollectiveTraits peek_collective(Section& root) {
+  Section traffic = root.section("traffic");
+  const std::optional<Value> given = traffic.take_unless("collective", "none");
+  if (!given) return {};
+  CollectiveKind kind = given->choice(kCollectives).value;
+  if (kind.takes_all_port) kind.traits.terminal_per_link = traffic.flag("all_port", false);
+  return kind.traits;
 }
 
 void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
-  const CollectiveKind kind = traffic.choice("collective", kCollectives, CollectiveKind::broadcast);
-  const auto read = kind == CollectiveKind::broadcast    ? read_broadcast
-                    : kind == CollectiveKind::all_to_all ? read_exchange
-                                                         : read_dispersal;
-  read(root, traffic, topology, scenario);
-  traffic.refuse_unread(keys_of("traffic"), "collective",
-                        fmt::format("the {} collective", name_of(kCollectives, kind)));
+  const auto& [name, kind] = traffic.at("collective").choice(kCollectives);
+  traffic.record("collective", name);
+  kind.read(root, traffic, topology, scenario);
+  traffic.refuse_unread(traffic_keys(), "collective", fmt::format("the {} collective", name));
 }
 
 }  // namespace flitwave

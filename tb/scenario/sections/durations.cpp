@@ -19,7 +19,7 @@ constexpr auto kPicosecondsPer =
 constexpr auto kCablePicosecondsPer = std::to_array<Unit>({{"mm", 5}, {"cm", 50}, {"m", 5e3}, {"km", 5e6}});
 constexpr auto kCyclesPerPicosecond = std::to_array<Unit>({{"khz", 1e-9}, {"mhz", 1e-6}, {"ghz", 1e-3}});
 
-/// A positive number times its unit, if the value is that.
+/// Reads a positive number with one of these units, and scales it by the unit. Empty for anything else.
 std::optional<double> quantity(const Value& value, std::span<const Unit> units) {
   const std::string_view text = value.node().text;
   for (const Unit& unit : units) {
@@ -37,7 +37,7 @@ double read_clock(const Value& value) {
   if (const auto frequency = quantity(value, kCyclesPerPicosecond)) period = 1 / *frequency;
   if (!period || *period < 1 || *period > 1e9)
     value.expected("a period from 1ps to 1ms, such as 1ns, or a frequency such as 2GHz");
-  return *parse_number(fmt::format("{:.12g}", *period));  // as it will be recorded
+  return *parse_number(fmt::format("{:.12g}", *period));  // rounded as clock_text will record it
 }
 
 std::string clock_text(double picoseconds) {

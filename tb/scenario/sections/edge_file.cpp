@@ -17,13 +17,12 @@
 namespace flitwave {
 namespace {
 
-// In the order of trial: a comma may also be a decimal point, and a space may be part of a delay.
+// Tried in this order, because a comma may also be a decimal point, and a space may be part of a delay.
 constexpr std::array kEdgeSeparators{';', '\t', '|', ',', ' '};
 
 bool is_number(const std::string& cell) { return parse_number(cell).has_value(); }
 
-/// Whether the cell holds the start of a comment. A spreadsheet's error, such as #REF!, is a value gone
-/// missing.
+/// Whether a comment starts in the cell. A spreadsheet's error, such as #REF!, is a bad value instead.
 bool opens_comment(std::string_view cell) {
   constexpr std::array<std::string_view, 7> kErrors{"#REF!",  "#N/A",  "#VALUE!", "#DIV/0!",
                                                     "#NAME?", "#NUM!", "#NULL!"};
@@ -33,8 +32,7 @@ bool opens_comment(std::string_view cell) {
          });
 }
 
-/// Whether a line that is no edge may be one mistyped, as `0/1` and `R0 R1` may. A title has a word or a
-/// date.
+/// Whether a line may be a mistyped edge, like `0/1` or `R0 R1`. One with a word or a date is a title.
 bool resembles_edge(std::string_view line) {
   std::string shape(line);
   for (char& letter : shape) {
@@ -141,7 +139,7 @@ class EdgeFile {
     return drawn_edges(opens_comment(text) ? text.substr(0, text.find('#')) : text);
   }
 
-  /// Settles the columns, and returns whether there is a row to read.
+  /// Skips titles, finds the separator and any header, and returns whether there is a row to read.
   bool find_first_edge() {
     std::uint64_t suspect_line = 0;  // the first title that may be a mistyped edge, or else the last title
     std::string suspect;
@@ -238,7 +236,7 @@ class EdgeFile {
     if (edge.arrow == EdgeText::Arrow::both_ways && facts_.directed) add({edge.to, edge.from, edge.delay});
   }
 
-  /// Whether the first row gives the numbers of routers and of edges, in either order, that the others have.
+  /// Whether the first row is no edge, but the other rows' counts of routers and edges, in either order.
   bool opens_with_counts() const {
     const Node& first = list_.edges.front().node();
     const std::span<const Value> others = std::span(list_.edges).subspan(1);
@@ -277,11 +275,7 @@ class EdgeFile {
 EdgeList read_edge_file(const Value& name, const GraphFacts& facts, Scenario& scenario) {
   if (name.node().text.empty()) name.expected("the path of an edge list");
   const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
-  try {
-    return EdgeFile(path, facts).read(scenario.warnings);
-  } catch (const InputError& error) {
-    name.fail(error.what());
-  }
+  return name.blaming<InputError>([&] { return EdgeFile(path, facts).read(scenario.warnings); });
 }
 
 }  // namespace flitwave

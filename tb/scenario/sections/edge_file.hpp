@@ -1,3 +1,4 @@
+// Reads a graph's edges from a file.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@
 
 namespace flitwave {
 
-/// As many as the scenario that results carry can hold, and still be read again.
+/// Results carry every edge in their scenario, which must stay small enough to be read again.
 inline constexpr std::size_t kMaxEdges = 200'000;
 
 struct EdgeList {

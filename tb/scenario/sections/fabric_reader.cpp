@@ -1,42 +1,40 @@
+// The `routing`, `router` and `receivers` sections.
 #include <numeric>
 
 #include <fmt/format.h>
 
-#include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/up_down.hpp"
-#include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/memory.hpp"
+#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr Delay kMaxStageCycles = 10'000;
-constexpr unsigned kMaxCandidates = 1024;
-constexpr unsigned kUsualVcs = 4;
-
-/// A count that may be `auto`. Zero is let through, for `RouterParams::validate` to say how many are needed.
-std::optional<unsigned> read_count_or_auto(Section& section, std::string_view key, unsigned most) {
-  const std::optional<Value> value = section.take(key);
-  if (!value || value->is_word("auto")) return std::nullopt;
-  const std::int64_t count = parse_integer(value->node().text).value_or(-1);
-  if (count < 0 || count > most)
-    value->expected(fmt::format("auto, or a whole number from 1 to the limit of {}", most));
-  return static_cast<unsigned>(count);
+/// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
+KeyTable routing_table(RoutingChoice& choice) {
+  RoutingParams& params = choice.params;
+  return {{"algorithm", choice.algorithm, kRoutingAlgorithms},
+          {"order", params.order, kDimensionOrders},
+          {"weight", params.weight, kWeights},
+          {"bias", params.bias, 0, 1e9},
+          {"candidates", params.candidates, kCandidateSets},
+          {"candidate_count", params.candidate_count, 1, 1024},
+          {"detour_budget", params.detour_budget, 0, kMaxVcs - 1},
+          {"congestion", params.congestion, kCongestionSignals},
+          {"allow_deadlock", choice.allow_deadlock}};
 }
 
-/// Tabulated routes turn to up*/down* where their shortest paths need more VCs than there are.
+/// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.
 std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
                                            unsigned legs, Scenario& scenario) {
   const RouterParams& params = scenario.fabric.router;
-  Section router = root.section("router", keys_of("router"));
   const unsigned per_lane = legs * params.vc_sets;
   const bool any_will_do = params.allow_deadlock || scenario.model == Model::steps;
-  const unsigned vcs = any_will_do ? kMaxVcs : read_count_or_auto(router, "vcs", kMaxVcs).value_or(kMaxVcs);
+  const unsigned vcs = any_will_do ? kMaxVcs : peek_router(root, "vcs", {.vcs = kMaxVcs}).vcs;
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
   if (!graph || graph->lanes() * per_lane <= vcs) return topology;
 
-  auto fitted = root.section("topology", keys_of("topology")).blaming_keys([&] {
+  auto fitted = root.section("topology").blaming_keys([&] {
     return std::make_shared<const UpDown>(graph, vcs / per_lane, spare_memory());
   });
   const unsigned needed = graph->lanes() * per_lane;
@@ -50,70 +48,77 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
   return fitted;
 }
 
-/// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
 void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scenario& scenario) {
-  FabricParams& fabric = scenario.fabric;
-  Section section = root.section("routing", keys_of("routing"));
-  MakeRouting* const make = section.choice("algorithm", kRoutingAlgorithms, algorithm_of(root));
-  RoutingParams params;
-  params.order = section.choice("order", kDimensionOrders, params.order);
-  params.weight = section.choice("weight", kWeights, params.weight);
-  params.bias = section.number("bias", params.bias, 0, 1e9);
-  params.candidates = section.choice("candidates", kCandidateSets, params.candidates);
-  params.candidate_count = section.integer("candidate_count", params.candidate_count, 1, kMaxCandidates);
-  params.detour_budget = section.integer("detour_budget", params.detour_budget, 0, kMaxVcs - 1);
-  params.congestion = section.choice("congestion", kCongestionSignals, params.congestion);
-  fabric.router.allow_deadlock = section.flag("allow_deadlock", false);
-  const bool two_legs = takes_intermediates(root);
-  if ((two_legs || make == make_minimal_routing) && !is_bufferless(root))
-    topology = fit_to_vcs(root, topology, two_legs ? 2 : 1, scenario);
-  fabric.routing = section.blaming_keys([&] { return make(topology, params); });
+  RoutingChoice choice = peek_routing(root);
+  Section section = root.section("routing");
+  read_keys(section, routing_table(choice));
   root.record("routing", section.resolved());
+  scenario.fabric.router.allow_deadlock = choice.allow_deadlock;
+  if (choice.algorithm.follows_shortest_paths && peek_router(root, "switching").traits().uses_credits)
+    topology = fit_to_vcs(root, topology, choice.algorithm.takes_intermediates ? 2 : 1, scenario);
+  scenario.fabric.routing =
+      section.blaming_keys([&] { return choice.algorithm.make(topology, choice.params); });
 }
 
-Pipeline read_pipeline(Section& router, Pipeline pipeline) {
-  Section section = router.section("pipeline", keys_of("router.pipeline"));
-  pipeline.route = section.integer("route", pipeline.route, 0, kMaxStageCycles);
-  pipeline.vc_alloc = section.integer("vc_alloc", pipeline.vc_alloc, 0, kMaxStageCycles);
-  pipeline.switch_alloc = section.integer("switch_alloc", pipeline.switch_alloc, 1, kMaxStageCycles);
-  pipeline.crossbar = section.integer("crossbar", pipeline.crossbar, 0, kMaxStageCycles);
-  pipeline.credit = section.integer("credit", pipeline.credit, 0, kMaxStageCycles);
-  router.record("pipeline", section.resolved());
-  return pipeline;
+/// Lets zero through, so that `RouterParams::validate` can say how many are needed.
+std::optional<unsigned> read_count_or_auto(Section& section, std::string_view key, unsigned most) {
+  const std::optional<Value> value = section.take_unless(key, "auto");
+  if (!value) return std::nullopt;
+  return value->integer(0, most, fmt::format("auto, or a whole number from 1 to the limit of {}", most));
 }
 
-void read_deflection_router(Section& section, RouterParams& params) {
-  params.vcs = params.vc_sets;
-  params.flit_bytes = read_flit_bytes(section);
-  params.pipeline = read_pipeline(section, {.vc_alloc = 0});
-  section.refuse_unread(keys_of("router"), "switching",
-                        "a deflection switch, which has no VCs, buffers or allocators");
+std::optional<FlitCount> read_buffer_flits(Section& section, std::string_view key) {
+  const std::optional<FlitCount> flits = read_count_or_auto(section, key, kMaxFlits);
+  section.record(key, flits ? Json(*flits) : Json("auto"));
+  return flits;
 }
 
-void read_buffered_router(Section& section, const Routing& routing, RouterParams& params) {
-  const unsigned enough_vcs = std::max(kUsualVcs, params.vcs_needed(routing));
-  params.vcs = section.record("vcs", read_count_or_auto(section, "vcs", kMaxVcs).value_or(enough_vcs));
-  params.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
-  section.record("buffer_flits", params.buffer_flits ? Json(*params.buffer_flits) : Json("auto"));
-  params.flit_bytes = read_flit_bytes(section);
-  params.pipeline = read_pipeline(section, {});
-  params.vc_allocator = section.choice("vc_allocator", kAllocators, params.vc_allocator);
-  params.switch_allocator = section.choice("switch_allocator", kAllocators, params.switch_allocator);
-  params.arbiter = section.choice("arbiter", kArbiters, params.arbiter);
-  params.speculative = section.flag("speculative", params.speculative);
-  params.wait_for_tail_credit = section.flag("wait_for_tail_credit", params.wait_for_tail_credit);
-  params.hold_switch = section.flag("hold_switch", params.hold_switch);
-  params.input_speedup = section.integer("input_speedup", params.input_speedup, 1, kMaxVcs);
-  params.allocator_iterations =
-      section.integer("allocator_iterations", params.allocator_iterations, 1, kMaxPorts);
-  params.shared_flits = section.integer("shared_flits", params.shared_flits, 0, kMaxFlits);
+KeyTable pipeline_table(Pipeline& stages) {
+  constexpr Delay kMostCycles = 10'000;
+  return {{"route", stages.route, 0, kMostCycles},
+          {"vc_alloc", stages.vc_alloc, 0, kMostCycles},
+          {"switch_alloc", stages.switch_alloc, 1, kMostCycles},
+          {"crossbar", stages.crossbar, 0, kMostCycles},
+          {"credit", stages.credit, 0, kMostCycles}};
+}
+
+KeyTable router_table(RouterParams& params) {
+  const auto read_vcs = [&](Section& section, std::string_view key) {
+    params.vcs = section.record(key, read_count_or_auto(section, key, kMaxVcs).value_or(params.vcs));
+  };
+  const auto read_pipeline = [&](Section& section, std::string_view key) {
+    read_section(section, key, pipeline_table(params.pipeline));
+  };
+  KeyTable table{{"switching", params.switching, kSwitchings},
+                 {"vcs", read_vcs},
+                 {"buffer_flits", params.buffer_flits, read_buffer_flits},
+                 {"flit_bytes", params.flit_bytes, 1, 65'536},
+                 {"pipeline", read_pipeline},
+                 {"vc_allocator", params.vc_allocator, kAllocators},
+                 {"switch_allocator", params.switch_allocator, kAllocators},
+                 {"arbiter", params.arbiter, kArbiters},
+                 {"speculative", params.speculative},
+                 {"wait_for_tail_credit", params.wait_for_tail_credit},
+                 {"hold_switch", params.hold_switch}};
+  for (const auto& [name, member, least, most] : kRouterCounts)
+    table.emplace_back(name, params.*member, least, most);
+  return table;
 }
 
 void read_router(Section& root, const Routing& routing, RouterParams& params) {
-  Section section = root.section("router", keys_of("router"));
-  params.switching = section.choice("switching", kSwitchings, params.switching);
-  !params.traits().uses_credits ? read_deflection_router(section, params)
-                                : read_buffered_router(section, routing, params);
+  Section section = root.section("router");
+  params.switching = peek_router(root, "switching").switching;
+  if (params.traits().uses_credits) {
+    params.vcs = std::max(params.vcs, params.vcs_needed(routing));  // the value of `auto`
+    read_keys(section, router_table(params));
+  } else {
+    params.vcs = params.vc_sets;
+    params.pipeline.vc_alloc = 0;
+    read_keys(section, router_table(params), {"switching", "flit_bytes", "pipeline"});
+    section.refuse_unread(router_keys(), "switching",
+                          fmt::format("a {} switch, which has no VCs, buffers or allocators",
+                                      name_of(kSwitchings, params.switching)));
+  }
   root.record("router", section.resolved());
 }
 
@@ -131,39 +136,59 @@ std::vector<TerminalId> read_receiver_terminals(Section& section, TerminalId cou
     std::iota(terminals.begin(), terminals.end(), 0);
     return terminals;
   }
-  for (const Value& item : given.list("a list of terminals, such as [15], or all"))
-    terminals.push_back(static_cast<TerminalId>(item.integer(0, count - 1)));
+  terminals = given.integers("a list of terminals, such as [15], or all", 0, count - 1);
   if (terminals.empty()) given.expected("at least one terminal, or all");
   return section.record("terminals", terminals);
 }
 
-Json read_receiver(Section section, FabricParams& fabric) {
-  const std::vector<TerminalId> terminals =
-      read_receiver_terminals(section, fabric.routing->topology().terminals());
-  ReceiverParams receiver;
-  receiver.rate = section.number("rate", receiver.rate, ReceiverParams::kLeastRate, 1);
-  receiver.buffer_flits = read_count_or_auto(section, "buffer_flits", kMaxFlits);
-  section.record("buffer_flits", receiver.buffer_flits ? Json(*receiver.buffer_flits) : Json("auto"));
-  section.blaming_keys([&] { fabric.validate(receiver); });
-  for (const TerminalId terminal : terminals) {
-    if (!fabric.receivers.emplace(terminal, receiver).second)
-      section.fail("terminals", fmt::format("terminal {} is listed twice among the receivers", terminal));
-  }
-  return section.resolved();
+KeyTable receiver_table(ReceiverParams& receiver) {
+  return {{"rate", receiver.rate, ReceiverParams::kLeastRate, 1},
+          {"buffer_flits", receiver.buffer_flits, read_buffer_flits}};
 }
 
 void read_receivers(Section& root, FabricParams& fabric) {
   if (!lists_receivers(root)) return;
-  if (!fabric.router.traits().uses_credits)
-    refuse_receivers(root, "deflection switches, which have no credits to withhold");
+  if (!fabric.router.traits().uses_credits) {
+    refuse_receivers(root, fmt::format("{} switches, which have no credits to withhold",
+                                       name_of(kSwitchings, fabric.router.switching)));
+  }
   Json resolved = Json::array();
   for (const Value& item :
-       root.take("receivers")->list("a list such as [{terminals: [15], rate: 0.25}], or none"))
-    resolved.push_back(read_receiver({item, keys_of("receivers.N")}, fabric));
+       root.take("receivers")->list("a list such as [{terminals: [15], rate: 0.25}], or none")) {
+    Section section(item, receiver_keys());
+    const std::vector<TerminalId> terminals =
+        read_receiver_terminals(section, fabric.routing->topology().terminals());
+    ReceiverParams receiver;
+    read_keys(section, receiver_table(receiver));
+    section.blaming_keys([&] { fabric.validate(receiver); });
+    for (const TerminalId terminal : terminals) {
+      if (!fabric.receivers.emplace(terminal, receiver).second)
+        section.fail("terminals", fmt::format("terminal {} is listed twice among the receivers", terminal));
+    }
+    resolved.push_back(section.resolved());
+  }
   root.record("receivers", resolved);
 }
 
 }  // namespace
+
+Keys routing_keys() { return names_of(routing_table) + valiant_step_keys(); }
+Keys router_keys() { return names_of(router_table); }
+Keys pipeline_keys() { return names_of(pipeline_table); }
+Keys receiver_keys() { return Keys{"terminals"} + names_of(receiver_table); }
+
+RoutingChoice peek_routing(Section& root) {
+  RoutingChoice choice{peek_collective(root).tolerates_loss ? kValiantRouting : kMinimalRouting};
+  Section section = root.section("routing");
+  read_keys(section, routing_table(choice));
+  return choice;
+}
+
+RouterParams peek_router(Section& root, std::string_view key, RouterParams params) {
+  Section section = root.section("router");
+  read_keys(section, router_table(params), {key});
+  return params;
+}
 
 void refuse_receivers(const Section& root, std::string_view what) {
   if (lists_receivers(root))
@@ -171,39 +196,15 @@ void refuse_receivers(const Section& root, std::string_view what) {
               fmt::format("this key does not apply to {}; 'receivers: none' turns it off", what));
 }
 
-MakeRouting* algorithm_of(Section& root) {
-  MakeRouting* const usual =
-      collective_of(root) == CollectiveKind::dispersal ? make_valiant_routing : make_minimal_routing;
-  return root.section("routing", keys_of("routing")).choice("algorithm", kRoutingAlgorithms, usual);
-}
-
-bool is_bufferless(Section& root) {
-  return root.section("router", keys_of("router")).choice("switching", kSwitchings, Switching::wormhole) ==
-         Switching::deflection;
-}
-
-bool takes_intermediates(Section& root) {
-  MakeRouting* const make = algorithm_of(root);
-  return make == make_valiant_routing || make == make_ugal_routing;
-}
-
-DimensionOrder dimension_order(Section& root) {
-  return root.section("routing", keys_of("routing")).choice("order", kDimensionOrders, RoutingParams{}.order);
-}
-
-unsigned read_flit_bytes(Section& router) {
-  return router.integer("flit_bytes", RouterParams{}.flit_bytes, 1, 65'536);
-}
-
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario) {
   FabricParams& fabric = scenario.fabric;
   fabric.router.vc_sets = scenario.traffic.has_replies() ? 2 : 1;
-  read_routing(root, topology, scenario);
   fabric.router.longest_packet = scenario.traffic.longest_packet();
+  read_routing(root, topology, scenario);
   read_router(root, *fabric.routing, fabric.router);
-  if (scenario.model == Model::steps)  // it has no VCs or buffers to run short of
+  if (scenario.model == Model::steps)  // that model has no VCs or buffers, so too few are no fault
     return refuse_receivers(root, "the step model, in which a packet leaves as soon as it arrives");
-  root.section("router", keys_of("router")).blaming_keys([&] { fabric.router.validate(*fabric.routing); });
+  root.section("router").blaming_keys([&] { fabric.router.validate(*fabric.routing); });
   read_receivers(root, fabric);
 }
 

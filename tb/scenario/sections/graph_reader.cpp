@@ -1,4 +1,4 @@
-// A graph, from its edges. Those of a file are recorded inline, so that results stand on their own.
+// A graph, from a list of edges. A file's edges are recorded inline, so that results do not need the file.
 #include <map>
 
 #include <fmt/format.h>
@@ -19,8 +19,8 @@ struct Edge {
 };
 
 RouterId read_edge_end(const Value& end, std::optional<RouterId> routers) {
-  const std::int64_t id = parse_integer(end.node().text).value_or(-1);
-  if (id < 0) end.expected("a router, counted from 0");
+  const std::int64_t id =
+      end.integer(0, std::numeric_limits<std::int64_t>::max(), "a router, counted from 0");
   if (routers && id >= *routers)
     end.fail(fmt::format("this edge dangles: there is no router {}, only 0 to {}", id, *routers - 1));
   if (id >= kMaxTabulatedRouters)
@@ -81,33 +81,24 @@ std::vector<Edge> distinct_edges(const std::vector<Edge>& listed, bool directed)
   return edges;
 }
 
-/// Why some router cannot reach some other, if that is so.
-std::optional<std::string> disconnection(RouterId routers, const std::vector<Edge>& edges, bool directed) {
-  std::array<std::vector<std::vector<RouterId>>, 2> next{};  // forwards and backwards
-  next.fill(std::vector<std::vector<RouterId>>(routers));
-  for (const Edge& edge : edges) {
-    next[0][edge.from].push_back(edge.to);
-    next[directed ? 1 : 0][edge.to].push_back(edge.from);
-  }
-  for (RouterId router = 0; routers > 1 && router < routers; ++router) {
-    if (next[0][router].empty() && next[1][router].empty())
-      return fmt::format("router {} has no edge; routers are numbered from 0, without gaps", router);
-  }
-  for (unsigned backwards = 0; backwards < (directed ? 2 : 1); ++backwards) {
-    std::vector<bool> met(routers);
-    for (std::vector<RouterId> open{0}; !open.empty();) {
-      const RouterId router = open.back();
-      open.pop_back();
-      if (!met[router])
-        open.insert(open.end(), next[backwards][router].begin(), next[backwards][router].end());
-      met[router] = true;
-    }
-    const auto missed = std::find(met.begin(), met.end(), false) - met.begin();
-    if (missed < routers)
-      return fmt::format("no path leads from router {} to router {}", backwards != 0 ? missed : 0,
-                         backwards != 0 ? 0 : missed);
-  }
-  return std::nullopt;
+/// Runs before the routes are tabulated, because one mistyped id can add thousands of routers.
+void refuse_gaps(const Value& given, RouterId routers, const std::vector<Edge>& edges) {
+  std::vector<bool> has_edge(routers);
+  for (const Edge& edge : edges) has_edge[edge.from] = has_edge[edge.to] = true;
+  const auto gap = std::find(has_edge.begin(), has_edge.end(), false) - has_edge.begin();
+  if (gap == routers) return;
+  given.fail(fmt::format(
+      "the graph is disconnected: router {} has no edge; routers are numbered from 0, without gaps", gap));
+}
+
+void require_connected(const Value& given, const Topology& graph) {
+  const auto require_path = [&](RouterId from, RouterId to) {
+    if (!graph.reaches(from, to))
+      given.fail(
+          fmt::format("the graph is disconnected: no path leads from router {} to router {}", from, to));
+  };
+  for (RouterId router = 0; router < graph.routers(); ++router) require_path(0, router);
+  for (RouterId router = 0; router < graph.routers(); ++router) require_path(router, 0);
 }
 
 EdgeList given_edges(const TopologySection& section, std::string_view key, const GraphFacts& facts) {
@@ -130,7 +121,7 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
   const std::string_view key = keys.ruling_key({"file", "edges"});
   const EdgeList given = given_edges(section, key, {directed, declared});
   keys.refuse_unread({"edges"}, key, "a graph whose edges are in a file");
-  keys.take("file");  // one from a lower layer is overridden
+  keys.take("file");  // `edges` overrides a file from a lower layer
   if (given.edges.empty()) keys.fail(key, "expected at least one edge");
   std::vector<Edge> listed;
   listed.reserve(given.edges.size());
@@ -139,8 +130,7 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
   if (given.has_one_way_arrows && !keys.peek("directed") && edges.size() == listed.size()) {
     section.scenario.warnings.emplace_back(
         "topology.file: each arrow is read as a link both ways; set topology.directed to true for one-way "
-        "links, "
-        "or to false to keep these");
+        "links, or to false to keep these");
   }
 
   RouterId routers = declared.value_or(0);
@@ -151,21 +141,17 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
   }
   keys.record("edges", std::move(resolved));
 
-  if (const std::optional<std::string> cause = disconnection(routers, edges, directed))
-    keys.fail(key, "the graph is disconnected: " + *cause);
+  refuse_gaps(keys.at(key), routers, edges);
   Network network(routers);
   network.attach_to_all(terminals);
-  for (const Edge& edge : edges) {
-    try {
-      (network.*(directed ? &Network::link : &Network::join))(edge.from, edge.to,
-                                                              edge.delay.value_or(usual_delay));
-    } catch (const ParameterError& error) {
-      edge.given.fail(error.what());
-    }
-  }
-  return section.tabulate(
-      std::move(network),
-      fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router")), key);
+  const auto add = directed ? &Network::link : &Network::join;
+  for (const Edge& edge : edges)
+    edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(usual_delay)); });
+  const std::string name =
+      fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router"));
+  std::shared_ptr<const Topology> graph = section.tabulate(std::move(network), name, key);
+  require_connected(keys.at(key), *graph);
+  return graph;
 }
 
 }  // namespace flitwave

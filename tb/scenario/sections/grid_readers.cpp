@@ -25,12 +25,7 @@ std::shared_ptr<const Topology> read_grid(const TopologySection& section,
   const std::vector<Delay> delays = section.link_delays(shape.size(), "dimensions");
   for (std::size_t at = 0; at < shape.size(); ++at)
     params.dimensions.push_back({shape[at], links[at], delays[at]});
-  std::shared_ptr<Kind> built;
-  try {
-    built = std::make_shared<Kind>(params);
-  } catch (const ParameterError& error) {
-    section.keys.fail(shape_key, error.what());
-  }
+  const auto built = section.keys.at(shape_key).blaming([&] { return std::make_shared<Kind>(params); });
   section.override_links(*built);
   return built;
 }
@@ -39,9 +34,7 @@ template <class Kind>
 std::shared_ptr<const Topology> read_shaped(const TopologySection& section) {
   constexpr std::string_view kExpected = "the routers along each dimension, such as [4, 4]";
   const Value value = section.keys.require("shape", "[4, 4]");
-  std::vector<std::uint32_t> shape;
-  for (const Value& size : value.list(kExpected))
-    shape.push_back(static_cast<std::uint32_t>(size.integer(1, kMaxRouters)));
+  const std::vector<std::uint32_t> shape = value.integers(kExpected, 1, kMaxRouters);
   if (shape.empty()) value.expected(kExpected);
   if (shape.size() > kMaxDimensions)
     value.fail(fmt::format("the limit is {} dimensions and {} routers", kMaxDimensions, kMaxRouters));

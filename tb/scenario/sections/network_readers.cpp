@@ -1,6 +1,5 @@
 // The named networks that are not grids.
 #include <cmath>
-#include <limits>
 
 #include <fmt/format.h>
 
@@ -23,7 +22,7 @@ ButterflyParams read_stages(const TopologySection& section) {
   return {.degree = read_degree(section),
           .stage_delays = section.link_delays(dimensions, "dimensions"),
           .terminals = section.terminals(),
-          .second_pass = takes_intermediates(section.root)};
+          .second_pass = peek_routing(section.root).algorithm.takes_intermediates};
 }
 
 std::shared_ptr<const Topology> build_butterfly(const TopologySection& section,
@@ -50,11 +49,11 @@ std::shared_ptr<const Topology> read_butterfly(const TopologySection& section) {
 }
 
 std::shared_ptr<const Topology> read_multibutterfly(const TopologySection& section) {
-  constexpr unsigned kMostLinks = 16;  // scrambling a splitter takes time with its square
+  constexpr unsigned kMostLinks = 16;  // the time to scramble a splitter grows with the square of this
   ButterflyParams params = read_stages(section);
   SplitterParams& splitters = params.splitters.emplace();
   splitters.multiplicity = section.keys.integer("multiplicity", splitters.multiplicity, 1, kMostLinks);
-  splitters.seed = section.keys.integer("seed", splitters.seed, 0, std::numeric_limits<std::int64_t>::max());
+  splitters.seed = section.keys.integer("seed", splitters.seed, 0, kMaxSeed);
   return build_butterfly(section, params);
 }
 
@@ -62,8 +61,8 @@ std::shared_ptr<const Topology> read_fat_tree(const TopologySection& section) {
   const unsigned levels = section.required("levels", 3, 1, kMaxDimensions);
   const FatTreeParams params{read_degree(section), section.link_delays(levels - 1, "levels of links"),
                              section.delay("terminal_delay")};
-  section.require_room(std::pow(params.degree, levels - 1) * (levels - 1),
-                       2 * params.degree);  // below the top
+  const double routers_below_top = std::pow(params.degree, levels - 1) * (levels - 1);
+  section.require_room(routers_below_top, 2 * params.degree);
   return section.build<FatTree>(params);
 }
 

@@ -1,54 +1,78 @@
-// One reader for each section of a scenario. Each takes its section from `root` and records it there.
+// The readers of a scenario's sections. Each takes its section from `root`, and records it there with its
+// defaults filled in. A `peek_` function looks ahead into a section on which an earlier one depends.
 #pragma once
 
+#include <limits>
 #include <memory>
 
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
-#include "flitwave/tb/scenario/yaml/section.hpp"
+#include "flitwave/tb/scenario/sections/key_table.hpp"
 
 namespace flitwave {
+
+inline constexpr FlitCount kUsualFlits = 4;  // per packet
+inline constexpr std::int64_t kMaxSeed = std::numeric_limits<std::int64_t>::max();
+
+using ListKeys = Keys();
+ListKeys topology_keys, fault_keys, router_keys, pipeline_keys, routing_keys, receiver_keys, run_keys,
+    wave_keys;
+ListKeys traffic_keys, flow_keys, pattern_keys, collective_keys, schedule_keys, step_keys, valiant_step_keys;
 
 /// Returns the topology as it is before any faults.
 std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario);
 
-/// Reads `scenario.faults`, and returns what they leave. The seed must be read already.
+/// Reads `run`. It holds the seed, so it comes before the traffic and the faults.
+void read_run(Section& root, Scenario& scenario);
+void read_waves(Section& root, Scenario& scenario);
+
+/// Sets `scenario.faults`, and returns the topology that they leave.
 std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr<const Topology>& healthy,
                                             Scenario& scenario);
 
-/// These look ahead into `routing` and `router`.
-MakeRouting* algorithm_of(Section& root);
-bool is_bufferless(Section& root);
-bool takes_intermediates(Section& root);
-DimensionOrder dimension_order(Section& root);
-unsigned read_flit_bytes(Section& router);
-
-/// Reads `scenario.traffic`, and any trace that it names. The seed must be read already.
+/// Reads `traffic`, and any trace that it names.
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario);
-
+Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed);
 std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed);
-
-enum class CollectiveKind : std::uint8_t { broadcast, all_to_all, dispersal };
-
-/// These two look ahead into `traffic`.
-std::optional<CollectiveKind> collective_of(Section& root);
-bool needs_terminal_per_link(Section& root);
-
+TerminalId read_terminal(const Value& value, const Topology& topology);
 void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
+
+struct CollectiveTraits {
+  bool tolerates_loss = false;     // so by default it takes Valiant's routes, and faults drop its packets
+  bool terminal_per_link = false;  // so by default a router has a terminal for each link out
+};
+
+/// All false if the traffic is not a collective.
+CollectiveTraits peek_collective(Section& root);
+
+struct RoutingChoice {
+  RoutingKind algorithm;
+  RoutingParams params;
+  bool allow_deadlock = false;
+};
+
+RoutingChoice peek_routing(Section& root);
+
+/// Returns `params` with one key of `router` read into it.
+RouterParams peek_router(Section& root, std::string_view key, RouterParams params = {});
 
 /// Reads `routing`, `router` and `receivers` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);
 
-/// Fails if the scenario lists any receivers, which `what` has no use for.
+/// Fails if the scenario lists any receivers, saying that they do not apply to `what`.
 void refuse_receivers(const Section& root, std::string_view what);
 
 /// Adds to `scenario.warnings`. The fabric must be read already.
 void warn_of_shallow_buffers(Scenario& scenario);
 
-/// Reads `steps` and the routing keys of that model, and fits the traffic to it. The fabric must be read
-/// already.
+/// `read_schedule` only checks and records the section; `plan_all_to_all` also plans the schedule.
+void read_schedule(Section& root);
+std::shared_ptr<const AllToAll> plan_all_to_all(Section& root, const Topology& topology);
+
+/// Reads `steps` and the step model's routing keys, and fits the traffic to that model. Needs the fabric.
 void read_steps(Section& root, Scenario& scenario);
 
+/// The model that the scenario is written for.
 Model own_model(const Section& root);
 
 /// Expectations about another model than `scenario.model` are checked, and then dropped with a warning.

@@ -1,5 +1,5 @@
-#include "flitwave/tb/scenario/sections/schedule_reader.hpp"
-
+// The optional `schedule` section.
+#include "flitwave/models/schedule/all_to_all.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -9,9 +9,7 @@ constexpr unsigned kLatestWordTime = 1'000'000'000;
 
 std::vector<unsigned> read_number_list(const Value& value, std::string_view what, unsigned least,
                                        unsigned most) {
-  std::vector<unsigned> numbers;
-  for (const Value& item : value.list(what))
-    numbers.push_back(static_cast<unsigned>(item.integer(least, most)));
+  std::vector<unsigned> numbers = value.integers(what, least, most);
   if (numbers.empty()) value.expected(what);
   return numbers;
 }
@@ -46,11 +44,14 @@ Words read_words(const Value& value, Section& section) {
   return words;
 }
 
+KeyTable search_table(ScheduleParams& params) {
+  return {{"search_steps", params.search_steps, 0, kMaxCount}, {"factorize", params.factorize}};
+}
+
 ScheduleParams read_schedule_params(Section& section) {
   constexpr std::string_view kForm = "a list of successors for each factor, such as [[1, 2, 0], [2, 0, 1]]";
   ScheduleParams params;
-  params.search_steps = section.integer("search_steps", params.search_steps, 0, kMaxCount);
-  params.factorize = section.flag("factorize", params.factorize);
+  read_keys(section, search_table(params));
   if (!params.factorize) {
     section.refuse_unread({"factors", "words"}, "factorize", "factorize: false");
     return params;
@@ -71,15 +72,20 @@ ScheduleParams read_schedule_params(Section& section) {
 
 }  // namespace
 
+Keys schedule_keys() {
+  const Keys search = names_of(search_table);
+  return Keys{"factors", "words"} + Keys(search.rbegin(), search.rend());
+}
+
 void read_schedule(Section& root) {
   if (!root.peek("schedule")) return;
-  Section section = root.section("schedule", keys_of("schedule"));
+  Section section = root.section("schedule");
   read_schedule_params(section);
   root.record("schedule", section.resolved());
 }
 
 std::shared_ptr<const AllToAll> plan_all_to_all(Section& root, const Topology& topology) {
-  Section section = root.section("schedule", keys_of("schedule"));
+  Section section = root.section("schedule");
   const ScheduleParams params = read_schedule_params(section);
   try {
     return std::make_shared<AllToAll>(topology, params);

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
-#include "flitwave/models/analysis/every_route.hpp"
+#include "flitwave/models/analysis/leg_tracer.hpp"
 #include "flitwave/models/analysis/work.hpp"
 #include "flitwave/models/routing/vc_map.hpp"
 #include "flitwave/tb/io/text.hpp"
@@ -33,7 +33,7 @@ struct CreditLoop {
   }
 };
 
-/// Keeps, of the loops that their buffers do not cover, the one whose link carries least.
+/// Among loops that are longer than their buffers are deep, keeps the one whose link carries least.
 void keep_tightest(const RouterParams& router, const CreditLoop& loop, std::optional<CreditLoop>& tightest) {
   if (loop.depth(router) >= loop.cycles) return;
   if (!tightest || loop.cap(router, loop.link_vcs) < tightest->cap(router, tightest->link_vcs))

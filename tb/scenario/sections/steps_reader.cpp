@@ -1,9 +1,6 @@
-// The keys of the step model. The hardware checks them too, and warns that it does not follow them.
-#include <algorithm>
-
+// The step model's keys. They are also checked for a run of the hardware, which warns that it ignores them.
 #include <fmt/format.h>
 
-#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -15,32 +12,37 @@ constexpr std::array<Named<bool>, 2> kStepPorts{{{"multi", false}, {"single", tr
 std::optional<std::uint32_t> read_limit(Section& section, std::string_view key, std::uint32_t least,
                                         std::uint32_t most) {
   section.record(key, "none");
-  const std::optional<Value> value = section.take(key);
-  if (!value || value->is_word("none")) return std::nullopt;
-  const std::int64_t limit = parse_integer(value->node().text).value_or(-1);
-  if (limit < least || limit > most)
-    value->expected(fmt::format("a whole number from {} to {}, or none for no limit", least, most));
-  return section.record(key, static_cast<std::uint32_t>(limit));
+  const std::optional<Value> value = section.take_unless(key, "none");
+  if (!value) return std::nullopt;
+  const std::string what = fmt::format("a whole number from {} to {}, or none for no limit", least, most);
+  return section.record(key, value->integer(least, most, what));
 }
 
-void read_step_switching(Section& section, StepParams& params) {
-  constexpr std::uint32_t kLongestQueue = 1'000'000'000;
-  params.hot_potato = section.choice("switching", kStepSwitchings, params.hot_potato);
-  if (params.hot_potato) {
-    return section.refuse_unread(keys_of("steps"), "switching",
-                                 "hot-potato routing, which has no queues and serves the nearest first");
-  }
-  params.single_port = section.choice("ports", kStepPorts, params.single_port);
-  params.priority = section.choice("priority", kStepPriorities, params.priority);
-  params.queue_limit = read_limit(section, "queue_limit", 1, kLongestQueue).value_or(kUnbounded);
-  params.router_limit = read_limit(section, "router_limit", 1, kLongestQueue).value_or(kUnbounded);
+std::uint32_t read_queue_limit(Section& section, std::string_view key) {
+  return read_limit(section, key, 1, 1'000'000'000).value_or(kUnbounded);
+}
+
+std::optional<unsigned> read_random_bits(Section& section, std::string_view key) {
+  return read_limit(section, key, 0, kMaxRandomBits);
+}
+
+KeyTable step_table(StepParams& params) {
+  return {{"switching", params.hot_potato, kStepSwitchings},
+          {"ports", params.single_port, kStepPorts},
+          {"priority", params.priority, kStepPriorities},
+          {"queue_limit", params.queue_limit, read_queue_limit},
+          {"router_limit", params.router_limit, read_queue_limit}};
+}
+
+/// These keys belong to the `routing` section.
+KeyTable valiant_table(StepParams& params) {
+  return {{"barrier", params.barrier}, {"random_bits", params.random_bits, read_random_bits}};
 }
 
 void read_valiant_keys(Section& root, Scenario& scenario) {
-  Section section = root.section("routing", keys_of("routing"));
+  Section section = root.section("routing");
   StepParams& params = scenario.steps;
-  params.barrier = section.flag("barrier", params.barrier);
-  params.random_bits = read_limit(section, "random_bits", 0, kMaxRandomBits);
+  read_keys(section, valiant_table(params));
   const bool in_steps = scenario.model == Model::steps;
   if (in_steps) {
     Json resolved = root.resolved()["routing"];
@@ -56,11 +58,11 @@ void read_valiant_keys(Section& root, Scenario& scenario) {
   if (params.random_bits) warn_of("random_bits");
 }
 
-/// Refuses what the step model cannot follow, and turns a steady flow into a batch of one.
+/// Refuses the traffic keys that the step model cannot follow, and turns a steady flow into a batch of one.
 void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& scenario) {
-  const Keys followed{"pattern", "load",     "packet_flits",  "packet_shares",   "packets_per_terminal",
-                      "map",     "hotspots", "hotspot_share", "hotspot_weights", "dimension",
-                      "sources", "name",     "flows",         "packets"};
+  const Keys followed =
+      pattern_keys() + Keys{"pattern", "load", "packet_flits", "packet_shares", "packets_per_terminal",
+                            "sources", "name", "flows",        "packets"};
   for (const auto& item : resolved.items()) {
     if (typed.peek(item.key()) && std::ranges::find(followed, item.key()) == followed.end())
       typed.fail(item.key(), "this key does not apply to the step model, which takes a pattern or packets");
@@ -76,7 +78,7 @@ void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& sc
 }
 
 void fit_traffic_to_steps(Section& root, Scenario& scenario) {
-  const Section typed = root.section("traffic", keys_of("traffic"));
+  const Section typed = root.section("traffic");
   Json resolved = root.resolved()["traffic"];
   std::vector<Flow>& flows = scenario.traffic.flows;
   const bool listed = resolved.contains("flows");
@@ -91,15 +93,20 @@ void fit_traffic_to_steps(Section& root, Scenario& scenario) {
 
 }  // namespace
 
+Keys step_keys() { return names_of(step_table); }
+Keys valiant_step_keys() { return names_of(valiant_table); }
+
 void read_steps(Section& root, Scenario& scenario) {
   const std::optional<Value> given = root.peek("steps");
   const bool turned_off = given && given->is_word("none");
   Section section =
-      turned_off
-          ? Section({std::make_shared<Node>(Node{.place = given->node().place}), "steps"}, keys_of("steps"))
-          : root.section("steps", keys_of("steps"));
+      turned_off ? Section({std::make_shared<Node>(Node{.place = given->node().place}), "steps"}, step_keys())
+                 : root.section("steps");
   scenario.steps.hot_potato = scenario.fabric.router.traits().deflects;
-  read_step_switching(section, scenario.steps);
+  read_keys(section, step_table(scenario.steps), {"switching"});
+  if (!scenario.steps.hot_potato) read_keys(section, step_table(scenario.steps));
+  section.refuse_unread(step_keys(), "switching",
+                        "hot-potato routing, which has no queues and serves the nearest first");
   read_valiant_keys(root, scenario);
   if (scenario.model == Model::hardware) {
     if (given && !turned_off)
@@ -108,7 +115,7 @@ void read_steps(Section& root, Scenario& scenario) {
   }
   if (scenario.steps.hot_potato) section.blaming_keys([&] { require_hot_potato(*scenario.fabric.routing); });
   if (!scenario.fabric.dead_links.empty())
-    root.section("faults", keys_of("faults")).fail("reroute", "the step model always routes round faults");
+    root.section("faults").fail("reroute", "the step model always routes round faults");
   fit_traffic_to_steps(root, scenario);
   root.record("steps", section.resolved());
 }

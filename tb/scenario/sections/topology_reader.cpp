@@ -9,7 +9,7 @@ namespace {
 
 struct TopologyKind {
   ReadTopology* read;
-  std::string_view size_key;
+  std::string_view size_key;  // named when the scenario gives another kind's key for the size
 };
 
 constexpr auto kTopologies = std::to_array<Named<TopologyKind>>({
@@ -31,21 +31,40 @@ constexpr auto kTopologies = std::to_array<Named<TopologyKind>>({
 
 }  // namespace
 
+Keys topology_keys() {
+  return Keys{"kind",           "dimensions", "shape",          "terminals_per_router",
+              "links_per_pair", "link_delay", "terminal_delay", "links",
+              "degree",         "levels",     "multiplicity",   "seed"} +
+         Keys{"directed",
+              "routers_per_group",
+              "global_links",
+              "groups",
+              "local_delay",
+              "global_delay",
+              "q",
+              "edges",
+              "file",
+              "routers",
+              "generators",
+              "subgroup"};
+}
+
 std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario) {
-  const Keys& keys = keys_of("topology");
+  const Keys keys = topology_keys();
   Section section(root.require("topology", "{kind: hypercube, dimensions: 6}"), keys);
   const auto& [name, kind] = section.require("kind", "hypercube").choice(kTopologies);
   section.record("kind", name);
 
   const std::string what = fmt::format("a {}", name);
-  Keys mix_ups{"dimensions", "shape", "levels"};  // named before the missing key that they stand for
+  // Another kind's key for the size is refused first, since that explains why this kind's own is missing.
+  Keys mix_ups{"dimensions", "shape", "levels"};
   std::erase(mix_ups, kind.size_key);
   section.refuse_unread(mix_ups, "kind", fmt::format("{}, which takes '{}'", what, kind.size_key));
 
   std::shared_ptr<const Topology> topology = kind.read({root, section, scenario});
-  if (!section.peek("terminals_per_router") && needs_terminal_per_link(root)) {
-    Scenario again{.model = scenario.model,
-                   .clock_picoseconds = scenario.clock_picoseconds};  // its warnings are given already
+  if (!section.peek("terminals_per_router") && peek_collective(root).terminal_per_link) {
+    // Only now is the number of links known. The second reading's warnings and files would be repeats.
+    Scenario again{.model = scenario.model, .clock_picoseconds = scenario.clock_picoseconds};
     topology = kind.read({root, section, again, std::max(most_links_out(*topology), 1U)});
   }
   section.refuse_unread(keys, "kind", what);

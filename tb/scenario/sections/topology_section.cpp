@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/graph.hpp"
-#include "flitwave/tb/scenario/memory.hpp"
 
 namespace flitwave {
 
@@ -43,11 +42,8 @@ unsigned TopologySection::dimensions(unsigned least) const {
 std::shared_ptr<const Topology> TopologySection::tabulate(Network network, const std::string& description,
                                                           std::string_view size_key) const {
   override_links(network);
-  try {
-    return std::make_shared<Graph>(std::move(network), description, Damage{}, spare_memory());
-  } catch (const ParameterError& error) {
-    keys.fail(size_key, error.what());
-  }
+  return keys.at(size_key).blaming(
+      [&] { return std::make_shared<Graph>(std::move(network), description, Damage{}, spare_memory()); });
 }
 
 }  // namespace flitwave

@@ -4,23 +4,23 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/network.hpp"
-#include "flitwave/tb/scenario/memory.hpp"
 #include "flitwave/tb/scenario/sections/durations.hpp"
+#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
 
-inline constexpr unsigned kMaxDimensions = 18;  // a cube with more has too many routers
+inline constexpr unsigned kMaxDimensions = 18;  // a hypercube with more has too many routers
 static_assert(RouterId{1} << kMaxDimensions == kMaxRouters);
 
-/// Such as [0, 1], each below `routers`.
+/// Reads two router ids, such as [0, 1], each below `routers`.
 std::pair<RouterId, RouterId> read_router_pair(const Value& value, RouterId routers);
 
 struct TopologySection {
   Section& root;
   Section& keys;
   Scenario& scenario;
-  unsigned usual_terminals = 1;  // per router
+  unsigned usual_terminals = 1;  // the default of `terminals_per_router`
 
   Delay delay_of(const Value& value) const { return read_delay(value, scenario.clock_picoseconds); }
   Delay delay(std::string_view key) const;
@@ -28,12 +28,12 @@ struct TopologySection {
   unsigned required(std::string_view key, unsigned example, unsigned least, unsigned most) const;
   unsigned dimensions(unsigned least) const;
 
-  /// Comes before a network is wired. The counts need not be exact, but must not be too high.
+  /// Refuses a network that would not fit in memory, before it is wired. The counts may be underestimates.
   void require_room(double routers, double ports_per_router) const {
     refuse_oversized_wiring(root, scenario.model, routers, ports_per_router);
   }
 
-  /// One value for all, or a list with one for each of `count` things.
+  /// Reads one value for all of `count` things, or a list with a value for each. The default is 1.
   template <class Read>
   std::vector<std::uint32_t> one_or_each(std::string_view key, std::size_t count, std::string_view things,
                                          Read read) const {
@@ -53,7 +53,7 @@ struct TopologySection {
     return one_or_each("link_delay", count, things, [this](const Value& value) { return delay_of(value); });
   }
 
-  /// Applies `links` to a Grid, a WiredTopology or a Network.
+  /// Applies the delays listed under `links` to a Grid, a WiredTopology or a Network.
   template <class Target>
   void override_links(Target& target) const {
     Json resolved = Json::array();
@@ -77,7 +77,7 @@ struct TopologySection {
     return built;
   }
 
-  /// A network that is too large is blamed on `size_key`.
+  /// Builds a Graph with a table of the network's routes. If that is too large, the error names `size_key`.
   std::shared_ptr<const Topology> tabulate(Network network, const std::string& description,
                                            std::string_view size_key) const;
 };

@@ -10,7 +10,7 @@
 
 namespace flitwave {
 
-/// At most kMaxScenarioBytes; throws InputError for more, or if the file cannot be read.
+/// Throws InputError if the file cannot be read, or is longer than kMaxScenarioBytes.
 std::string read_scenario_text(const std::filesystem::path& path);
 
 struct Document {

@@ -10,7 +10,7 @@
 
 namespace flitwave {
 
-/// A file, or one `--set`.
+/// Where some of a scenario was written: a file, or one `--set`.
 struct Source {
   std::string name;
   std::filesystem::path directory;  // what its paths are relative to
@@ -33,7 +33,7 @@ struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
 struct Entry {
-  std::string key;  // canonical
+  std::string key;  // in canonical spelling
   NodePtr typed_key;
   NodePtr value;
 };

@@ -180,19 +180,18 @@ class TreeBuilder final : public YAML::EventHandler {
   NodePtr root_;
 };
 
-/// To YAML a lone CR ends a line, but yaml-cpp reads on, so a comment would swallow the lines below.
+/// Turns each lone CR into LF. YAML says that it ends a line, but yaml-cpp 0.7 lets a comment run on past it.
 std::string with_line_feeds(std::string text) {
-  if (text.find('\0') != std::string::npos) return text;  // UTF-16, in which a byte is no character
+  if (text.find('\0') != std::string::npos) return text;  // UTF-16, which only yaml-cpp decodes
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
   }
   return text;
 }
 
-/// Refuses text that plainly has too many nodes, before it is parsed. yaml-cpp holds back every token of a
-/// bracketed list or map that might prove to be a key, as a whole JSON file might, so TreeBuilder's count
-/// would come only after seconds and gigabytes. This counts brackets and scalars, and leaves the rest to
-/// TreeBuilder.
+/// Refuses text that plainly has too many nodes, before it is parsed. yaml-cpp buffers all of a bracketed
+/// list or map, such as a whole JSON file, in case it proves to be a key. TreeBuilder's exact count would
+/// therefore come only after seconds and gigabytes.
 void refuse_too_many_nodes(std::string_view text, const std::shared_ptr<const Source>& source) {
   const auto is_among = [](char letter, std::string_view letters) {
     return letters.find(letter) != std::string_view::npos;

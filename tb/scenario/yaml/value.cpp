@@ -10,11 +10,19 @@ namespace flitwave {
 
 bool Value::is_word(std::string_view word) const { return canonical_name(node_->text) == word; }
 
-std::int64_t Value::integer(std::int64_t least, std::int64_t most) const {
+std::int64_t Value::integer(std::int64_t least, std::int64_t most, std::string_view what) const {
   const std::optional<std::int64_t> integer = parse_integer(node_->text);
   if (!integer || *integer < least || *integer > most)
-    expected(fmt::format("a whole number from {} to {}", least, most));
+    expected(what.empty() ? fmt::format("a whole number from {} to {}", least, most) : std::string(what));
   return *integer;
+}
+
+std::vector<std::uint32_t> Value::integers(std::string_view what, std::uint32_t least,
+                                           std::uint32_t most) const {
+  std::vector<std::uint32_t> numbers;
+  for (const Value& item : list(what))
+    numbers.push_back(static_cast<std::uint32_t>(item.integer(least, most)));
+  return numbers;
 }
 
 double Value::number(double least, double most) const {
@@ -33,6 +41,12 @@ bool Value::flag() const {
 const std::string& Value::text() const {
   if (node_->text.empty()) expected("some text");
   return node_->text;
+}
+
+std::optional<double> Value::percentage() const {
+  const std::string_view typed = node_->text;
+  if (!typed.ends_with('%')) return std::nullopt;
+  return parse_number(trim(typed.substr(0, typed.size() - 1))).value_or(-1);
 }
 
 std::filesystem::path Value::input_path() const {

@@ -98,7 +98,8 @@ TEST(Patterns, ChanceMatchesSamplingDownToOneTerminal) {
     const TerminalId last = grid->terminals() - 1;
     const PatternParams params{
         .hotspots = {last, 0, last}, .map = std::vector(last + 1, last), .hotspot_weights = {1, 6, 2}};
-    for (const auto& [name, make] : kPatterns) {
+    for (const auto& [name, kind] : kPatterns) {
+      MakePattern* const make = kind.make;
       if (make == make_next_group && last == 0) continue;
       const auto pattern = make(make == make_next_group ? dragonfly : *grid, params);
       Random random = seeded();
@@ -124,13 +125,7 @@ TEST(Patterns, RefuseWhatDoesNotFitTheTopology) {
   }
   EXPECT_THAT(refusal_of([] { make_transpose(*cube_of(3), {}); }), testing::HasSubstr("even number of bits"));
   EXPECT_THAT(refusal_of([&] { make_hotspot(*six, {}); }), StartsWith("hotspots:"));
-  EXPECT_THAT(refusal_of([&] {
-                make_hotspot(*six, {.hotspots = {0, 1}, .hotspot_weights = {1}});
-              }),
-              StartsWith("hotspot_weights:"));
   EXPECT_THAT(refusal_of([&] { make_map(*six, {.map = {0, 1}}); }), StartsWith("map:"));
-  EXPECT_THAT(refusal_of([&] { make_hotspot(*six, {.hotspots = {6}}); }), StartsWith("hotspots:"));
-  EXPECT_THAT(refusal_of([&] { make_map(*six, {.map = {0, 1, 2, 3, 4, 6}}); }), StartsWith("map:"));
 }
 
 TEST(PacketLengths, DrawsInProportionToTheShares) {

@@ -4,9 +4,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/scenario/sections/section.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
-#include "flitwave/tb/scenario/yaml/keys.hpp"
 #include "support/program.hpp"
 #include "support/simulate.hpp"
 
@@ -145,6 +147,8 @@ TEST(Reader, RefusesBadTraffic) {
           {"{^hotspot_weights: [1]}", "does not apply to the uniform pattern"},
           {"{pattern: hotspot, hotspots: [1, 2], hotspot_weights: ^[1]}", "each of the 2 hotspots"},
           {"{pattern: hotspot, hotspots: [1, 2], hotspot_weights: ^[0, 0]}", "above 0"},
+          {"{pattern: hotspot, hotspots: [^16]}", "a terminal from 0 to 15"},
+          {"{pattern: map, map: [0, ^16]}", "a terminal from 0 to 15"},
           {"{pattern: map, map: ^[0, 1]}", "each of the 16 terminals"},
           {"{packets: [{from: 0, to: ^16}]}", "traffic.packets.0.to: expected a terminal from 0 to 15"},
           {"{packets: ^[]}", "expected a list such as"},
@@ -330,6 +334,15 @@ TEST(Expectations, HoldOrFailInEveryForm) {
         fmt::format("{}traffic: {{flows: [{{name: Bulk}}]}}\nexpect: {{{}}}", kMesh, expect), "s.yaml");
     EXPECT_EQ(judge(scenario.expectations, results).at(0)["held"], holds) << expect;
     EXPECT_EQ(resolved(scenario.resolved.dump()), scenario.resolved) << expect;
+  }
+}
+
+TEST(Tables, ARoutingsRowAgreesWithWhatItsFactoryBuilds) {
+  const auto hyperx = std::make_shared<HyperX>(GridParams{.dimensions = {{3}, {3}}});
+  for (const auto& [name, kind] : kRoutingAlgorithms) {
+    const RoutingTraits built = kind.make(hyperx, {})->traits();
+    EXPECT_EQ(kind.takes_intermediates, built.intermediates != Intermediates::never) << name;
+    EXPECT_EQ(kind.follows_shortest_paths, !built.adaptive_hops) << name;
   }
 }
 

@@ -2,32 +2,43 @@
 // records each value that it hands out, default or not, so that results can carry the whole scenario.
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
 #include "flitwave/models/core/named.hpp"
-#include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/tb/io/json.hpp"
-#include "flitwave/tb/scenario/yaml/keys.hpp"
 #include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
 
+using Keys = std::vector<std::string_view>;
+
+/// A section's keys, by its dotted name: such as "router", "traffic.flows.N", or "" for the top level.
+Keys keys_of(std::string_view section);
+
+/// Where a key that was put in the wrong section belongs, such as "router.vcs" for "vcs". Empty if nowhere.
+std::string home_of(std::string_view key);
+
 class Section {
  public:
-  /// An empty value is an empty map.
+  /// Refuses any key that is not among `keys`. An empty value counts as an empty map.
   Section(Value value, const Keys& keys);
 
-  /// An absent section is an empty one.
-  Section section(std::string_view key, const Keys& keys);
+  /// The section under a key, or an empty one if the key is absent.
+  Section section(std::string_view key) { return {take(key).value_or(at(key)), keys_of(at(key).key())}; }
 
-  /// `peek` leaves the key unread.
+  /// The value under a key, or an empty one at the section's place if the key is absent.
+  Value at(std::string_view key) const;
+
+  /// `take` and `require` mark the key as read, and `peek` does not.
   std::optional<Value> peek(std::string_view key) const;
   std::optional<Value> take(std::string_view key);
   Value require(std::string_view key, std::string_view example);
+
+  /// Like `take`, but a word such as `none` or `auto` counts as leaving the key out.
+  std::optional<Value> take_unless(std::string_view key, std::string_view word);
 
   template <class Integer>
   Integer integer(std::string_view key, Integer fallback, std::int64_t least, std::int64_t most) {
@@ -53,15 +64,15 @@ class Section {
     return value;
   }
 
-  /// Of keys that exclude each other, the one from the highest layer, the first of equals; else the last.
+  /// Of keys that exclude each other, picks the first given in the highest layer; by default, the last.
   std::string_view ruling_key(const Keys& keys) const;
 
-  /// Refuses any of `keys` that is unread as not applying to `what`, which the key `decider` chose. Those
-  /// inherited from a lower layer than the decider belonged to the choice that it overrode, and are dropped.
+  /// Refuses any unread key among `keys`, as not applying to `what`, which the key `decider` chose. A key
+  /// from a lower layer than the decider belonged to an overridden choice, so it is dropped instead.
   void refuse_unread(const Keys& keys, std::string_view decider, std::string_view what) const;
 
   /// Fails at the key's value if it is given, else at the section.
-  [[noreturn]] void fail(std::string_view key, std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view key, std::string_view cause) const { at(key).fail(cause); }
 
   /// Runs `work`, and blames a ParameterError on the key that it names.
   template <class Work>
@@ -76,8 +87,6 @@ class Section {
   const Json& resolved() const { return resolved_; }
 
  private:
-  Value absent(std::string_view key) const;
-
   Value value_;
   std::set<std::string, std::less<>> read_;
   Json resolved_ = Json::object();

@@ -1,4 +1,4 @@
-#include "flitwave/tb/scenario/memory.hpp"
+#include "flitwave/tb/scenario/sections/memory.hpp"
 
 #include <limits>
 
@@ -29,7 +29,7 @@ void require_fabric_memory(const Section& root, double needed) {
   require_memory(root, "topology", needed, "this fabric needs", "fewer routers, ports, VCs or buffer flits");
 }
 
-/// The model's own estimate, for one of a pair of routers with one VC of one flit.
+/// Asks the model for the size of two linked routers with one VC of one flit, and halves it.
 double least_bytes_per_router(Model model, unsigned ports) {
   const auto pair = std::make_shared<HyperX>(GridParams{.dimensions = {{2, ports - 1, 1}}});
   if (model == Model::steps) return step_model_bytes(*pair, 0) / 2;
@@ -81,7 +81,7 @@ void refuse_oversized(const Section& root, const Scenario& scenario) {
   constexpr double kBytesPerSource = 160;
   if (scenario.model == Model::steps) return refuse_oversized_steps(root, scenario);
   const double sources = static_cast<double>(scenario.traffic.flows.size()) * scenario.topology().terminals();
-  const double enough = 10 * memory_limit();  // to show how far over the limit it is
+  const double enough = 10 * memory_limit();  // the estimate may stop here, far over the limit
   const double fabric = estimated_bytes(scenario.fabric, enough) + sources * kBytesPerSource;
   require_fabric_memory(root, fabric);
   refuse_oversized_traffic(root, fabric + scenario.collective_bytes);

@@ -1,4 +1,4 @@
-#include "flitwave/tb/scenario/yaml/section.hpp"
+#include "flitwave/tb/scenario/sections/section.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -12,8 +12,8 @@ namespace flitwave {
 namespace {
 
 std::string advice_on(const std::string& unknown, const Keys& keys) {
-  if (const std::optional<std::string> home = home_of(unknown))
-    return fmt::format(" here; did you mean {}? The choices here are {}", *home, fmt::join(keys, ", "));
+  if (const std::string home = home_of(unknown); !home.empty())
+    return fmt::format(" here; did you mean {}? The choices here are {}", home, fmt::join(keys, ", "));
   const char* const slip = unknown.find(':') != std::string::npos ? " (a colon needs a space after it)"
                            : unknown.find('.') != std::string::npos
                                ? " (in a file, nest keys rather than joining them with dots)"
@@ -34,8 +34,10 @@ Section::Section(Value value, const Keys& keys) : value_(std::move(value)) {
   }
 }
 
-Section Section::section(std::string_view key, const Keys& keys) {
-  return {take(key).value_or(absent(key)), keys};
+Value Section::at(std::string_view key) const {
+  if (std::optional<Value> given = peek(key)) return *given;
+  return value_.child(
+      {std::string(key), nullptr, std::make_shared<Node>(Node{.place = value_.node().place})});
 }
 
 std::optional<Value> Section::peek(std::string_view key) const {
@@ -51,8 +53,13 @@ std::optional<Value> Section::take(std::string_view key) {
 
 Value Section::require(std::string_view key, std::string_view example) {
   const std::optional<Value> value = take(key);
-  if (!value) absent(key).fail(fmt::format("this key is required; for example, {}: {}", key, example));
+  if (!value) fail(key, fmt::format("this key is required; for example, {}: {}", key, example));
   return *value;
+}
+
+std::optional<Value> Section::take_unless(std::string_view key, std::string_view word) {
+  const std::optional<Value> value = take(key);
+  return value && value->is_word(word) ? std::nullopt : value;
 }
 
 double Section::number(std::string_view key, double fallback, double least, double most) {
@@ -81,15 +88,6 @@ void Section::refuse_unread(const Keys& keys, std::string_view decider, std::str
     const Value key(entry.typed_key, value_.child(entry).key());
     if (key.layer() >= deciding_layer) key.fail(fmt::format("this key does not apply to {}", what));
   }
-}
-
-void Section::fail(std::string_view key, std::string_view cause) const {
-  peek(key).value_or(absent(key)).fail(cause);
-}
-
-Value Section::absent(std::string_view key) const {
-  return value_.child(
-      {std::string(key), nullptr, std::make_shared<Node>(Node{.place = value_.node().place})});
 }
 
 }  // namespace flitwave

@@ -1,0 +1,79 @@
+// A section's keys as a table. A row declares a key once: its name, the member that it sets, and the values
+// that it may take. The member's present value is the key's default.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <functional>
+
+#include "flitwave/tb/scenario/sections/section.hpp"
+
+namespace flitwave {
+
+struct Key {
+  /// A key with a reader of its own, which takes it from the section and records it there.
+  Key(std::string_view key, std::function<void(Section&, std::string_view key)> reader)
+      : name(key), read(std::move(reader)) {}
+
+  template <class T>
+  Key(std::string_view key, T& member, T (*reader)(Section&, std::string_view key))
+      : Key(key, [=, &member](Section& section, auto) { member = reader(section, key); }) {}
+
+  template <std::integral T>
+  Key(std::string_view key, T& member, std::int64_t least, std::int64_t most)
+      : Key(key,
+            [=, &member](Section& section, auto) { member = section.integer(key, member, least, most); }) {}
+
+  Key(std::string_view key, double& member, double least, double most)
+      : Key(key,
+            [=, &member](Section& section, auto) { member = section.number(key, member, least, most); }) {}
+
+  Key(std::string_view key, bool& member)
+      : Key(key, [=, &member](Section& section, auto) { member = section.flag(key, member); }) {}
+
+  template <class T, std::ranges::range Table>
+  Key(std::string_view key, T& member, const Table& choices)
+      : Key(key, [key, &member, &choices](Section& section, auto) {
+          member = section.choice(key, choices, member);
+        }) {}
+
+  std::string_view name;
+  std::function<void(Section&, std::string_view key)> read;
+};
+
+/// The order of the rows is that of the keys in error messages and in the resolved scenario.
+using KeyTable = std::vector<Key>;
+
+inline Keys names_of(const KeyTable& table) {
+  Keys names;
+  for (const Key& key : table) names.push_back(key.name);
+  return names;
+}
+
+/// The keys of a table that a function builds around its argument.
+template <class Target>
+Keys names_of(KeyTable (*table_for)(Target&)) {
+  Target unused{};
+  return names_of(table_for(unused));
+}
+
+inline Keys operator+(Keys keys, const Keys& more) {
+  keys.insert(keys.end(), more.begin(), more.end());
+  return keys;
+}
+
+/// Reads every key of the table, or just those in `only`.
+inline void read_keys(Section& section, const KeyTable& table, const Keys& only = {}) {
+  for (const Key& key : table) {
+    if (only.empty() || std::ranges::count(only, key.name) > 0) key.read(section, key.name);
+  }
+}
+
+/// Reads the whole section under `key`, and records it in its parent.
+inline void read_section(Section& parent, std::string_view key, const KeyTable& table) {
+  Section section(parent.take(key).value_or(parent.at(key)), names_of(table));
+  read_keys(section, table);
+  parent.record(key, section.resolved());
+}
+
+}  // namespace flitwave
