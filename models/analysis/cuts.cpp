@@ -1,14 +1,15 @@
-#include "flitwave/models/analysis/cuts.hpp"
-
+// Cuts of a grid: whatever enters or leaves a range of one coordinate must cross the links around it.
 #include <algorithm>
 #include <numeric>
+
+#include "flitwave/models/analysis/limits.hpp"
 
 namespace flitwave {
 namespace {
 
 struct Cut {
   std::uint32_t first;
-  std::uint32_t width;  // it may wrap round
+  std::uint32_t width;  // the range may wrap round
   double entering = 0;
   double leaving = 0;
 };
@@ -22,7 +23,7 @@ std::vector<Cut> cuts_of(std::uint32_t size) {
   return cuts;
 }
 
-/// Counts what crosses each cut of the amounts that go from each coordinate to coordinate `to`.
+/// Adds what each coordinate sends to coordinate `to`, given in `from`, to the cuts that it crosses.
 void cross(std::vector<Cut>& cuts, const std::vector<double>& from, std::uint32_t to) {
   const std::size_t size = from.size();
   std::vector<double> below(2 * size + 1);  // twice round, for the cuts that wrap
@@ -76,7 +77,7 @@ void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand,
     std::vector<double> flits(grid.routers());
     for (const TerminalId to : wiring.receivers[target]) {
       for (const Demand::Share& share : demand.into(to))
-        flits[wiring.sources[wiring.source_of[share.from]]] += share.flits;
+        flits[wiring.source_router(share.from)] += share.flits;
     }
     for (unsigned index = 0; index < dimensions.size(); ++index) {
       const Grid::Dimension& dimension = dimensions[index];

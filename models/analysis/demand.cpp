@@ -30,7 +30,7 @@ double Demand::pairs(const Traffic& traffic, TerminalId terminals) {
   return pairs;
 }
 
-/// Flows that are all `idle` still have a pattern, so they count as equal loads.
+/// `idle` says that every flow has a load of 0. They still have patterns, so they count as equal loads.
 void Demand::add_flow(const Flow& flow, bool idle) {
   const double packets = flow.packets_per_terminal ? static_cast<double>(*flow.packets_per_terminal)
                                                    : (idle ? 1 : flow.load) / flow.lengths.mean();

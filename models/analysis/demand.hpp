@@ -21,7 +21,7 @@ class Demand {
     double flits;
   };
 
-  /// Both must outlive this. Packets that faults cut off are left out.
+  /// The traffic and the topology must outlive this. Packets that faults cut off are left out.
   Demand(const Traffic& traffic, const Topology& topology);
 
   /// How many pairs of terminals reading the whole demand looks at.
@@ -29,7 +29,7 @@ class Demand {
 
   std::span<const PacketLengths> kinds() const { return kinds_; }
 
-  /// What one terminal is sent. It lasts until the next call.
+  /// The traffic that is sent to one terminal, valid until the next call.
   std::span<const Share> into(TerminalId to);
 
   /// Flits per terminal, and in all.
@@ -40,7 +40,7 @@ class Demand {
  private:
   struct Stream {
     const Flow* flow;
-    std::uint32_t kind;               // its replies are of the next
+    std::uint32_t kind;               // its replies are of kind + 1
     double packets;                   // from each source
     std::vector<TerminalId> sources;  // sorted
   };

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "flitwave/models/analysis/every_route.hpp"
+#include "flitwave/models/analysis/deadlock_proof.hpp"
+#include "flitwave/models/analysis/leg_tracer.hpp"
 #include "flitwave/models/analysis/short_cycle.hpp"
 
 namespace flitwave {
@@ -55,7 +56,7 @@ void ChannelDependencies::join_legs(std::span<const State> arrivals) {
 }
 
 std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet set) const {
-  // Classes that share VCs are one vertex, which goes by the lowest of them.
+  // Classes that share VCs are one vertex, which is numbered after the lowest of them.
   std::vector<ClassMask> sharers(classes_);
   for (unsigned vc_class = 0; vc_class < classes_; ++vc_class)
     sharers[vc_class] = vc_map.classes_of(static_cast<Vc>(lowest_bit(vc_map.vcs_of(set, bit(vc_class)))));
@@ -86,6 +87,15 @@ std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet 
         {wiring_.address(channel), wiring_.far_end[channel].router, classes, vc_map.vcs_of(set, classes)});
   }
   return cycle;
+}
+
+std::vector<Address> dependency_cycle(const Routing& routing) {
+  const Wiring wiring(routing.topology());
+  const unsigned classes = routing.traits().vc_classes;
+  std::vector<Address> ports;
+  for (const HeldVcs& held : ChannelDependencies(routing, wiring).find_cycle(VcMap(classes, 1, classes), 0))
+    ports.push_back(held.from);
+  return ports;
 }
 
 }  // namespace flitwave

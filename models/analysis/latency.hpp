@@ -69,12 +69,12 @@ class LatencyTally {
   /// A row for each node of the graph; `order` is its in_order().
   PathMeans paths_to_target(const RouteGraph& graph, std::span<const RouteGraph::Index> order) const;
 
-  /// One leg after another, taking their pauses as independent.
+  /// Combines the means of two legs into `both`, taking their pauses as independent.
   static void join(std::span<const double> first, std::span<const double> second, std::span<double> both);
 
   void add(const Demand::Share& share, TerminalId to, std::span<const double> path);
 
-  /// Needs some packets.
+  /// At least one packet must have been added.
   double mean() const { return cycles_ / packets_; }
 
  private:

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "flitwave/models/analysis/cuts.hpp"
 #include "flitwave/models/topology/arcs.hpp"
 
 namespace flitwave {
@@ -48,7 +47,7 @@ double mean_flits(const Topology& topology, const Wiring& wiring, std::span<cons
   return links == 0 ? 0 : flits / links;
 }
 
-/// The same over all links, by search, since a topology's minimal paths need not be its shortest.
+/// The mean over all links, by search, since a topology's minimal paths need not be its shortest.
 double mean_flits_on_shortest_paths(const Topology& topology, const Wiring& wiring, Demand& demand) {
   const Arcs arcs(topology);
   double flit_hops = 0;
@@ -56,7 +55,7 @@ double mean_flits_on_shortest_paths(const Topology& topology, const Wiring& wiri
     const Distances distances(arcs, target);
     for (const TerminalId to : wiring.receivers[target]) {
       for (const Demand::Share& share : demand.into(to))
-        flit_hops += share.flits * distances.hops[wiring.sources[wiring.source_of[share.from]]];
+        flit_hops += share.flits * distances.hops[wiring.source_router(share.from)];
     }
   }
   double links = 0;

@@ -9,6 +9,7 @@
 #include "flitwave/models/analysis/demand.hpp"
 #include "flitwave/models/analysis/latency.hpp"
 #include "flitwave/models/analysis/wiring.hpp"
+#include "flitwave/models/topology/grid.hpp"
 
 namespace flitwave {
 
@@ -50,5 +51,8 @@ Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand, std::
 /// A throughput that no routing can beat, given each channel's flits under minimal routing.
 Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
                                      std::span<const double> minimal_flits, const ReceiverTimings& receivers);
+
+/// Appends, for each dimension, the cuts around each coordinate, each half, and each range that starts at 0.
+void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand, std::vector<Limit>& limits);
 
 }  // namespace flitwave

@@ -1,7 +1,9 @@
-#include "flitwave/models/analysis/oblivious.hpp"
-
+// Carries a demand over a routing that ignores congestion, one target at a time. Listed routes are equally
+// likely, and parallel links share their load evenly.
 #include <algorithm>
 #include <utility>
+
+#include "flitwave/models/analysis/performance.hpp"
 
 namespace flitwave {
 namespace {
@@ -11,7 +13,6 @@ class Carrier {
   Carrier(const Routing& routing, const Wiring& wiring, Demand& demand, const PacketTiming& timing)
       : wiring_(wiring),
         demand_(demand),
-
         graph_(routing, wiring),
         latency_(routing.topology(), wiring, demand, timing),
         flits_(wiring.channels()),
@@ -132,7 +133,6 @@ class Carrier {
 
   const Wiring& wiring_;
   Demand& demand_;
-
   RouteGraph graph_;
   std::vector<RouteGraph::Index> order_;
   LatencyTally latency_;

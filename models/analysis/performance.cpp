@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "flitwave/models/analysis/oblivious.hpp"
-
 namespace flitwave {
 
 std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make) {

@@ -9,13 +9,21 @@
 
 namespace flitwave {
 
+struct CarriedDemand {
+  std::vector<double> link_flits;  // per channel, in the demand's units; 0 unless it leads to a router
+  double zero_load_latency = 0;
+};
+
+/// Finds each link's load and the mean latency, under minimal or Valiant routing. The demand needs flits.
+CarriedDemand carry(const Routing& routing, const Wiring& wiring, Demand& demand, const PacketTiming& timing);
+
 struct Performance {
   double zero_load_latency = 0;
   Throughput throughput;       // under adaptive routing, one that no routing can beat
   double oblivious_ideal = 0;  // the ideal throughput of oblivious_paths
 };
 
-/// Another algorithm on the same topology, with the same parameters.
+/// Builds another algorithm on the same topology, with the same parameters.
 std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make);
 
 /// Whether the routing is adaptive, and bound to no random intermediate.

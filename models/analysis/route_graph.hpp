@@ -1,6 +1,6 @@
 // Every way to one target under minimal or Valiant routing. Packets from different sources merge, so the
 // graph grows with the fabric rather than with the number of paths. A node is a router, or, where the hops on
-// offer depend on how a packet arrived, a link and a VC class. A group of parallel links stands as its first.
+// offer depend on how a packet arrived, a link and a VC class. Parallel links count as their first.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ class RouteGraph {
     std::uint16_t links;
     std::uint16_t one_in;
 
-    /// If the route, and then the class, is drawn at random.
+    /// The chance of this step, if the route and then the class are drawn at random.
     double chance() const { return 1.0 / one_in; }
   };
 
@@ -34,7 +34,7 @@ class RouteGraph {
 
   std::size_t work() const { return list_routes_.work(); }
 
-  /// None at the target.
+  /// The steps that lead on from a node; none at the target.
   std::span<const Step> steps_from(Index node) const {
     return {steps_.data() + first_step_[node], steps_.data() + first_step_[node + 1]};
   }

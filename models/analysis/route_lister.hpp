@@ -15,7 +15,7 @@ class RouteLister {
   RouteLister(const Routing& routing, const Wiring& wiring)
       : routing_(routing), wiring_(wiring), severed_(routing.topology().path_traits().severed) {}
 
-  /// None at the target, or where faults have cut it off. They last until the next call.
+  /// The routes, valid until the next call. There are none at the target, or if faults have cut it off.
   std::span<const Route> operator()(const RouteQuery& query) {
     routes_.clear();
     if (query.here == query.target || (severed_ && !routing_.topology().reaches(query.here, query.target)))
@@ -33,7 +33,7 @@ class RouteLister {
     return routes_;
   }
 
-  /// The queries and routes so far.
+  /// How many queries and routes there have been so far.
   std::size_t work() const { return work_; }
 
  private:

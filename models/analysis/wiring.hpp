@@ -20,13 +20,14 @@ struct Wiring {
   RouterId routers() const { return static_cast<RouterId>(receivers.size()); }
   Channel channels() const { return first_channel.back(); }
   Channel channel(Address from) const { return first_channel[from.router] + from.port; }
+  RouterId source_router(TerminalId terminal) const { return sources[source_of[terminal]]; }
 
   Address address(Channel of) const {
     const auto after = std::ranges::upper_bound(first_channel, of);
     return {static_cast<RouterId>(after - first_channel.begin() - 1), static_cast<Port>(of - *(after - 1))};
   }
 
-  /// The routers of `sources` that may go by way of this one.
+  /// The routers of `sources` whose packets may go by way of this intermediate.
   std::vector<RouterId> sources_by_way_of(RouterId intermediate) const;
 
   std::vector<Channel> first_channel{0};           // per router
@@ -38,8 +39,8 @@ struct Wiring {
   std::vector<RouterId> destinations;              // the routers that deliver to terminals
   std::vector<std::vector<TerminalId>> receivers;  // per router
   std::vector<std::vector<RouterId>> pools;        // the distinct lists of intermediates
-  std::vector<std::uint32_t> pool_of;              // per entry of `sources`
-  std::vector<RouterId> intermediates;             // of any pool
+  std::vector<std::uint32_t> pool_of;              // per entry of `sources`, its index in `pools`
+  std::vector<RouterId> intermediates;             // the routers that are in any pool
 
  private:
   void pool_intermediates(const Topology& topology);

@@ -8,17 +8,17 @@
 namespace flitwave {
 namespace {
 
-// What other things cost, in steps.
+// The cost of the other parts of an analysis, in steps.
 constexpr double kPerCarriedStep = 1.5;
 constexpr double kPerPair = 0.5;
 constexpr double kPerPause = 0.04;  // for each step and pair
-constexpr double kPerByte = 2;      // holds the dependency graph's memory to the limit too
+constexpr double kPerByte = 2;      // so that the limit also bounds the dependency graph's memory
 
 double least_work(const Topology& topology) {
   return static_cast<double>(topology.routers()) * std::min(topology.routers(), topology.terminals());
 }
 
-/// Takes every target to be like the first, unless faults have cut that off. `trace` is given a leg, a target
+/// Traces one target and scales up, trying others if faults cut it off. `trace` is given a leg, a target
 /// and the routers that start for it, and returns all its work so far.
 template <class Trace>
 double work_of_all_legs(const Routing& routing, const Wiring& wiring, Trace trace) {

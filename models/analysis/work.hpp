@@ -6,7 +6,7 @@
 
 namespace flitwave {
 
-/// The most that one analysis may take.
+/// The most steps that one analysis may take.
 inline constexpr double kWorkLimit = 5e8;
 
 /// Both stop counting once they are sure to pass the limit.

@@ -1,8 +1,9 @@
+// DimWAR and OmniWAR on a HyperX with faults.
+//
 // Faults break dimension order, so both algorithms go one class up with each hop. A minimal hop is one that
 // the table shows to be nearer to the target. A detour is no farther, and moves along an unaligned dimension
 // while the classes left cover the hops left. DimWAR keeps to the dimension of the table's first hop, and
 // never detours straight after a hop in the same one.
-#include "flitwave/models/routing/around_faults.hpp"
 
 #include "flitwave/models/routing/per_hop.hpp"
 #include "flitwave/models/topology/graph.hpp"
@@ -55,9 +56,10 @@ bool is_faulty_hyperx(const Topology& topology) { return hyperx_before_faults(to
 
 std::unique_ptr<Routing> make_dimwar_around_faults(const std::shared_ptr<const Topology>& topology,
                                                    const RoutingParams& params) {
-  const auto roomy = std::ranges::count_if(hyperx_before_faults(*topology)->dimensions(),
-                                           [](const Grid::Dimension& each) { return each.size > 2; });
-  return std::make_unique<AroundFaults>(topology, params, static_cast<unsigned>(roomy), true);
+  const auto wide_dimensions =
+      std::ranges::count_if(hyperx_before_faults(*topology)->dimensions(),
+                            [](const Grid::Dimension& each) { return each.size > 2; });
+  return std::make_unique<AroundFaults>(topology, params, static_cast<unsigned>(wide_dimensions), true);
 }
 
 std::unique_ptr<Routing> make_omniwar_around_faults(const std::shared_ptr<const Topology>& topology,

@@ -2,8 +2,6 @@
 //
 // Minimal hops use class 0 and detours class 1. Within a dimension a packet waits only from class 1 for class
 // 0, and otherwise only for a later dimension, so two classes rule out deadlock.
-#include "flitwave/models/routing/algorithms.hpp"
-#include "flitwave/models/routing/around_faults.hpp"
 #include "flitwave/models/routing/per_hop.hpp"
 
 namespace flitwave {

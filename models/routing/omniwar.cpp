@@ -4,8 +4,6 @@
 // it is minimal adaptive routing.
 #include <algorithm>
 
-#include "flitwave/models/routing/algorithms.hpp"
-#include "flitwave/models/routing/around_faults.hpp"
 #include "flitwave/models/routing/per_hop.hpp"
 
 namespace flitwave {

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
-#include "flitwave/models/routing/routing.hpp"
+#include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/hyperx.hpp"
 
 namespace flitwave {
 
-/// A class for each hop of the longest path, and for each detour.
+/// The VC classes needed if each hop goes one class up: the diameter, plus the detours.
 inline VcClass class_per_hop(const Topology& topology, unsigned detours) {
   const std::uint64_t classes = std::uint64_t{topology.diameter()} + detours;
   if (classes <= kMaxVcs) return static_cast<VcClass>(std::max<std::uint64_t>(classes, 1));
@@ -34,14 +34,14 @@ class PerHopRouting : public Routing {
 
   const HyperX& hyperx() const { return *hyperx_; }
 
-  /// The hop that aligns an unaligned dimension.
+  /// Appends the hop that gives a dimension the target's coordinate, which is to align it.
   void add_minimal(const RouteQuery& query, const Grid::Dimension& dimension, VcClass vc_class,
                    std::vector<Route>& routes) const {
     routes.push_back({hyperx_->hop_to(query.here, dimension, hyperx_->coordinate(query.target, dimension)),
                       bit(vc_class)});
   }
 
-  /// The hops that move along an unaligned dimension and leave it unaligned.
+  /// Appends the hops that move along an unaligned dimension and leave it unaligned.
   void add_detours(const RouteQuery& query, const Grid::Dimension& dimension, VcClass vc_class,
                    std::vector<Route>& routes) const {
     const std::uint32_t from = hyperx_->coordinate(query.here, dimension);
@@ -55,5 +55,10 @@ class PerHopRouting : public Routing {
  private:
   const HyperX* hyperx_;
 };
+
+bool is_faulty_hyperx(const Topology& topology);
+
+/// DimWAR and OmniWAR for a topology that `is_faulty_hyperx`.
+MakeRouting make_dimwar_around_faults, make_omniwar_around_faults;
 
 }  // namespace flitwave

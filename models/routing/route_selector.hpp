@@ -14,7 +14,7 @@ namespace flitwave {
 /// All that routing may know about a packet.
 struct Header {
   Address destination;
-  RouterId intermediate = kNoRouter;  // until it is reached
+  RouterId intermediate = kNoRouter;  // cleared once the packet reaches it
 };
 
 /// All that routing may know about load: the flits queued for each of this router's own outputs.
@@ -65,11 +65,11 @@ class RouteSelector {
     return {hop.port, hop.delay, bit(hop.lane)};
   }
 
-  /// Serves any routing.
+  /// The general case of `select`, which serves any routing.
   Decision select_among_routes(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
                                Random& random);
 
-  /// What competed in the latest decision; empty unless it was made by weight.
+  /// The routes that competed in the latest decision; empty unless it was made by weight.
   std::span<const Candidate> candidates() const { return candidates_; }
 
  private:
@@ -79,7 +79,7 @@ class RouteSelector {
   const Candidate& choose_lightest(Random& random);
 
   const Routing& routing_;
-  const Mesh* mesh_ = nullptr;  // one of these is set if there is one path
+  const Mesh* mesh_ = nullptr;  // at most one of these two is set; see has_one_path
   const HyperX* hyperx_ = nullptr;
   DimensionOrder order_;
   std::vector<Route> routes_;

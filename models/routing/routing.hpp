@@ -49,11 +49,11 @@ struct RouteQuery {
   RouterId here = 0;
   RouterId target = 0;  // the intermediate on an outbound leg, else the destination; never `here`
   Port input = 0;
-  VcClass vc_class = kNoClass;  // of arrival; kNoClass for a packet from a terminal
+  VcClass vc_class = kNoClass;  // the class that it arrived in; kNoClass for a packet from a terminal
   Leg leg = Leg::direct;
 };
 
-/// How packets come by an intermediate router.
+/// When a packet is sent by way of an intermediate router.
 enum class Intermediates : std::uint8_t {
   never,
   always,        // drawn uniformly from Topology::intermediates

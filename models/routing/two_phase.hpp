@@ -34,7 +34,8 @@ class TwoPhaseRouting : public Routing {
     const ClassMask halves = (lower ? bit(0) : 0) | (upper ? bit(lanes_) : 0);
     const std::size_t first = routes.size();
     topology().list_minimal_routes(hop_query(query, lane), routes);
-    for (Route& route : std::span(routes).subspan(first)) route.classes *= halves;  // a copy in each
+    for (Route& route : std::span(routes).subspan(first))
+      route.classes *= halves;  // copies the lanes into each half
   }
 
  private:

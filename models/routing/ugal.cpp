@@ -7,8 +7,8 @@
 namespace flitwave {
 namespace {
 
-/// Neighbours give the delay term a cheap detour to find. Where all links are equal they only look cheap,
-/// and crowd out the detours that spread load.
+/// Resolves `auto`. Where link delays differ, a detour by a neighbour can avoid a slow link. Where they are
+/// equal, such short detours would only crowd out the random ones, which spread the load.
 CandidateSet resolve(CandidateSet candidates, const Topology& topology) {
   if (candidates != CandidateSet::automatic) return candidates;
   Delay previous = 0;

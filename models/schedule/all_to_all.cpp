@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "flitwave/models/schedule/checks.hpp"
-#include "flitwave/models/schedule/timetable.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {

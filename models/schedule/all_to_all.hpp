@@ -6,7 +6,7 @@
 
 namespace flitwave {
 
-/// Over the link that leaves this router port, at this time. Times count from 1.
+/// One hop of a path: its time, counted from 1, and the output port of its link.
 struct Transfer {
   unsigned time;
   Address from;
@@ -33,7 +33,7 @@ class AllToAll {
   const Digraph& graph() const { return graph_; }
   const SchedulePlan& plan() const { return plan_; }
 
-  /// This may take a search of its own.
+  /// May search for automorphisms, which is slow.
   Symmetry symmetry() const;
 
  private:
@@ -44,7 +44,7 @@ class AllToAll {
   std::uint64_t search_steps_;
   SchedulePlan plan_;
   unsigned makespan_;
-  std::vector<std::uint16_t> word_of_pair_;  // with factors
+  std::vector<std::uint16_t> word_of_pair_;  // empty in a schedule without factors
 };
 
 }  // namespace flitwave

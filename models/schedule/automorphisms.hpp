@@ -13,15 +13,15 @@ class Automorphisms {
  public:
   Automorphisms(const Digraph& graph, Budget& budget);
 
-  /// A random one. None means that there is none, unless the budget is exhausted.
+  /// A random automorphism that takes router 0 to `image`. Empty if none exists or the budget runs out.
   std::optional<RouterMap> taking_zero_to(RouterId image);
 
  private:
-  /// Colours are hashes. A collision can cost time but not truth, since each map is checked in the end.
+  /// Colours are hashes. A collision only costs time, because each map is checked in the end.
   struct Colouring {
     std::vector<std::uint64_t> colours;
     std::vector<std::uint64_t> sorted;
-    RouterId next_pin = 0;  // of the largest class; kNoRouter once all colours differ
+    RouterId next_pin = 0;  // a router of the commonest colour; kNoRouter once all colours differ
   };
 
   Colouring pinned(std::vector<std::uint64_t> colours, RouterId pin);
@@ -29,7 +29,7 @@ class Automorphisms {
 
   const Digraph& graph_;
   Budget& budget_;
-  std::vector<Colouring> levels_;  // after each pin, from router 0 on
+  std::vector<Colouring> levels_;  // the colouring after each pin, starting with router 0
   Random random_ = search_random();
 };
 

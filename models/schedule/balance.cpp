@@ -1,7 +1,8 @@
-#include "flitwave/models/schedule/balance.hpp"
-
+// Chooses among shortest paths so that their letters are used evenly.
 #include <algorithm>
 #include <numeric>
+
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {
@@ -12,7 +13,7 @@ class Balancer {
   Balancer(const Digraph& graph, unsigned alphabet, Random& random, Budget& budget)
       : graph_(graph), random_(random), budget_(budget), uses_(alphabet), ways_(graph.routers()) {}
 
-  /// From the first so many routers to all. The first pass is made whatever the budget.
+  /// Paths from the first `origins` routers to every router. The first pass is made whatever the budget.
   Words paths_from(RouterId origins) {
     constexpr unsigned kMostPasses = 16;
     const RouterId routers = graph_.routers();
@@ -37,7 +38,7 @@ class Balancer {
     unsigned link = 0;
   };
 
-  /// Convex, so that the busiest letters are relieved first.
+  /// A letter's price is the square of its uses, so that the busiest letters are relieved first.
   std::uint64_t price(unsigned letter) const { return std::uint64_t{uses_[letter]} * uses_[letter]; }
 
   std::uint64_t take(const std::vector<unsigned>& letters) {

@@ -1,4 +1,4 @@
-// What must hold of factors, words and times, and what may.
+// Checks a schedule's factors, words and times, and tests them for symmetry.
 #pragma once
 
 #include <optional>
@@ -11,10 +11,10 @@ namespace flitwave {
 bool all_one_to_one(const Factors& factors);
 bool all_commute(const Factors& factors);
 
-/// Why the words fail to lead from each router to every other exactly once, if they do.
+/// Words span if they lead from each router to every other exactly once. Returns why not, or nothing.
 std::optional<std::string> spanning_flaw(const Factors& factors, const Words& words);
 
-/// Why the times are no schedule, if they are not: they must rise within a word, and differ for a letter.
+/// Times must rise within a word, and differ among the uses of a letter. Returns why not, or nothing.
 std::optional<std::string> timing_flaw(const Words& words);
 
 /// Whether every prefix of a word is a word.

@@ -1,7 +1,7 @@
 // Backtracks over each router's successor in each factor. Three sides of a square force the fourth.
 #include <algorithm>
 
-#include "flitwave/models/schedule/factorings.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {

@@ -1,9 +1,9 @@
-#include "flitwave/models/schedule/factorings.hpp"
-
+// Splits a regular digraph into 1-factors, by a group of automorphisms or by matchings.
 #include <algorithm>
 #include <numeric>
 
 #include "flitwave/models/schedule/automorphisms.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {

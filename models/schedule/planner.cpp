@@ -5,11 +5,8 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
-#include "flitwave/models/schedule/balance.hpp"
 #include "flitwave/models/schedule/checks.hpp"
-#include "flitwave/models/schedule/factorings.hpp"
-#include "flitwave/models/schedule/timetable.hpp"
-#include "flitwave/models/schedule/word_search.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {
@@ -97,7 +94,7 @@ class Planner {
   std::uint64_t steps_;
   SchedulePlan best_{"not found"};
   unsigned makespan_ = ~0U;
-  bool settled_ = false;  // at the bound, or with commuting factors
+  bool settled_ = false;  // search no further: the plan meets the lower bound, or its factors commute
 };
 
 SchedulePlan supplied_plan(Digraph& graph, const ScheduleParams& params) {

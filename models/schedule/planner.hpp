@@ -10,8 +10,8 @@ namespace flitwave {
 inline constexpr std::uint64_t kMaxTransfersWithoutFactors = std::uint64_t{1} << 21U;
 
 struct ScheduleParams {
-  Factors factors;  // none: find some
-  Words words;      // over those factors, all with times or none; no words: find some
+  Factors factors;  // if empty, the planner finds some
+  Words words;      // likewise; given words either all have times or all lack them
   bool factorize = true;
   std::uint64_t search_steps = 50'000'000;  // for each search
 };
@@ -21,7 +21,7 @@ struct SchedulePlan {
   std::string_view source;
   Factors factors;
 
-  /// Without factors, a path of links for each pair, at origin * routers + destination.
+  /// Without factors, these are a path of links for each pair of routers, at origin * routers + destination.
   Words words;
 };
 

@@ -1,7 +1,8 @@
-#include "flitwave/models/schedule/timetable.hpp"
-
+// Gives times to the letters of words.
 #include <algorithm>
 #include <queue>
+
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {

@@ -1,10 +1,9 @@
-#include "flitwave/models/schedule/word_search.hpp"
-
+// A branch-and-bound search for spanning words over any 1-factors.
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "flitwave/models/schedule/timetable.hpp"
+#include "flitwave/models/schedule/search.hpp"
 
 namespace flitwave {
 namespace {
@@ -14,7 +13,7 @@ struct Spelling {
   RouterMap ends;
 };
 
-/// Shortest first. Of words with the same letters and the same ends, only one is kept.
+/// Lists words, shortest first. Of words with the same letters and the same ends, only one is kept.
 std::vector<Spelling> spell_words(const Factors& factors, unsigned longest, Budget& budget) {
   constexpr std::size_t kMostEnds = std::size_t{1} << 21U;
   constexpr std::size_t kStepsPerWord = 128;
@@ -63,7 +62,7 @@ class WordSearch {
     return agreement == a.ends.end();
   }
 
-  /// False if what is left cannot beat the best.
+  /// Fills `rest` with the options that can go with `word`. Returns false if they cannot beat the best.
   bool narrow(const Spelling& word, const Options& options, std::size_t taken, Options& rest) {
     std::uint64_t letters = std::accumulate(uses_.begin(), uses_.end(), std::uint64_t{0});
     for (std::size_t at = 0; at < options.size(); ++at) {

@@ -7,13 +7,14 @@
 
 namespace flitwave {
 
-/// A router for each router.
+/// A function from routers to routers, indexed by router.
 using RouterMap = std::vector<RouterId>;
 
-/// Each factor's successors.
+/// A factor gives each router one successor. It is a 1-factor if no two routers share a successor.
 using Factors = std::vector<RouterMap>;
 
-/// A letter is a factor or, in a schedule without factors, a link. Either serves one word at a time.
+/// A path, spelled in letters: factors or, in a schedule without factors, links. Two words may not use one
+/// letter at the same time.
 struct Word {
   std::vector<unsigned> letters;
   std::vector<unsigned> times;  // from 1; none until it is scheduled

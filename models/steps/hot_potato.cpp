@@ -5,9 +5,8 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
-#include "flitwave/models/steps/movers.hpp"
+#include "flitwave/models/steps/ledger.hpp"
 #include "flitwave/models/topology/degrees.hpp"
-#include "flitwave/models/topology/nearer_hops.hpp"
 
 namespace flitwave {
 namespace {
@@ -41,7 +40,8 @@ class HotPotato final : public Mover {
       if (!advance(potato)) losers.push_back(potato);
     }
     for (const Potato& potato : losers) {
-      for (Port port = 0; !send(potato, port);) ++port;  // one is free: see held_
+      for (Port port = 0; !send(potato, port);)
+        ++port;  // a link is free, as held_ never exceeds the links out
     }
     results.deflections += losers.size();
     return !potatoes.empty();
@@ -65,7 +65,7 @@ class HotPotato final : public Mover {
 
   bool advance(const Potato& potato) {
     routes_.clear();
-    list_nearer_hops(topology_, {potato.here, potato.target, routing_.params().order}, routes_);
+    topology_.list_nearer_hops({potato.here, potato.target, routing_.params().order}, routes_);
     for (const Route& route : routes_) {
       for (unsigned link = 0; link < route.hop.links; ++link) {
         if (send(potato, static_cast<Port>(route.hop.port + link))) return true;

@@ -1,6 +1,8 @@
-// What every way of moving packets shares: the clock, the packets yet to enter, and the results.
+// The two halves of a run of the step model. A Mover holds the packets in the network and moves them. The
+// Ledger keeps the clock, the packets yet to enter and the results.
 #pragma once
 
+#include <memory>
 #include <queue>
 #include <utility>
 #include <vector>
@@ -12,7 +14,6 @@ namespace flitwave {
 template <class T>
 using LeastFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
-/// Holds the packets that are in the network.
 class Mover {
  public:
   virtual ~Mover() = default;
@@ -43,7 +44,7 @@ class Ledger {
   void cross(Address output);
   void deliver(StepId id, std::uint32_t hops);
 
-  /// Offers the mover a packet that it has set aside, from now until it is taken.
+  /// Makes a packet that the mover has set aside due to enter again.
   void offer_again(StepId id) { due_.emplace(now_, id); }
 
  private:
@@ -55,11 +56,18 @@ class Ledger {
   std::vector<std::size_t> first_link_;
   std::vector<std::uint32_t> loads_;
   std::vector<Cycle> last_used_;
-  std::vector<StepId> behind_;                // the next packet of the same terminal
-  LeastFirst<std::pair<Cycle, StepId>> due_;  // the first of each terminal
+  std::vector<StepId> behind_;                // per packet, the next one of the same terminal
+  LeastFirst<std::pair<Cycle, StepId>> due_;  // each terminal's next packet to enter
   std::vector<StepId> refused_;               // those that found no room, to be offered after the next step
   Cycle now_ = 0;
   StepResults results_;
 };
+
+/// Packets wait in queues. Each has a random stream of its own, made from the seed and its id.
+std::unique_ptr<Mover> make_queues(const Routing& routing, const StepParams& params, std::uint64_t seed,
+                                   Ledger& ledger);
+
+/// Every packet moves in every step, if need be away from its destination.
+std::unique_ptr<Mover> make_hot_potato(const Routing& routing, Ledger& ledger);
 
 }  // namespace flitwave

@@ -1,14 +1,14 @@
-// A packet is routed as it reaches a router, and joins the queue of its next link. Where the topology has it
-// take whichever link has room, a router has one queue instead, and its packets are routed anew in each step.
+// A packet is routed as it reaches a router, and joins the queue of its next link. In a multibutterfly it
+// takes whichever link has room, so a router has one queue instead, and routes its packets anew in each step.
 #include <algorithm>
 
 #include "flitwave/models/routing/route_selector.hpp"
-#include "flitwave/models/steps/movers.hpp"
+#include "flitwave/models/steps/ledger.hpp"
 
 namespace flitwave {
 namespace {
 
-/// Routing works on a copy, so a move that fails leaves no trace, even in the random stream.
+/// A packet's state. Routing works on a copy, so a failed move leaves no trace, even in the random stream.
 struct Flight {
   Header header;
   Address input;
@@ -20,23 +20,13 @@ struct Flight {
   std::uint32_t hops_left = 0;  // to its intermediate, or else its destination; kept only for priority
 };
 
-/// The least goes first.
+/// A packet's place in a queue. The least ticket leaves first.
 struct Ticket {
   std::int64_t rank;
   Cycle arrived;
   StepId id;
 
   auto operator<=>(const Ticket&) const = default;
-};
-
-template <class FlitsOf>
-class CongestionOf final : public Congestion {
- public:
-  explicit CongestionOf(FlitsOf flits_of) : flits_of_(flits_of) {}
-  FlitCount flits(Port output) override { return flits_of_(output); }
-
- private:
-  FlitsOf flits_of_;
 };
 
 class Queues final : public Mover {
@@ -47,9 +37,9 @@ class Queues final : public Mover {
         params_(params),
         ledger_(ledger),
         selector_(routing),
-        pooled_(topology_.path_traits().by_room),
+        queue_per_router_(topology_.path_traits().by_room),
         barrier_closed_(params.barrier && routing.traits().intermediates == Intermediates::always),
-        queues_(pooled_ ? topology_.routers() : ledger.links()),
+        queues_(queue_per_router_ ? topology_.routers() : ledger.links()),
         routers_(topology_.routers()) {
     flights_.reserve(ledger.packets().size());
     for (const StepPacket& packet : ledger.packets()) {
@@ -91,8 +81,16 @@ class Queues final : public Mover {
     Cycle last_sent = 0;
   };
 
+  struct QueueLengths final : Congestion {
+    QueueLengths(const Queues& all, RouterId router) : queues(all), here(router) {}
+    FlitCount flits(Port output) override { return queues.congestion_at({here, output}); }
+
+    const Queues& queues;
+    RouterId here;
+  };
+
   std::size_t queue_of(const Flight& flight) const {
-    return pooled_ ? flight.input.router : ledger_.link({flight.input.router, flight.output});
+    return queue_per_router_ ? flight.input.router : ledger_.link({flight.input.router, flight.output});
   }
 
   bool has_room(RouterId router, std::size_t queue) const {
@@ -116,18 +114,17 @@ class Queues final : public Mover {
       do {
         contenders.push_back(queue.waiting.top());
         queue.waiting.pop();
-      } while (pooled_ && !queue.waiting.empty());
+      } while (queue_per_router_ && !queue.waiting.empty());
       if (!queue.waiting.empty()) occupied_.push_back(index);
     }
     std::ranges::sort(contenders);
     return contenders;
   }
 
-  /// The length of a link's queue. Without such queues, more than any delay if the link or its far end is
-  /// full.
+  /// The length of a link's queue. With a queue per router: 0, or huge if the link or its far end is full.
   FlitCount congestion_at(Address output) const {
     constexpr FlitCount kFull = 1U << 31U;
-    if (!pooled_) return static_cast<FlitCount>(queues_[ledger_.link(output)].waiting.size());
+    if (!queue_per_router_) return static_cast<FlitCount>(queues_[ledger_.link(output)].waiting.size());
     if (ledger_.taken(output)) return kFull + 1;
     const RouterId next = topology_.output(output).to.router;
     return has_room(next, next) ? 0 : kFull;
@@ -136,7 +133,7 @@ class Queues final : public Mover {
   Flight route(const Flight& arrived) {
     Flight flight = arrived;
     const RouterId here = flight.input.router;
-    CongestionOf congestion([&](Port output) { return congestion_at({here, output}); });
+    QueueLengths congestion(*this, here);
     const Decision decision =
         selector_.select(flight.header, flight.input, flight.vc_class, congestion, flight.random);
     flight.output = decision.port;
@@ -155,7 +152,8 @@ class Queues final : public Mover {
     return flight;
   }
 
-  /// Returns whether there is room. A packet that is delivered or waits at the barrier needs none.
+  /// Routes and queues a packet, and returns whether there was room. One that is delivered or waits at the
+  /// barrier needs none.
   bool arrive(StepId id, const Flight& arrived) {
     const Flight routed = route(arrived);
     if (barrier_closed_ && routed.header.intermediate == kNoRouter) {
@@ -171,7 +169,7 @@ class Queues final : public Mover {
       ++queues_[queue].held;
       const std::int64_t hops = routed.hops_left;
       push(queue, {params_.priority == StepPriority::farthest_first ? -hops : hops, ledger_.now(), id});
-      flights_[id] = pooled_ ? arrived : routed;
+      flights_[id] = queue_per_router_ ? arrived : routed;
     }
     return true;
   }
@@ -188,7 +186,7 @@ class Queues final : public Mover {
   bool send(StepId id) {
     Router& router = routers_[flights_[id].input.router];
     if (params_.single_port && router.last_sent == ledger_.now()) return false;
-    Flight flight = pooled_ ? route(flights_[id]) : flights_[id];
+    Flight flight = queue_per_router_ ? route(flights_[id]) : flights_[id];
     const Address output{flight.input.router, flight.output};
     if (ledger_.taken(output)) return false;
     flight.input = topology_.output(output).to;
@@ -204,7 +202,7 @@ class Queues final : public Mover {
   const StepParams& params_;
   Ledger& ledger_;
   RouteSelector selector_;
-  bool pooled_;  // a queue for each router, not each link
+  bool queue_per_router_;
   bool barrier_closed_;
   std::vector<Flight> flights_;
   std::vector<Queue> queues_;

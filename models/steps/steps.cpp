@@ -1,12 +1,12 @@
 #include "flitwave/models/steps/steps.hpp"
 
 #include "flitwave/models/routing/algorithms.hpp"
-#include "flitwave/models/steps/movers.hpp"
+#include "flitwave/models/steps/ledger.hpp"
 
 namespace flitwave {
 namespace {
 
-/// The bits number one of 2^bits fixed plans. Plan 0 is greedy routing, and any other is a table of
+/// Draws one of 2^bits fixed plans. Plan 0 is greedy routing, and any other is a table of
 /// intermediates that depends on its number alone.
 std::uint64_t draw_plan(unsigned bits, std::uint64_t seed) {
   return bits == 0 ? 0 : Random(seed, Purpose::routing, ~std::uint64_t{0}).next() >> (kMaxRandomBits - bits);

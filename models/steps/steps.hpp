@@ -24,7 +24,7 @@ inline constexpr std::uint32_t kUnbounded = std::numeric_limits<std::uint32_t>::
 inline constexpr unsigned kMaxRandomBits = 64;
 
 struct StepParams {
-  bool hot_potato = false;   // no queues and nearest first, whatever the rest says
+  bool hot_potato = false;   // no queues, and the nearest packet first; the other fields are ignored
   bool single_port = false;  // a router sends on one link in a step, not on all
   StepPriority priority = StepPriority::fifo;
   std::uint32_t queue_limit = kUnbounded;   // packets in one queue
@@ -32,7 +32,7 @@ struct StepParams {
 
   // These two concern only Valiant's routing.
   bool barrier = false;                 // no packet leaves its intermediate until all have reached theirs
-  std::optional<unsigned> random_bits;  // for the whole run
+  std::optional<unsigned> random_bits;  // the random bits that the whole run may draw
 };
 
 /// A packet's id is its place in the list of them.
@@ -57,7 +57,7 @@ struct StepResults {
   std::uint32_t max_hops = 0;
   std::uint64_t deflections = 0;
   std::uint32_t max_link_load = 0;
-  std::uint32_t max_queue = 0;  // as a step begins, so with the packets that leave in it
+  std::uint32_t max_queue = 0;  // measured as a step begins, so it counts the packets that then leave
   std::uint32_t max_held = 0;   // likewise, by one router
   std::uint64_t fingerprint = 0;
 };
@@ -65,10 +65,10 @@ struct StepResults {
 /// Throws ParameterError unless hot-potato routing can always send every packet on.
 void require_hot_potato(const Routing& routing);
 
-/// A generous estimate of what a run holds.
+/// A generous estimate of the memory that a run takes.
 double step_model_bytes(const Topology& topology, double packets);
 
-/// Asks `stop` before each step.
+/// Ends early if `stop`, which is called before each step, returns true.
 StepResults run_steps(const Routing& routing, const StepParams& params, std::span<const StepPacket> packets,
                       std::uint64_t seed, const std::function<bool(const StepResults&)>& stop);
 

@@ -1,4 +1,4 @@
-// A topology's links as a directed graph, and distances in it.
+// A topology's links as a directed graph, with its distances and components.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ class Arcs {
   RouterId routers() const { return static_cast<RouterId>(first_out_.size() - 1); }
   std::span<const Arc> all() const { return arcs_; }
 
-  /// In order of port.
+  /// A router's arcs, in the order of their ports.
   std::span<const Arc> out_of(RouterId router) const {
     return {arcs_.data() + first_out_[router], arcs_.data() + first_out_[router + 1]};
   }
@@ -56,7 +56,18 @@ struct Distances {
   unsigned farthest() const { return hops[nearest_first.back()]; }
 
   std::vector<std::uint32_t> hops;
-  std::vector<RouterId> nearest_first;  // the routers that have a path, from the target on
+  std::vector<RouterId> nearest_first;  // the routers that have a path, starting with the target
+};
+
+/// The strongly connected components, with each one's routers in two orders.
+struct Components {
+  explicit Components(const Arcs& arcs);
+
+  /// Each has an entry per router. The orders are breadth first, so within a component some path leads to the
+  /// root through ever lower `inward` numbers, and from it through ever higher `outward` ones.
+  std::vector<RouterId> root;
+  std::vector<RouterId> inward;
+  std::vector<RouterId> outward;
 };
 
 }  // namespace flitwave

@@ -12,8 +12,8 @@ unsigned multiplicity_of(const ButterflyParams& params) {
   return params.splitters ? params.splitters->multiplicity : 1;
 }
 
-/// The rows, among `outputs`, at which the `each` links of every input end. With one each, that is the
-/// butterfly. Every output gets as many, and an input's links differ if there are enough outputs.
+/// Deals the `each` links of every input out to `outputs` rows, and returns the row of each link. With one
+/// each, that is the butterfly. All rows get equally many, and an input's rows differ if there are enough.
 std::vector<RouterId> even_ends(RouterId inputs, RouterId outputs, unsigned each) {
   std::vector<RouterId> ends(std::size_t{inputs} * each);
   for (std::size_t link = 0; link < ends.size(); ++link) ends[link] = static_cast<RouterId>(link % outputs);
@@ -57,7 +57,8 @@ void add_second_pass(Network& network, RouterId rows, unsigned links, unsigned t
     for (Port port = 0; port < static_cast<Port>(links); ++port) {
       const Wire wire = network.output({row, port});
       network.link(last, wire.to.router, wire.delay);
-      if (wire.to.router == last) network.cut({last, static_cast<Port>(terminals + port)});  // one dimension
+      if (wire.to.router == last)
+        network.cut({last, static_cast<Port>(terminals + port)});  // with one dimension, it loops
     }
   }
 }

@@ -24,7 +24,7 @@ struct ButterflyParams {
   unsigned degree = 2;
   std::vector<Delay> stage_delays;  // one for each dimension
   TerminalParams terminals;
-  std::optional<SplitterParams> splitters;  // make it a multibutterfly
+  std::optional<SplitterParams> splitters;  // if given, it is a multibutterfly
   bool second_pass = false;
 };
 

@@ -56,7 +56,7 @@ class Cosets {
   std::size_t size() const { return cosets_.size(); }
   const Permutation& representative(RouterId coset) const { return cosets_[coset]; }
 
-  /// A coset goes by its least member.
+  /// The number of a member's coset, which is identified by its least member.
   RouterId number(const Permutation& member) {
     const auto image = [&](std::uint16_t point) { return member[point]; };
     std::size_t least = 0;
@@ -78,7 +78,7 @@ class Cosets {
   Numbering cosets_;
 };
 
-/// Numbers the generators' cosets from 1, if they meet the conditions.
+/// Numbers the generators' cosets from 1, and throws unless they make a well-defined digraph.
 void check_coset_conditions(const CayleyParams& params, Cosets& cosets) {
   const bool plain = params.subgroup.empty();
   for (std::size_t at = 0; at < params.generators.size(); ++at) {

@@ -19,7 +19,7 @@ inline constexpr unsigned kMaxPoints = 1024;
 /// All permutations are of the same points.
 struct CayleyParams {
   std::vector<Permutation> generators;
-  std::vector<Permutation> subgroup;  // these generate H; none make a Cayley digraph
+  std::vector<Permutation> subgroup;  // these generate H; if empty, it is a plain Cayley digraph
   Delay link_delay = 1;
   TerminalParams terminals;
 };

@@ -1,8 +1,8 @@
-// Kosaraju's algorithm.
-#include "flitwave/models/topology/components.hpp"
-
+// Strongly connected components, by Kosaraju's algorithm.
 #include <algorithm>
 #include <utility>
+
+#include "flitwave/models/topology/arcs.hpp"
 
 namespace flitwave {
 namespace {

@@ -14,7 +14,7 @@ CutOff find_cut_off(const Topology& topology, std::size_t listed) {
 
   const Connectivity connected(topology);
   RouterId source = kNoRouter;
-  std::uint64_t lost = 0;  // by each of its terminals
+  std::uint64_t lost = 0;  // the destinations that each terminal of `source` cannot reach
   for (TerminalId from = 0; from < topology.terminals(); ++from) {
     if (std::exchange(source, topology.injection(from).router) != topology.injection(from).router) {
       lost = 0;

@@ -24,11 +24,11 @@ class Connectivity {
 };
 
 struct CutOff {
-  std::uint64_t pairs = 0;  // ordered, a terminal with itself included
+  std::uint64_t pairs = 0;  // ordered pairs of terminals, counting a terminal with itself
   std::vector<std::pair<TerminalId, TerminalId>> first;
 };
 
-/// Lists at most `listed` of the pairs.
+/// Counts the pairs that have no path, and lists the first `listed` of them.
 CutOff find_cut_off(const Topology& topology, std::size_t listed);
 
 }  // namespace flitwave

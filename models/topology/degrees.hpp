@@ -13,10 +13,10 @@ struct Degree {
   unsigned out = 0;
 };
 
-/// Per router.
+/// Indexed by router.
 std::vector<Degree> degrees_of(const Topology& topology);
 
-/// Of any one router.
+/// The highest out-degree of any router.
 unsigned most_links_out(const Topology& topology);
 
 /// The router whose links in most outnumber its links out, if there is one.

@@ -43,7 +43,7 @@ Network dragonfly_network(const DragonflyParams& params) {
   return network;
 }
 
-/// Two global hops can beat a minimal path. All groups are alike, so one stands for them.
+/// Finds the diameter by search, as two global hops can beat a minimal path. All groups are alike.
 unsigned farthest_from_first_group(const Topology& topology, const DragonflyParams& params) {
   const Arcs arcs(topology);
   unsigned farthest = 0;

@@ -22,7 +22,7 @@ struct DragonflyParams {
   TerminalParams terminals;
 };
 
-/// Of one group: the most that can be shared evenly among the others.
+/// The global links that one group uses: the most that it can share evenly among the other groups.
 unsigned global_links_in_use(const DragonflyParams& params);
 
 class Dragonfly final : public WiredTopology {

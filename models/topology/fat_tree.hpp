@@ -28,7 +28,7 @@ class FatTree final : public WiredTopology {
 
   unsigned degree_;
   unsigned top_;
-  std::vector<RouterId> leaves_under_{1};  // a router of each level
+  std::vector<RouterId> leaves_under_{1};  // per level, the leaves under one of its routers
   std::vector<RouterId> roots_;
 };
 

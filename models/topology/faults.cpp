@@ -10,7 +10,7 @@
 namespace flitwave {
 namespace {
 
-/// Each thing draws its own lot, and the lowest lose.
+/// Kills the `count` living things with the lowest lots. Each draws its own lot, whatever the count.
 template <class Thing, class LotOf>
 void kill_by_lot(const char* parameter, std::vector<Thing> all, std::size_t count, std::set<Thing>& dead,
                  LotOf lot_of) {

@@ -17,13 +17,11 @@ class Faults {
 
   explicit Faults(std::shared_ptr<const Topology> healthy);
 
-  /// The routers must exist. Each throws ParameterError if the thing is dead already, or no link joins the
-  /// two.
+  /// The routers must exist. Both throw ParameterError for a repeated fault, or a link that does not exist.
   void kill_link(RouterId a, RouterId b);
   void kill_router(RouterId router);
 
-  /// With one seed, a larger count takes in the choices of a smaller. Each throws ParameterError if too few
-  /// are left.
+  /// For one seed, a larger count only adds faults. Both throw ParameterError if too few are left alive.
   void kill_random_links(std::size_t count, std::uint64_t seed);
   void kill_random_routers(std::size_t count, std::uint64_t seed);
 
@@ -35,10 +33,10 @@ class Faults {
   /// Whether a link of the healthy topology is dead, or ends at a dead router.
   bool blocks(RouterId from, RouterId to) const;
 
-  /// Those links, and the links from dead routers to their terminals.
+  /// The outputs of all blocked links, and of the links from dead routers to their terminals.
   std::vector<Address> dead_outputs() const;
 
-  /// The topology without them, routed around them. Throws ParameterError if it is too large to tabulate.
+  /// What is left, routed around the faults. Throws ParameterError if it is too large to tabulate.
   std::shared_ptr<const Graph> survivor(DimensionOrder order, double spare_bytes = kAnyBytes) const;
 
  private:

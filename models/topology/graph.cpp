@@ -86,7 +86,7 @@ void Graph::rank_links() {
   });
 }
 
-/// Needs the cells of the routers that are nearer to the target.
+/// Visits the first arcs of the best paths. The cells of routers nearer to the target must be filled in.
 template <class Visit>
 void Graph::for_each_best_arc(RouterId here, RouterId target, Visit visit) const {
   const std::size_t row = row_of(target);
@@ -138,8 +138,8 @@ void Graph::tabulate(RouterId target) {
         traits_.severed || (roles_[source].sends && distances.hops[source] == Distances::kNoPath);
 }
 
-/// An intermediate must be within reach, and lose the source none of its destinations. A source with none is
-/// its own.
+/// An intermediate must be within reach, and lose the source none of its destinations. A source that has none
+/// serves as its own.
 void Graph::find_intermediates() {
   if (!traits_.severed &&
       std::ranges::all_of(roles_, [](const Roles& each) { return each.sends && each.receives; }))
@@ -170,7 +170,7 @@ void Graph::list_exits(const HopQuery& query, Exits& exits) const {
     const unsigned first = starting ? 0 : query.lane + (rank < input_ranks_[query.here][query.input] ? 1 : 0);
     const unsigned usable = std::min<unsigned>(lanes_, kMaxVcs);
     const unsigned kept =
-        std::min(cells_[row + arc.to].climbs_after(rank), usable - 1);  // for the hops to come
+        std::min(cells_[row + arc.to].climbs_after(rank), usable - 1);  // lanes saved for later hops
     exits.add(arc.port, bit_range(first, usable - kept), arc.links);
   });
 }

@@ -18,13 +18,13 @@
 
 namespace flitwave {
 
-/// The most that fit if every router has terminals.
+/// The most routers that a table can serve, if every router has terminals.
 inline constexpr RouterId kMaxTabulatedRouters = 16'384;
 
 /// What a network was before its faults.
 struct Damage {
   std::shared_ptr<const Topology> healthy;
-  DimensionOrder order = DimensionOrder::high_first;  // in which its hops are kept
+  DimensionOrder order = DimensionOrder::high_first;  // the order of the healthy topology's own hops
   std::vector<RouterId> dead_routers;
 };
 
@@ -40,14 +40,14 @@ class Graph final : public WiredTopology {
   bool reaches(RouterId from, RouterId to) const override;
   std::span<const RouterId> intermediates(RouterId source) const override;
 
-  /// More than kMaxVcs if no router could serve them.
+  /// May exceed kMaxVcs, in which case only UpDown can route the graph.
   VcClass lanes() const override { return lanes_; }
 
-  /// None without faults.
+  /// The topology before its faults, or null if it has none.
   const Topology* healthy() const { return damage_.healthy.get(); }
   const Arcs& arcs() const { return arcs_; }
 
-  /// The routers that paths may end at, and the place of one among them.
+  /// The routers that paths may end at, and a router's index in that list.
   std::span<const RouterId> targets() const { return targets_; }
   std::size_t place_of(RouterId target) const { return place_[target]; }
 
@@ -58,11 +58,11 @@ class Graph final : public WiredTopology {
   bool starts_leg(RouterId from, RouterId target) const;
 
  private:
-  /// Of the paths from a router to a target.
+  /// Sums up the shortest paths from one router to one target.
   struct Cell {
     std::uint16_t hops = kNoPath;
-    std::uint8_t climbs = 0;   // the most lanes that any goes up after its first hop
-    std::uint8_t rank = 0xff;  // the lowest of the first hops of those that do
+    std::uint8_t climbs = 0;   // the most lanes that any path goes up after its first hop
+    std::uint8_t rank = 0xff;  // the lowest rank of a first hop, among the paths that climb that much
 
     unsigned climbs_after(unsigned arrival_rank) const { return climbs + (rank < arrival_rank ? 1 : 0); }
   };
@@ -89,7 +89,7 @@ class Graph final : public WiredTopology {
 
   std::string description_;
   Damage damage_;
-  const Topology* preferred_ = nullptr;  // whose hops are kept
+  const Topology* preferred_ = nullptr;  // a healthy topology whose own hops win ties
   Arcs arcs_;
   PathTraits traits_;
   std::vector<Roles> roles_;
@@ -100,7 +100,7 @@ class Graph final : public WiredTopology {
   std::vector<Cell> cells_;    // a row for each target
   std::vector<Delay> delays_;  // likewise, unless all links are equal
   std::set<std::vector<RouterId>> pools_;
-  std::vector<const std::vector<RouterId>*> pool_of_;  // per router; none if every router is an intermediate
+  std::vector<const std::vector<RouterId>*> pool_of_;  // per router; empty if all are intermediates
   unsigned diameter_ = 0;
   unsigned longest_leg_ = 0;
   VcClass lanes_ = 1;

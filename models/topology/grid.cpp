@@ -86,6 +86,14 @@ Address Grid::injection(TerminalId terminal) const {
   return {terminal / terminals_per_router_, static_cast<Port>(terminal % terminals_per_router_)};
 }
 
+void Grid::list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const {
+  for (RouterId target = query.target; target != query.here;) {
+    list_minimal_routes({query.here, target, query.order}, routes);
+    const Dimension& listed = first_difference(query.here, target, query.order);
+    target = moved(target, listed, coordinate(query.here, listed));
+  }
+}
+
 void Grid::set_link_delay(RouterId a, RouterId b, Delay delay) {
   require_delay("delay", delay);
   bool linked = false;

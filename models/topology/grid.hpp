@@ -1,4 +1,4 @@
-// The common ground of topologies whose routers have coordinates.
+// The base class of topologies whose routers have coordinates.
 //
 // Router id = x0 + k0 * (x1 + k1 * (...)). A router's first ports lead to its terminals; the ports of
 // dimension 0, 1, ... follow.
@@ -24,7 +24,7 @@ struct DimensionParams {
 };
 
 struct GridParams {
-  std::vector<DimensionParams> dimensions;  // none: a single router
+  std::vector<DimensionParams> dimensions;  // if empty, there is a single router
   std::uint32_t terminals_per_router = 1;
   Delay terminal_delay = 1;
 };
@@ -50,6 +50,8 @@ class Grid : public Topology {
   Address ejection(TerminalId terminal) const final { return injection(terminal); }
   Delay terminal_delay(TerminalId /*terminal*/) const final { return terminal_delay_; }
 
+  void list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const final;
+
   /// Gives every link between two neighbours, in both directions, its own delay.
   void set_link_delay(RouterId a, RouterId b, Delay delay);
 
@@ -60,7 +62,7 @@ class Grid : public Topology {
     return static_cast<std::uint32_t>(positions_[router] >> dimension.shift) & dimension.mask;
   }
 
-  /// Of a port that leads to a router.
+  /// The dimension that a port runs along. The port must lead to a router.
   const Dimension& dimension_of(Port port) const {
     return *std::ranges::upper_bound(dimensions_, port, {}, &Dimension::end_port);
   }

@@ -40,9 +40,12 @@ void Network::connect(Address from, Address to, Delay delay) {
 
 void Network::set_link_delay(RouterId a, RouterId b, Delay delay) {
   require_delay("delay", delay);
-  const auto set = [&](Address from) { routers_[from.router].outputs[from.port].delay = delay; };
-  const bool forward = for_each_link(a, b, set);
-  if (!for_each_link(b, a, set) && !forward) refuse_unlinked("between", a, b);
+  if (!links(a, b) && !links(b, a)) refuse_unlinked("between", a, b);
+  for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+    for (Wire& wire : routers_[from].outputs) {
+      if (wire.to_router() && wire.to.router == to) wire.delay = delay;
+    }
+  }
   if (!overridden_.insert(pair_key(a, b)).second) refuse_second_delay(a, b);
 }
 

@@ -12,7 +12,7 @@
 namespace flitwave {
 
 struct TerminalParams {
-  unsigned per_router = 1;  // of the routers that have any
+  unsigned per_router = 1;  // on each router that has any
   Delay delay = 1;
 };
 
@@ -27,14 +27,14 @@ class Network {
   explicit Network(RouterId routers) : routers_(routers) {}
   explicit Network(const Topology& topology);
 
-  /// Each takes the next free ports. A network made only with `join` has the same neighbour at input and
+  /// These four take the next free ports. A network made only with `join` has the same neighbour at input and
   /// output p.
   void attach(RouterId sends_into, RouterId receives_from, const TerminalParams& terminals);
   void attach_to_all(const TerminalParams& terminals);
   void link(RouterId from, RouterId to, Delay delay);
   void join(RouterId a, RouterId b, Delay delay);
 
-  /// Takes the ports given.
+  /// Links two given ports, one way.
   void connect(Address from, Address to, Delay delay);
 
   /// Leaves the link's ports in place, unconnected.
@@ -56,20 +56,10 @@ class Network {
     return from.port < outputs.size() ? outputs[from.port] : Wire{};
   }
 
-  /// Calls visit(Address from) for each link from one router to another, and returns whether there is any.
-  template <class Visit>
-  bool for_each_link(RouterId from, RouterId to, Visit visit) const {
-    bool any = false;
-    for (Port port = 0; port < ports(from); ++port) {
-      if (const Wire wire = output({from, port}); !wire.to_router() || wire.to.router != to) continue;
-      visit(Address{from, port});
-      any = true;
-    }
-    return any;
-  }
-
+  /// Whether a link leads from one router to the other.
   bool links(RouterId from, RouterId to) const {
-    return for_each_link(from, to, [](Address) {});
+    return std::ranges::any_of(routers_[from].outputs,
+                               [to](const Wire& wire) { return wire.to_router() && wire.to.router == to; });
   }
 
  private:

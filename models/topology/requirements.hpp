@@ -1,4 +1,4 @@
-// What every topology asks of its parameters. A refusal is a ParameterError.
+// Checks that topologies share. Each throws ParameterError, naming `parameter`.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace flitwave {
 
 inline constexpr double kAnyBytes = std::numeric_limits<double>::infinity();
 
-/// The same for both orders.
+/// A key for two routers, which is the same in either order.
 constexpr std::uint64_t pair_key(RouterId a, RouterId b) {
   return std::uint64_t{std::min(a, b)} << 32U | std::max(a, b);
 }
@@ -30,8 +30,8 @@ RouterId routers_to_the_power(const char* parameter, unsigned base, unsigned exp
 [[noreturn]] void refuse_second_delay(RouterId a, RouterId b);
 [[noreturn]] void refuse_table(std::size_t bytes);
 
-/// A table of routes is by far a topology's largest block of memory. Where the system grants more than it
-/// can back, only `spare_bytes` keeps the process from being killed as the table is filled.
+/// Allocates a table of routes, by far a topology's largest block of memory. The size is checked first,
+/// because a system that overcommits would grant it and then kill the process as the table is filled.
 template <class Cell>
 std::vector<Cell> route_table(std::size_t cells, Cell blank = {}, double spare_bytes = kAnyBytes) {
   if (static_cast<double>(cells * sizeof(Cell)) > spare_bytes) refuse_table(cells * sizeof(Cell));

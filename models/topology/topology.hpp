@@ -60,6 +60,7 @@ struct PathTraits {
   bool by_room = false;     // the least congested of the equally short hops is taken, not a random one
   bool by_arrival = false;  // the hops on offer, and not only their lanes, depend on how the packet arrived
 };
+
 class Topology {
  public:
   Topology() = default;
@@ -83,7 +84,7 @@ class Topology {
   /// The most router-to-router links on any shortest path between terminals.
   virtual unsigned diameter() const = 0;
 
-  /// The most links that minimal_hop leads over, to or from an intermediate too.
+  /// The most links on any leg of a route: between terminals, or to or from an intermediate.
   virtual unsigned longest_leg() const { return diameter(); }
 
   virtual PathTraits path_traits() const { return {}; }
@@ -91,11 +92,11 @@ class Topology {
   /// Whether minimal_hop leads from one router to another that has terminals or is an intermediate.
   virtual bool reaches(RouterId /*from*/, RouterId /*to*/) const { return true; }
 
-  /// The routers by way of which a packet from this one may go, in rising order; none stands for all. Sources
+  /// The possible intermediates of a packet from `source`, in rising order; empty means every router. Sources
   /// with the same intermediates get the same span.
   virtual std::span<const RouterId> intermediates(RouterId /*source*/) const { return {}; }
 
-  /// The VC classes that one shortest path needs to be free of deadlock.
+  /// How many lanes there are: the VC classes that one shortest path needs to be free of deadlock.
   virtual VcClass lanes() const { return 1; }
 
   /// The next hop of a minimal route. `choice` picks among the Hop::choices that there are.
@@ -104,6 +105,12 @@ class Topology {
   /// Appends each equally short next hop, with the lanes that are open on it as its classes.
   virtual void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const {
     list_in_own_lanes(*this, query, routes);
+  }
+
+  /// Appends the hops that bring a packet nearer to its target, the topology's own first. On a grid those are
+  /// the hops of every dimension that still differs, in dimension order. Their lanes mean nothing.
+  virtual void list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const {
+    list_minimal_routes(query, routes);
   }
 
   /// Calls visit(Address from, const Wire&) for each router-to-router link, once per direction.
@@ -118,7 +125,7 @@ class Topology {
   }
 
  protected:
-  /// A final class that passes itself saves the virtual calls.
+  /// Lists each minimal_hop in its own lane. A final class passes itself, to avoid virtual calls.
   template <class Kind>
   static void list_in_own_lanes(const Kind& topology, const HopQuery& query, std::vector<Route>& routes) {
     for (unsigned choice = 0, choices = 1; choice < choices; ++choice) {

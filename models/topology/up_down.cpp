@@ -22,7 +22,7 @@ PathTraits UpDown::path_traits() const {
   return traits;
 }
 
-/// More lanes shorten few paths, and each takes a table.
+/// The lanes are capped, because each takes a table and further ones shorten few paths.
 VcClass UpDown::count_lanes(unsigned most) const {
   constexpr unsigned kUseful = 4;
   constexpr std::size_t kMostCells = std::size_t{1} << 29U;
@@ -42,7 +42,8 @@ UpDown::Phase UpDown::phase_after(RouterId from, RouterId to, unsigned lane) con
 /// Searches back from the target, breadth first, over routers and phases.
 void UpDown::tabulate(RouterId target) {
   std::vector<std::pair<RouterId, Phase>> reached;
-  const auto reach = [&](RouterId router, Phase latest, unsigned hops) {  // an earlier phase can do as much
+  const auto reach = [&](RouterId router, Phase latest,
+                         unsigned hops) {  // earlier phases can go this way too
     for (Phase phase = latest + 1; phase-- > 0 && hops_[cell(router, phase, target)] == Graph::kNoPath;) {
       hops_[cell(router, phase, target)] = static_cast<std::uint16_t>(hops);
       reached.emplace_back(router, phase);

@@ -7,14 +7,13 @@
 // unrestricted.
 #pragma once
 
-#include "flitwave/models/topology/components.hpp"
 #include "flitwave/models/topology/graph.hpp"
 
 namespace flitwave {
 
 class UpDown final : public WiredTopology {
  public:
-  /// It takes at most four lanes, and two even if `most_lanes` is one, where one-way links need them.
+  /// Uses up to `most_lanes` lanes, and at most four. One-way links need two, even if `most_lanes` is 1.
   UpDown(std::shared_ptr<const Graph> graph, unsigned most_lanes, double spare_bytes = kAnyBytes);
 
   std::string description() const override { return graph_->description(); }

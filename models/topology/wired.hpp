@@ -1,4 +1,4 @@
-// The common ground of topologies that store their wiring in a Network. Each says only by which ports a
+// The base class of topologies that store their wiring in a Network. Each says only by which ports a
 // packet may leave a router.
 #pragma once
 
@@ -25,7 +25,7 @@ class Exits {
   std::span<const Exit> all() const { return {exits_.data(), count_}; }
 
  private:
-  std::array<Exit, kMaxPorts> exits_;  // left unset beyond count_, since one is made for every hop
+  std::array<Exit, kMaxPorts> exits_;  // not initialised, because every hop builds an Exits
   std::size_t count_ = 0;
 };
 
@@ -48,7 +48,7 @@ class WiredTopology : public Topology {
  protected:
   explicit WiredTopology(Network network) : network_(std::move(network)) {}
 
-  /// Adds at least one.
+  /// Adds the exits that lie on a shortest path: at least one.
   virtual void list_exits(const HopQuery& query, Exits& exits) const = 0;
 
   const Network& network() const { return network_; }

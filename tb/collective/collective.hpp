@@ -12,7 +12,7 @@
 
 namespace flitwave {
 
-/// Each call starts afresh. The workload refers to the function and to the fabric's parameters.
+/// Makes a new workload. The function and the fabric's parameters must outlive it.
 using StartCollective = std::function<std::unique_ptr<Workload>(const FabricParams&)>;
 
 using Bytes = std::vector<std::uint8_t>;
@@ -20,10 +20,10 @@ using Bytes = std::vector<std::uint8_t>;
 /// Bytes that depend on the seed and the name alone, so that a receiver knows what to expect.
 Bytes payload_named(std::uint64_t seed, std::uint64_t name, std::size_t size);
 
-/// Fails the hardware check `payload` unless the bytes are those.
+/// Fails the hardware check `payload` unless `bytes` is that payload.
 void check_payload(const Bytes& bytes, std::uint64_t seed, std::uint64_t name, std::size_t size);
 
-/// The terminals on each router that has any.
+/// How many terminals there are on each router that has any.
 unsigned terminals_per_node(const Topology& topology);
 
 }  // namespace flitwave

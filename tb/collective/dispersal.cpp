@@ -1,5 +1,4 @@
-// Message n of a source is number n * terminals + source, and its pieces have the ids number * pieces +
-// piece.
+// A source's message n has the number n * terminals + source. A piece's id is number * pieces + piece.
 #include "flitwave/tb/collective/dispersal.hpp"
 
 #include <algorithm>
@@ -11,8 +10,7 @@ namespace flitwave {
 namespace {
 
 /// Independent draws would often crowd half the pieces onto the first link or the last, where one fault could
-/// lose them all. So each piece takes the best of a few draws: the one that shares least with those before
-/// it.
+/// lose them all. So each piece takes, of a few draws, the one that shares the fewest links so far.
 std::vector<RouterId> spread_intermediates(const Routing& routing, RouterId from, RouterId to,
                                            unsigned pieces, Random& random) {
   constexpr unsigned kDraws = 16;

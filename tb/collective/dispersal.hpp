@@ -1,5 +1,4 @@
-// Information dispersal: each message is coded into pieces that go by separate paths, and any half rebuild
-// it.
+// Information dispersal: a message is coded into pieces that go by separate paths. Any half rebuild it.
 #pragma once
 
 #include "flitwave/tb/collective/collective.hpp"
@@ -15,10 +14,10 @@ struct Dispersal {
 
   unsigned needed() const { return (pieces + 1) / 2; }
 
-  /// Of all the pieces of a message. Every source holds one at a time, or more.
+  /// The bytes in all the pieces of one message.
   double coded_bytes() const { return static_cast<double>(message_bytes) * pieces / needed(); }
 
-  /// With its header.
+  /// A piece's length, with its header.
   std::uint64_t piece_flits(unsigned flit_bytes) const {
     const std::size_t bytes_per_flit = std::size_t{needed()} * flit_bytes;
     return header_flits + (message_bytes + bytes_per_flit - 1) / bytes_per_flit;

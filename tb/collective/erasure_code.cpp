@@ -23,7 +23,7 @@ ErasureCode::ErasureCode(unsigned pieces, unsigned needed)
 }
 
 std::vector<Bytes> ErasureCode::encode(const Bytes& message) const {
-  const std::size_t size = piece_size(message.size());
+  const std::size_t size = (message.size() + needed_ - 1) / needed_;
   std::vector<Bytes> blocks(needed_, Bytes(size));
   for (std::size_t at = 0; at < message.size(); at += size)
     std::copy_n(&message[at], std::min(size, message.size() - at), blocks[at / size].begin());

@@ -12,11 +12,9 @@ class ErasureCode {
   /// At most 255 pieces.
   ErasureCode(unsigned pieces, unsigned needed);
 
-  std::size_t piece_size(std::size_t message_size) const { return (message_size + needed_ - 1) / needed_; }
-
   std::vector<Bytes> encode(const Bytes& message) const;
 
-  /// From exactly `needed` pieces, by their numbers.
+  /// Rebuilds a message from exactly `needed` pieces, keyed by their numbers.
   Bytes decode(const std::map<unsigned, Bytes>& pieces, std::size_t message_size) const;
 
  private:

@@ -13,7 +13,7 @@ namespace {
 
 using DuePacket = std::pair<Cycle, PacketId>;
 
-/// Long enough for a lone packet to go from a terminal to any neighbour's.
+/// A slot is long enough for a lone packet to go from a terminal to any neighbour's.
 Cycle slot_length(const FabricParams& fabric) {
   const Topology& topology = fabric.routing->topology();
   const Delay terminal = topology.terminal_delay(0);
@@ -91,7 +91,7 @@ class Exchange::Run final : public Workload {
  private:
   using Queue = std::priority_queue<DuePacket, std::vector<DuePacket>, std::greater<>>;
 
-  /// None past the end of the path.
+  /// The packet with this id, or nothing if its hop is past the end of the path.
   std::optional<DirectedPacket> packet(PacketId id) const {
     const std::uint64_t hop = id / pairs_;
     const auto origin = static_cast<RouterId>(id % pairs_ / plan_.nodes_);
@@ -104,7 +104,7 @@ class Exchange::Run final : public Workload {
     return packet;
   }
 
-  /// Returns the terminal that is to send it.
+  /// Queues a packet, if there is one with this id, and returns the terminal that is to send it.
   std::optional<TerminalId> enqueue(PacketId id, Cycle now) {
     const std::optional<DirectedPacket> next = packet(id);
     if (!next) return std::nullopt;

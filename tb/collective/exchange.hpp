@@ -19,7 +19,7 @@ class Exchange {
   /// Every packet that it sends, without times. With a schedule, each link counts as equally busy.
   std::vector<DirectedPacket> census(const Topology& topology) const;
 
-  /// The memory that the census takes, and that a run's waiting packets do.
+  /// The memory for the census, and for a run's waiting packets.
   double census_bytes() const;
   double queue_bytes() const;
 

@@ -9,7 +9,6 @@
 
 #include "flitwave/models/analysis/deadlock_proof.hpp"
 #include "flitwave/models/analysis/dependencies.hpp"
-#include "flitwave/models/analysis/oblivious.hpp"
 #include "flitwave/models/analysis/performance.hpp"
 #include "flitwave/models/topology/butterfly.hpp"
 #include "flitwave/models/topology/dragonfly.hpp"
