@@ -12,19 +12,19 @@
 namespace flitwave {
 namespace {
 
-constexpr std::string_view kBlank = " \t\r\n";
+constexpr std::string_view kBlankLetters = " \t\r\n";
 
-bool is_blank(char letter) { return kBlank.find(letter) != std::string_view::npos; }
+bool is_blank(char letter) { return kBlankLetters.find(letter) != std::string_view::npos; }
 
 /// Space may stand around the punctuation of a list, and nowhere else in a value.
 bool has_gap_between_words(std::string_view value) {
   constexpr std::string_view kPunctuation = "{}(),";
-  for (std::size_t gap = value.find_first_of(kBlank); gap != std::string_view::npos;) {
-    const std::size_t next = value.find_first_not_of(kBlank, gap);
+  for (std::size_t gap = value.find_first_of(kBlankLetters); gap != std::string_view::npos;) {
+    const std::size_t next = value.find_first_not_of(kBlankLetters, gap);
     if (kPunctuation.find(value[gap - 1]) == std::string_view::npos &&
         kPunctuation.find(value[next]) == std::string_view::npos)
       return true;
-    gap = value.find_first_of(kBlank, next);
+    gap = value.find_first_of(kBlankLetters, next);
   }
   return false;
 }
