@@ -25,7 +25,7 @@ target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:f
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::fabric fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE ${yaml_cpp} Boost::iostreams ${CSV_LIBRARY} PkgConfig::TB_LIBRARIES)
-target_compile_definitions(flitwave_tb PRIVATE FLITWAVE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(flitwave_tb PUBLIC FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed_python(flitwave_tb scripts flitwave_report)
 

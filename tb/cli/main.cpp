@@ -13,7 +13,6 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/stats/results_json.hpp"
 
 // SystemC's library needs this symbol. It is never called: main below replaces SystemC's, and its banner.
 extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return flitwave::kExitInternalError; }
@@ -155,7 +154,7 @@ void refuse_unknown_command(CLI::App& app, std::string_view typed) {
 
 ExitCode execute(int argc, char** argv) {
   CLI::App app("Flitwave: a cycle-accurate SystemC model of a network router.", "flitwave");
-  app.set_version_flag("--version", std::string("flitwave ").append(program_version()));
+  app.set_version_flag("--version", "flitwave " FLITWAVE_VERSION);
   app.footer(kExitCodes);
   app.require_subcommand(0, 1);
   ExitCode code = kExitOk;

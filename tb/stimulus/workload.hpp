@@ -66,7 +66,8 @@ class Workload {
     return delivered(message, now);
   }
 
-  /// The router that the message must pass through, or kNoRouter to leave that to the routing.
+  /// Under Valiant routing, the router that the message must pass through; kNoRouter lets the switch draw
+  /// one.
   virtual RouterId intermediate_of(const Message& /*message*/) { return kNoRouter; }
 
   /// What a collective has to report.
