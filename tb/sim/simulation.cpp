@@ -10,7 +10,6 @@
 #include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/sim/steady_state.hpp"
 #include "flitwave/tb/sim/window_search.hpp"
-#include "flitwave/tb/stats/hardware_stats.hpp"
 #include "flitwave/tb/trace/trace_workload.hpp"
 
 namespace flitwave {
@@ -24,7 +23,7 @@ class Simulation::Run {
         fabric_(bench.fabric_),
         scenario_(bench.scenario_),
         watchers_(watchers),
-        judge_(finite() ? std::nullopt : std::optional<SteadyState>(scenario_)),
+        judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
         search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
         workload_(make_workload()),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
@@ -53,7 +52,7 @@ class Simulation::Run {
   Measurement& measurement() { return measurements_.front(); }
   Window window() const { return measurements_.front().window(); }
 
-  /// The drain gives up after as long again as the window, and the time that a lone packet may take.
+  /// A drain may last for the window's length plus the latency of a lone packet.
   Cycle drain_deadline(Window window) const {
     return scenario_.run.drain ? window.until + window.cycles() + judge_->lone_latency() : window.until;
   }
@@ -150,7 +149,7 @@ class Simulation::Run {
 
   void close_window() {
     if (fabric_.now() < window().from) fabric_.clear_counters();  // the run ended in its warm-up
-    measurement().close(fabric_.now(), *workload_, read_hardware_stats(fabric_));
+    measurement().close(fabric_, *workload_);
   }
 
   Results results(Status status) {
@@ -164,6 +163,7 @@ class Simulation::Run {
     if (const auto& reassembly = bench_.terminals_.reassembly())
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
+    results.analysis = bench_.analysis_;
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
     if (status != Status::ok) results.makespan.reset();
@@ -174,7 +174,7 @@ class Simulation::Run {
   Fabric& fabric_;
   const Scenario& scenario_;
   std::span<Watcher* const> watchers_;
-  std::optional<SteadyState> judge_;  // of steady traffic
+  std::optional<SteadyState> judge_;  // none for finite traffic
   WindowSearch search_;
   std::unique_ptr<Workload> workload_;
   std::vector<Measurement> measurements_;  // of the window and, while that drains, of a longer one
@@ -192,7 +192,10 @@ Simulation& Simulation::elaborate(const Scenario& scenario) {
 }
 
 Simulation::Simulation(const Scenario& scenario)
-    : scenario_(scenario), fabric_("fabric", scenario.fabric), terminals_("terminals", fabric_) {
+    : scenario_(scenario),
+      analysis_(cheap_analysis(scenario.fabric, scenario.traffic)),
+      fabric_("fabric", scenario.fabric),
+      terminals_("terminals", fabric_) {
   fabric_.clk_i(clk_);
   fabric_.rst_i(rst_);
   terminals_.clk_i(clk_);

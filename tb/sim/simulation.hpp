@@ -13,7 +13,7 @@ namespace flitwave {
 class Simulation {
  public:
   /// SystemC elaborates once per process, so a process can call this once. The simulation lives to the end of
-  /// the process, which also spares a large fabric the kernel's slow tear-down. It refers to the scenario.
+  /// the process, which also spares a large fabric the kernel's slow tear-down. The scenario must outlive it.
   static Simulation& elaborate(const Scenario& scenario);
 
   Fabric& fabric() { return fabric_; }
@@ -31,6 +31,7 @@ class Simulation {
   void drive_clock(bool level);
 
   const Scenario& scenario_;
+  CheapAnalysis analysis_;
   sc_core::sc_signal<bool> clk_{"clk"};
   sc_core::sc_signal<bool> rst_{"rst"};
   Fabric fabric_;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "flitwave/tb/analysis/bottleneck.hpp"
+#include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/stats/backlog.hpp"
 #include "flitwave/tb/stats/results.hpp"
@@ -20,8 +20,8 @@ struct Doubt {
 
 class SteadyState {
  public:
-  /// Refers to the scenario.
-  explicit SteadyState(const Scenario& scenario);
+  /// The scenario must outlive this.
+  SteadyState(const Scenario& scenario, std::optional<Bottleneck> bottleneck);
 
   /// The most that a packet takes through an empty fabric.
   Cycle lone_latency() const { return lone_latency_; }
@@ -33,7 +33,7 @@ class SteadyState {
   /// drained.
   std::optional<std::string> overload(const Results& results, const Backlog& backlog) const;
 
-  /// For a window that shows no overload, once its drain is over.
+  /// Why a drained window that shows no overload still cannot be trusted, if it cannot.
   std::optional<Doubt> doubt(const Results& results, const Backlog& backlog) const;
 
  private:
@@ -52,7 +52,7 @@ class SteadyState {
   const Scenario& scenario_;
   Cycle lone_latency_;
   Cycle fill_time_;
-  double clump_flits_;
+  double clump_flits_;  // the flits that tend to arrive together
   bool adaptive_;
   std::optional<Bottleneck> bottleneck_;  // where the analysis can find it cheaply
 };
