@@ -53,7 +53,7 @@ class Section {
   template <class Table, class T>
   T choice(std::string_view key, const Table& table, const T& fallback) {
     const std::optional<Value> value = take(key);
-    const T chosen = value ? value->choice(table).value : fallback;
+    T chosen = value ? value->choice(table).value : fallback;
     record(key, name_of(table, chosen));
     return chosen;
   }
