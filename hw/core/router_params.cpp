@@ -53,11 +53,11 @@ void RouterParams::validate(const Routing& routing) const {
     require_range(name, this->*member, least, most);
   require_range("buffer_flits", buffer_flits.value_or(1), 1, kMaxFlits);
   if (pipeline.switch_alloc == 0) throw ParameterError("pipeline", "switch_alloc takes at least 1 cycle");
-  if (moves_whole_packets() && buffer_behind(1) < longest_packet) {
+  if (moves_whole_packets() && buffer_depth(1) < longest_packet) {
     throw ParameterError("buffer_flits",
                          fmt::format("{} needs buffers of at least {} flits, to hold the longest "
                                      "packet; found {}",
-                                     name_of(kSwitchings, switching), longest_packet, buffer_behind(1)));
+                                     name_of(kSwitchings, switching), longest_packet, buffer_depth(1)));
   }
 }
 

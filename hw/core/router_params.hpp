@@ -65,7 +65,7 @@ struct RouterParams {
   static LinkTiming injection_timing(Delay wire) { return {1, wire, 0}; }
 
   /// The depth of each VC's own buffer at the far end of a wire with this delay.
-  FlitCount buffer_behind(Delay wire) const {
+  FlitCount buffer_depth(Delay wire) const {
     constexpr FlitCount kShallowest = 8;  // unless the credit loop or a whole packet needs more
     if (buffer_flits) return *buffer_flits;
     return std::max(

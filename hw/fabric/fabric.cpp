@@ -68,11 +68,11 @@ std::vector<Fabric::Feed> Fabric::connect_links() {
     const Delay delay = topology().terminal_delay(terminal);
     injection_links_[terminal].connect(wires_, RouterParams::injection_timing(delay));
     link(topology().ejection(terminal)).connect(wires_, params.output_timing(delay));
-    feeds[port_number(input)] = {&injection_links_[terminal], params.buffer_behind(delay), true};
+    feeds[port_number(input)] = {&injection_links_[terminal], params.buffer_depth(delay), true};
   }
   topology().for_each_link([&](Address from, const Wire& wire) {
     link(from).connect(wires_, params.output_timing(wire.delay));
-    feeds[port_number(wire.to)] = {&link(from), params.buffer_behind(wire.delay)};
+    feeds[port_number(wire.to)] = {&link(from), params.buffer_depth(wire.delay)};
   });
   for (const Address from : params_.dead_links) {
     if (const Wire wire = topology().output(from); wire.to_router()) feeds[port_number(wire.to)] = {};
@@ -90,7 +90,7 @@ SwitchSite Fabric::site_of(RouterId id, std::span<const Feed> feeds) {
     site.input_depths.push_back(feeds[port].depth);
     site.from_terminal.push_back(feeds[port].from_terminal);
     site.output_depths.push_back(to_terminal        ? params_.receive_buffer_flits(wire.terminal)
-                                 : wire.to_router() ? config_.router.buffer_behind(wire.delay)
+                                 : wire.to_router() ? config_.router.buffer_depth(wire.delay)
                                                     : 0);
     site.credit_loops.push_back(config_.router.output_timing(wire.delay).credit_loop());
     site.senses_congestion |= wire.to_router() && wire.to.router == previous;  // parallel links are adjacent

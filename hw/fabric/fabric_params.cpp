@@ -12,7 +12,7 @@ double FabricParams::receive_rate(TerminalId terminal) const {
 }
 
 FlitCount FabricParams::receive_buffer_flits(TerminalId terminal) const {
-  const FlitCount usual = router.buffer_behind(routing->topology().terminal_delay(terminal));
+  const FlitCount usual = router.buffer_depth(routing->topology().terminal_delay(terminal));
   const auto listed = receivers.find(terminal);
   return listed == receivers.end() ? usual : listed->second.buffer_flits.value_or(usual);
 }

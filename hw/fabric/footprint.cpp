@@ -47,7 +47,7 @@ double estimated_bytes(const FabricParams& params, double enough) {
     bytes += kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports + kPerVc * vcs;
     if (router.arbiter == ArbiterKind::matrix) bytes += 2 * sizeof(Rank) * vcs * vcs;
     for (Port port = 0; port < topology.ports(id); ++port) {
-      const FlitCount ring = router.buffer_behind(topology.output({id, port}).delay) + router.shared_flits;
+      const FlitCount ring = router.buffer_depth(topology.output({id, port}).delay) + router.shared_flits;
       bytes += kPerFlit * ring * router.vcs;
     }
   }
@@ -78,7 +78,7 @@ Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay
   const Cycle per_router =
       router.head_delay() + (router.switching == Switching::store_and_forward ? flits - 1 : 0);
   return routers * per_router + wires + flits +
-         credit_waits(router, longest_wire, router.buffer_behind(longest_wire));
+         credit_waits(router, longest_wire, router.buffer_depth(longest_wire));
 }
 
 Cycle lone_latency_bound(const FabricParams& params) {

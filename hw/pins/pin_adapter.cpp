@@ -50,7 +50,7 @@ PinAdapter::PinAdapter(const sc_core::sc_module_name& name, Fabric& fabric, Term
       fabric_(fabric),
       terminal_(terminal),
       shared_(claim_terminal(fabric, terminal)),
-      depth_(fabric.config().router.buffer_behind(fabric.topology().terminal_delay(terminal))) {
+      depth_(fabric.config().router.buffer_depth(fabric.topology().terminal_delay(terminal))) {
   FLITWAVE_HAS_PROCESS(PinAdapter);
   SC_METHOD(sample);
   sensitive << clk_i.pos();

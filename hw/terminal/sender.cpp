@@ -18,7 +18,7 @@ Sender::Sender(TerminalId terminal, Fabric& fabric)
       input_(fabric.topology().injection(terminal)),
       terminals_(fabric.topology().terminals()),
       sets_(static_cast<VcSet>(fabric.config().router.vc_sets)),
-      credits_(std::array{fabric.config().router.buffer_behind(fabric.topology().terminal_delay(terminal))},
+      credits_(std::array{fabric.config().router.buffer_depth(fabric.topology().terminal_delay(terminal))},
                fabric.config().router),
       streams_(fixed_array<Stream>(sets_)) {
   if (fabric.config().router.moves_whole_packets()) longest_packet_ = credits_.room(kOnlyPort, 0);

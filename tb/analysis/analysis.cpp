@@ -111,7 +111,7 @@ Json hardware_cost(const FabricParams& fabric) {
   const auto connect = [&](RouterId from, RouterId to, Delay delay, bool buffered) {
     ++outputs[from];
     ++inputs[to];
-    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_behind(delay) + router.shared_flits;
+    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_depth(delay) + router.shared_flits;
   };
   topology.for_each_link([&](Address from, const Wire& wire) {
     connect(from.router, wire.to.router, wire.delay, router.traits().uses_credits);

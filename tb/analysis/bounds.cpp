@@ -32,14 +32,13 @@ ReceiverTimings receiver_timings(const FabricParams& fabric) {
 PacketTiming timing_of(const FabricParams& fabric) {
   const RouterParams& router = fabric.router;
   const auto pause = [&router](Delay wire, const LinkTiming& link) {
-    return link.credit_loop() -
-           std::min(link.credit_loop(), router.buffer_behind(wire) + router.shared_flits);
+    return link.credit_loop() - std::min(link.credit_loop(), router.buffer_depth(wire) + router.shared_flits);
   };
   // One depth serves for `window`: depths differ only when they fit their links, and then no packet pauses.
   return {
       .head_delay = router.head_delay(),
       .store_and_forward = router.switching == Switching::store_and_forward,
-      .window = router.buffer_behind(1) + router.shared_flits,
+      .window = router.buffer_depth(1) + router.shared_flits,
       .output_pause = [pause, &router](Delay wire) { return pause(wire, router.output_timing(wire)); },
       .injection_pause = [pause](Delay wire) { return pause(wire, RouterParams::injection_timing(wire)); },
       .receivers = receiver_timings(fabric)};

@@ -243,7 +243,11 @@ std::optional<std::string> SteadyState::maybe_full(const Results& results, const
 /// A queue that is almost full can look steady for a long time before it first grows long. As a reflected
 /// random walk, it forgets its start in 2 c u / (1 - u)^2 cycles, for clumps of c flits and a utilisation u.
 std::optional<std::string> SteadyState::slow_to_relax(const Results& results) const {
-  const bool any_waited = results.all.latency.max() > lone_latency_;
+  // Single flits that never meet form no queue, however full their links are.
+  const bool any_waited =
+      clump_flits_ > 1 || std::ranges::any_of(results.hardware.stalls, [](const Stalls& each) {
+        return each.no_vc + each.lost_switch > 0;
+      });
   if (scenario_.run.measure || !bottleneck_ || !any_waited) return std::nullopt;
   const double used = bottleneck_->utilisation;
   if (static_cast<double>(results.window.cycles()) * (1 - used) * (1 - used) >=

@@ -72,7 +72,7 @@ void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tig
   topology.for_each_link([&](Address from, const Wire& wire) {
     const ClassMask classes = used[wiring.channel(from)];
     if (classes == 0) return;
-    CreditLoop loop{router.output_timing(wire.delay).credit_loop(), router.buffer_behind(wire.delay)};
+    CreditLoop loop{router.output_timing(wire.delay).credit_loop(), router.buffer_depth(wire.delay)};
     for (VcSet set = 0; set < router.vc_sets; ++set) {
       loop.link_vcs += std::popcount(vc_map.vcs_of(set, classes));
       for_each_bit(classes, [&](unsigned vc_class) {
