@@ -1,5 +1,6 @@
 #include "flitwave/models/analysis/demand.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace flitwave {
@@ -34,11 +35,9 @@ double Demand::pairs(const Traffic& traffic, TerminalId terminals) {
 void Demand::add_flow(const Flow& flow, bool idle) {
   const double packets = flow.packets_per_terminal ? static_cast<double>(*flow.packets_per_terminal)
                                                    : (idle ? 1 : flow.load) / flow.lengths.mean();
-  Stream& stream =
-      streams_.emplace_back(Stream{&flow, static_cast<std::uint32_t>(kinds_.size()), packets, {}});
-  flow.for_each_source(static_cast<TerminalId>(sent_.size()),
-                       [&](TerminalId source) { stream.sources.push_back(source); });
-  std::ranges::sort(stream.sources);
+  std::vector<TerminalId> sources = flow.sources.empty() ? id_range(0, sent_.size()) : flow.sources;
+  std::ranges::sort(sources);
+  streams_.push_back({&flow, static_cast<std::uint32_t>(kinds_.size()), packets, std::move(sources)});
   kinds_.push_back(flow.lengths);
   if (flow.reply) kinds_.emplace_back(flow.reply->flits);
 }
@@ -56,25 +55,21 @@ void Demand::add_packets(std::span<const DirectedPacket> packets) {
 
 std::span<const Demand::Share> Demand::into(TerminalId to) {
   shares_ = directed_[to];
-  for (const Stream& stream : streams_) list_flow(stream, to);
-  return shares_;
-}
-
-void Demand::list_flow(const Stream& stream, TerminalId to) {
-  const Flow& flow = *stream.flow;
-  const auto add = [&](TerminalId from, std::uint32_t kind, double chance, double length) {
-    const double packets = chance * stream.packets;
+  const auto add = [&](TerminalId from, std::uint32_t kind, double packets, double length) {
     if (packets > 0 && connected_(from, to)) shares_.emplace_back() = {from, kind, packets, packets * length};
   };
-  const double length = flow.lengths.mean();
-  for (const TerminalId from : stream.sources) add(from, stream.kind, flow.pattern->chance(from, to), length);
+  for (const auto& [flow, kind, packets, sources] : streams_) {
+    const double length = flow->lengths.mean();
+    for (const TerminalId from : sources) add(from, kind, flow->pattern->chance(from, to) * packets, length);
 
-  const auto [first, last] = std::equal_range(stream.sources.begin(), stream.sources.end(), to);
-  if (!flow.reply || first == last) return;
-  const auto times_listed = static_cast<double>(last - first);
-  for (TerminalId from = 0; from < sent_.size(); ++from)
-    add(from, stream.kind + 1, connected_(to, from) ? times_listed * flow.pattern->chance(to, from) : 0,
-        flow.reply->flits);
+    const auto times_listed = static_cast<double>(std::ranges::equal_range(sources, to).size());
+    if (!flow->reply || times_listed == 0) continue;
+    for (TerminalId from = 0; from < sent_.size(); ++from) {
+      if (connected_(to, from))
+        add(from, kind + 1, times_listed * flow->pattern->chance(to, from) * packets, flow->reply->flits);
+    }
+  }
+  return shares_;
 }
 
 }  // namespace flitwave

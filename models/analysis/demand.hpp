@@ -2,7 +2,6 @@
 // directed packets alike. It is read one destination at a time, so no matrix of pairs is ever stored.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -47,7 +46,6 @@ class Demand {
 
   void add_flow(const Flow& flow, bool idle);
   void add_packets(std::span<const DirectedPacket> packets);
-  void list_flow(const Stream& stream, TerminalId to);
 
   Connectivity connected_;
   std::vector<PacketLengths> kinds_;

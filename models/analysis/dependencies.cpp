@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "flitwave/models/analysis/deadlock_proof.hpp"
-#include "flitwave/models/analysis/leg_tracer.hpp"
-#include "flitwave/models/analysis/short_cycle.hpp"
+#include "flitwave/models/topology/graph_search.hpp"
 
 namespace flitwave {
 namespace {
@@ -22,9 +21,7 @@ unsigned words_per_row(const Routing& routing) {
 }  // namespace
 
 double ChannelDependencies::bytes(const Routing& routing) {
-  const Topology& topology = routing.topology();
-  double rows = 0;
-  for (RouterId router = 0; router < topology.routers(); ++router) rows += topology.ports(router) + 1;
+  const auto rows = static_cast<double>(routing.topology().total_ports() + routing.topology().routers());
   return rows * routing.traits().vc_classes * words_per_row(routing) * sizeof(std::uint64_t);
 }
 
@@ -33,8 +30,12 @@ ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& w
       classes_(routing.traits().vc_classes),
       words_(words_per_row(routing)),
       rows_(row(wiring.channels() + routing.topology().routers(), 0)) {
-  join_legs(trace_every_route(routing, wiring,
-                              [this](const State& state, const Route& route) { record(state, route); }));
+  const auto record_route = [this](const State& state, const Route& route) { record(state, route); };
+  // A packet that arrives at its intermediate waits for whatever a packet that turns there may take.
+  for (const State& arrival : trace_every_route(routing, wiring, record_route)) {
+    for (unsigned word = 0; word < words_; ++word)
+      rows_[row(arrival.channel, arrival.vc_class) + word] |= rows_[turning_row(arrival) + word];
+  }
 }
 
 inline void ChannelDependencies::record(const State& state, const Route& route) {
@@ -48,13 +49,6 @@ inline void ChannelDependencies::record(const State& state, const Route& route) 
   if (shift + classes_ > kWordBits) rows_[word + 1] |= route.classes >> (kWordBits - shift);
 }
 
-void ChannelDependencies::join_legs(std::span<const State> arrivals) {
-  for (const State& arrival : arrivals) {
-    for (unsigned word = 0; word < words_; ++word)
-      rows_[row(arrival.channel, arrival.vc_class) + word] |= rows_[turning_row(arrival) + word];
-  }
-}
-
 std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet set) const {
   // Classes that share VCs are one vertex, which is numbered after the lowest of them.
   std::vector<ClassMask> sharers(classes_);
@@ -64,7 +58,7 @@ std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet 
   for (unsigned column = 0; column < vertex_of_column.size(); ++column)
     vertex_of_column[column] = column - column % classes_ + lowest_bit(sharers[column % classes_]);
 
-  const auto list_successors = [&](Vertex vertex, std::vector<Vertex>& successors) {
+  const auto for_each_wanted = [&](Vertex vertex, auto visit) {
     const Channel channel = vertex / classes_;
     const RouterId next = wiring_.far_end[channel].router;
     if (next == kNoRouter || lowest_bit(sharers[vertex % classes_]) != vertex % classes_) return;
@@ -73,14 +67,12 @@ std::vector<HeldVcs> ChannelDependencies::find_cycle(const VcMap& vc_map, VcSet 
       std::uint64_t wanted = 0;
       for_each_bit(sharers[vertex % classes_],
                    [&](unsigned held) { wanted |= rows_[row(channel, static_cast<VcClass>(held)) + word]; });
-      for_each_bit(wanted, [&](unsigned at) {
-        successors.push_back(first + vertex_of_column[word * kWordBits + at]);
-      });
+      for_each_bit(wanted, [&](unsigned at) { visit(first + vertex_of_column[word * kWordBits + at]); });
     }
   };
 
   std::vector<HeldVcs> cycle;
-  for (const Vertex vertex : find_short_cycle(wiring_.channels() * classes_, list_successors)) {
+  for (const Vertex vertex : find_short_cycle(wiring_.channels() * classes_, for_each_wanted)) {
     const Channel channel = vertex / classes_;
     const ClassMask classes = sharers[vertex % classes_];
     cycle.push_back(

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "flitwave/models/analysis/leg_tracer.hpp"
@@ -34,7 +33,6 @@ class ChannelDependencies {
   using State = LegTracer::State;
 
   void record(const State& state, const Route& route);
-  void join_legs(std::span<const State> arrivals);
 
   /// The first word of a row, which has a bit for each (port, class) of the next router. A channel has a row
   /// for each class; so has a router, for the packets that turn there.

@@ -43,8 +43,12 @@ class LegTracer {
       for (const Route& route :
            list_routes_({state.at.router, target, state.at.port, state.vc_class, state.leg})) {
         visit(state, route);
-        reach(wiring_.channel({state.at.router, route.hop.port}), route.classes,
-              state.leg == Leg::outbound ? Leg::outbound : Leg::direct);
+        const Channel channel = wiring_.channel({state.at.router, route.hop.port});
+        const Leg leg = state.leg == Leg::outbound ? Leg::outbound : Leg::direct;
+        for_each_bit(route.classes & ~reached_[channel], [&](unsigned vc_class) {
+          states_.push_back({wiring_.far_end[channel], static_cast<VcClass>(vc_class), leg, channel});
+        });
+        reached_[channel] |= route.classes;
       }
     }
   }
@@ -54,13 +58,6 @@ class LegTracer {
   std::size_t work() const { return list_routes_.work(); }
 
  private:
-  void reach(Channel channel, ClassMask classes, Leg leg) {
-    for_each_bit(classes & ~reached_[channel], [&](unsigned vc_class) {
-      states_.push_back({wiring_.far_end[channel], static_cast<VcClass>(vc_class), leg, channel});
-    });
-    reached_[channel] |= classes;
-  }
-
   const Wiring& wiring_;
   RouteLister list_routes_;
   std::vector<ClassMask> reached_;  // per channel

@@ -83,19 +83,17 @@ Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wir
                                      std::span<const double> minimal_flits,
                                      const ReceiverTimings& receivers) {
   const auto* grid = dynamic_cast<const Grid*>(&topology);
-  std::vector<Limit> limits{{.kind = Limit::Kind::all_links,
-                             .flits = grid != nullptr
-                                          ? mean_flits(topology, wiring, minimal_flits, 0, kMaxPorts)
-                                          : mean_flits_on_shortest_paths(topology, wiring, demand)}};
-  if (grid != nullptr) {
-    for (unsigned index = 0; index < grid->dimensions().size(); ++index) {
-      const Grid::Dimension& dimension = grid->dimensions()[index];
-      const double flits =
-          mean_flits(topology, wiring, minimal_flits, dimension.first_port, dimension.end_port);
-      limits.push_back({.kind = Limit::Kind::dimension, .flits = flits, .dimension = index});
-    }
-    add_coordinate_cuts(*grid, wiring, demand, limits);
+  const double mean = grid != nullptr ? mean_flits(topology, wiring, minimal_flits, 0, kMaxPorts)
+                                      : mean_flits_on_shortest_paths(topology, wiring, demand);
+  std::vector<Limit> limits{{.kind = Limit::Kind::all_links, .flits = mean}};
+  if (grid == nullptr) return tightest_of(std::move(limits), demand, receivers);
+  for (unsigned index = 0; index < grid->dimensions().size(); ++index) {
+    const Grid::Dimension& dimension = grid->dimensions()[index];
+    const double flits =
+        mean_flits(topology, wiring, minimal_flits, dimension.first_port, dimension.end_port);
+    limits.push_back({.kind = Limit::Kind::dimension, .flits = flits, .dimension = index});
   }
+  add_coordinate_cuts(*grid, wiring, demand, limits);
   return tightest_of(std::move(limits), demand, receivers);
 }
 

@@ -1,6 +1,5 @@
 // Carries a demand over a routing that ignores congestion, one target at a time. Listed routes are equally
 // likely, and parallel links share their load evenly.
-#include <algorithm>
 #include <utility>
 
 #include "flitwave/models/analysis/performance.hpp"

@@ -1,7 +1,5 @@
 #include "flitwave/models/analysis/performance.hpp"
 
-#include <utility>
-
 namespace flitwave {
 
 std::shared_ptr<const Routing> rerouted(const std::shared_ptr<const Routing>& routing, MakeRouting* make) {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "flitwave/models/core/bits.hpp"
+#include "flitwave/models/topology/graph_search.hpp"
 
 namespace flitwave {
 
@@ -58,18 +58,10 @@ RouteGraph::Index RouteGraph::reach(const Node& node) {
 }
 
 std::vector<RouteGraph::Index> RouteGraph::in_order() const {
-  std::vector<Index> waiting_for(nodes_.size());
-  for (const Step& step : steps_) ++waiting_for[step.to];
-  std::vector<Index> order;
-  order.reserve(nodes_.size());
-  for (Index node = 0; node < nodes_.size(); ++node) {
-    if (waiting_for[node] == 0) order.push_back(node);
-  }
-  for (std::size_t done = 0; done < order.size(); ++done) {
-    for (const Step& step : steps_from(order[done])) {
-      if (--waiting_for[step.to] == 0) order.push_back(step.to);
-    }
-  }
+  std::vector<Index> order =
+      topological_order(static_cast<Index>(nodes_.size()), [&](Index node, auto visit) {
+        for (const Step& step : steps_from(node)) visit(step.to);
+      });
   if (order.size() < nodes_.size()) throw std::logic_error("the routing algorithm leads round a loop");
   return order;
 }

@@ -36,8 +36,7 @@ void Wiring::pool_intermediates(const Topology& topology) {
     pool_of.push_back(pool->second);
     if (!is_new) continue;
     std::vector<RouterId>& members = pools.emplace_back(listed.begin(), listed.end());
-    for (RouterId router = 0; listed.empty() && router < topology.routers(); ++router)
-      members.push_back(router);
+    if (members.empty()) members = id_range(0, topology.routers());
     for (const RouterId member : members) pooled[member] = true;
   }
   for (RouterId router = 0; router < topology.routers(); ++router) {

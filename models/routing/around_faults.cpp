@@ -11,18 +11,13 @@
 namespace flitwave {
 namespace {
 
-const HyperX* hyperx_before_faults(const Topology& topology) {
-  const auto* graph = dynamic_cast<const Graph*>(&topology);
-  return graph == nullptr ? nullptr : dynamic_cast<const HyperX*>(graph->healthy());
-}
-
 class AroundFaults final : public Routing {
  public:
-  AroundFaults(const std::shared_ptr<const Topology>& topology, const RoutingParams& params, unsigned detours,
-               bool in_order)
+  AroundFaults(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
+               const HyperX& healthy, unsigned detours, bool in_order)
       : Routing(topology, params, {.vc_classes = class_per_hop(*topology, detours), .adaptive_hops = true}),
         graph_(dynamic_cast<const Graph&>(*topology)),
-        hyperx_(*hyperx_before_faults(*topology)),
+        hyperx_(healthy),
         in_order_(in_order) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
@@ -52,19 +47,15 @@ class AroundFaults final : public Routing {
 
 }  // namespace
 
-bool is_faulty_hyperx(const Topology& topology) { return hyperx_before_faults(topology) != nullptr; }
-
-std::unique_ptr<Routing> make_dimwar_around_faults(const std::shared_ptr<const Topology>& topology,
-                                                   const RoutingParams& params) {
-  const auto wide_dimensions =
-      std::ranges::count_if(hyperx_before_faults(*topology)->dimensions(),
-                            [](const Grid::Dimension& each) { return each.size > 2; });
-  return std::make_unique<AroundFaults>(topology, params, static_cast<unsigned>(wide_dimensions), true);
-}
-
-std::unique_ptr<Routing> make_omniwar_around_faults(const std::shared_ptr<const Topology>& topology,
-                                                    const RoutingParams& params) {
-  return std::make_unique<AroundFaults>(topology, params, params.detour_budget, false);
+std::unique_ptr<Routing> route_around_faults(const std::shared_ptr<const Topology>& topology,
+                                             const RoutingParams& params, bool in_order) {
+  const auto* graph = dynamic_cast<const Graph*>(topology.get());
+  const auto* healthy = graph == nullptr ? nullptr : dynamic_cast<const HyperX*>(graph->healthy());
+  if (healthy == nullptr) return nullptr;
+  const auto has_room_to_detour = [](const Grid::Dimension& each) { return each.size > 2; };
+  const unsigned detours =
+      in_order ? std::ranges::count_if(healthy->dimensions(), has_room_to_detour) : params.detour_budget;
+  return std::make_unique<AroundFaults>(topology, params, *healthy, detours, in_order);
 }
 
 }  // namespace flitwave

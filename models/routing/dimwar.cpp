@@ -25,7 +25,7 @@ class DimWar final : public PerHopRouting {
 
 std::unique_ptr<Routing> make_dimwar_routing(const std::shared_ptr<const Topology>& topology,
                                              const RoutingParams& params) {
-  if (is_faulty_hyperx(*topology)) return make_dimwar_around_faults(topology, params);
+  if (auto faulty = route_around_faults(topology, params, /*in_order=*/true)) return faulty;
   return std::make_unique<DimWar>(topology, params);
 }
 

@@ -33,7 +33,7 @@ class OmniWar final : public PerHopRouting {
 
 std::unique_ptr<Routing> make_omniwar_routing(const std::shared_ptr<const Topology>& topology,
                                               const RoutingParams& params) {
-  if (is_faulty_hyperx(*topology)) return make_omniwar_around_faults(topology, params);
+  if (auto faulty = route_around_faults(topology, params, /*in_order=*/false)) return faulty;
   return std::make_unique<OmniWar>(topology, params);
 }
 

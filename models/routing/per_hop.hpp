@@ -56,9 +56,8 @@ class PerHopRouting : public Routing {
   const HyperX* hyperx_;
 };
 
-bool is_faulty_hyperx(const Topology& topology);
-
-/// DimWAR and OmniWAR for a topology that `is_faulty_hyperx`.
-MakeRouting make_dimwar_around_faults, make_omniwar_around_faults;
+/// DimWAR if `in_order`, and otherwise OmniWAR. Null unless the topology is a HyperX with faults.
+std::unique_ptr<Routing> route_around_faults(const std::shared_ptr<const Topology>& topology,
+                                             const RoutingParams& params, bool in_order);
 
 }  // namespace flitwave

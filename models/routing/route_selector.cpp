@@ -81,7 +81,11 @@ Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcC
 
   weigh_routes(query, {}, congestion);
   if (may_detour) weigh_intermediates(query, congestion, random);
-  const Candidate& winner = choose_lightest(random);
+  const auto weight_then_minimal = [&](unsigned index) {
+    return std::pair(candidates_[index].weight, candidates_[index].detour());
+  };
+  Candidate& winner = candidates_[lowest_with_random_ties(candidates_.size(), random, weight_then_minimal)];
+  winner.chosen = true;
   header.intermediate = winner.intermediate;
   return take(winner.route, congestion, random);
 }
@@ -120,16 +124,6 @@ void RouteSelector::weigh_intermediates(const RouteQuery& direct, Congestion& co
     weigh_routes({direct.here, intermediate, direct.input, direct.vc_class, Leg::outbound}, second_leg,
                  congestion);
   }
-}
-
-const Candidate& RouteSelector::choose_lightest(Random& random) {
-  const auto weight_then_minimal = [&](unsigned index) {
-    return std::pair(candidates_[index].weight, candidates_[index].detour());
-  };
-  Candidate& winner = candidates_[lowest_with_random_ties(static_cast<unsigned>(candidates_.size()), random,
-                                                          weight_then_minimal)];
-  winner.chosen = true;
-  return winner;
 }
 
 }  // namespace flitwave

@@ -1,7 +1,6 @@
 // Chooses one of the routes that a routing algorithm lists, and keeps the packet's header up to date.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -76,7 +75,6 @@ class RouteSelector {
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
   void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
-  const Candidate& choose_lightest(Random& random);
 
   const Routing& routing_;
   const Mesh* mesh_ = nullptr;  // at most one of these two is set; see has_one_path

@@ -1,6 +1,5 @@
 #include "flitwave/models/schedule/all_to_all.hpp"
 
-#include <numeric>
 #include <stdexcept>
 
 #include "flitwave/models/schedule/checks.hpp"
@@ -36,9 +35,8 @@ void AllToAll::index_words() {
   const RouterId routers = graph_.routers();
   verify(plan_.words.size() + 1 == routers, "each other router has a word");
   word_of_pair_.assign(routers * routers, kUnreached);
-  RouterMap ends(routers);
   for (std::size_t word = 0; word < plan_.words.size(); ++word) {
-    std::iota(ends.begin(), ends.end(), 0);
+    RouterMap ends = id_range(0, routers);
     for (const unsigned letter : plan_.words[word].letters)
       for (RouterId& end : ends) end = plan_.factors[letter][end];
     for (RouterId origin = 0; origin < routers; ++origin) {

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "flitwave/models/topology/graph_search.hpp"
+
 namespace flitwave {
 
 Automorphisms::Automorphisms(const Digraph& graph, Budget& budget) : graph_(graph), budget_(budget) {
@@ -78,24 +80,20 @@ Transitivity vertex_transitivity(const Digraph& graph, std::uint64_t steps) {
   Budget budget(steps);
   Automorphisms automorphisms(graph, budget);
   std::vector<RouterMap> found;
-  std::vector<RouterId> orbit{0};
-  std::vector<bool> reached(graph.routers());
-  reached[0] = true;
+  std::vector<Vertex> orbit(graph.routers(),
+                            kNoVertex);  // numbers the routers to which `found` takes router 0
   for (RouterId target = 1; target < graph.routers(); ++target) {
-    if (reached[target]) continue;
+    if (orbit[target] != kNoVertex) continue;
     std::optional<RouterMap> map = automorphisms.taking_zero_to(target);
     if (!map && budget.exhausted())
       return {std::nullopt,
               fmt::format("the search for automorphisms ended at its bound of {} steps", steps)};
     if (!map) return {false, fmt::format("no automorphism takes router 0 to router {}", target)};
     found.push_back(std::move(*map));
-    for (std::size_t done = 0; done < orbit.size(); ++done) {
-      for (const RouterMap& known : found) {
-        const RouterId image = known[orbit[done]];
-        if (!reached[image]) orbit.push_back(image);
-        reached[image] = true;
-      }
-    }
+    orbit.assign(graph.routers(), kNoVertex);
+    number_from(0, orbit, [&](RouterId router, auto visit) {
+      for (const RouterMap& known : found) visit(known[router]);
+    });
   }
   return {true, "automorphisms take router 0 to every other"};
 }

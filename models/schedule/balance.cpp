@@ -1,6 +1,5 @@
 // Chooses among shortest paths so that their letters are used evenly.
 #include <algorithm>
-#include <numeric>
 
 #include "flitwave/models/schedule/search.hpp"
 
@@ -18,8 +17,7 @@ class Balancer {
     constexpr unsigned kMostPasses = 16;
     const RouterId routers = graph_.routers();
     Words paths(origins * routers);
-    std::vector<unsigned> order(paths.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<unsigned> order = id_range(0, paths.size());
     std::ranges::sort(order, std::greater(), [&](unsigned pair) {
       return std::pair(graph_.distance(pair / routers, pair % routers), mix(pair));
     });

@@ -14,19 +14,6 @@ RouterId end_of(const Factors& factors, const Word& word, RouterId router) {
   return router;
 }
 
-std::optional<std::string> spelling_flaw(const Factors& factors, const Words& words) {
-  for (std::size_t word = 0; word < words.size(); ++word) {
-    for (const unsigned letter : words[word].letters) {
-      if (letter < factors.size()) continue;
-      return fmt::format("word {} has factor {}, but the factors are 0 to {}", word, letter,
-                         factors.size() - 1);
-    }
-  }
-  if (words.size() + 1 == factors[0].size()) return std::nullopt;
-  return fmt::format("{} routers take {} words besides the empty one, not {}", factors[0].size(),
-                     factors[0].size() - 1, words.size());
-}
-
 }  // namespace
 
 bool all_one_to_one(const Factors& factors) {
@@ -47,9 +34,19 @@ bool all_commute(const Factors& factors) {
 }
 
 std::optional<std::string> spanning_flaw(const Factors& factors, const Words& words) {
-  if (std::optional<std::string> flaw = spelling_flaw(factors, words)) return flaw;
-  for (RouterId origin = 0; origin < factors[0].size(); ++origin) {
-    std::vector<std::optional<std::size_t>> word_to(factors[0].size());
+  const std::size_t routers = factors[0].size();
+  for (std::size_t word = 0; word < words.size(); ++word) {
+    for (const unsigned letter : words[word].letters) {
+      if (letter < factors.size()) continue;
+      return fmt::format("word {} has factor {}, but the factors are 0 to {}", word, letter,
+                         factors.size() - 1);
+    }
+  }
+  if (words.size() + 1 != routers)
+    return fmt::format("{} routers take {} words besides the empty one, not {}", routers, routers - 1,
+                       words.size());
+  for (RouterId origin = 0; origin < routers; ++origin) {
+    std::vector<std::optional<std::size_t>> word_to(routers);
     for (std::size_t word = 0; word < words.size(); ++word) {
       const RouterId end = end_of(factors, words[word], origin);
       if (end == origin)

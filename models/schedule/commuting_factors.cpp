@@ -13,8 +13,8 @@ class CommutingSearch {
         budget_(budget),
         next_(graph.degree(), RouterMap(graph.routers(), kNoRouter)),
         previous_(next_),
-        taken_(graph.links()) {
-    for (RouterId router = 0; router < graph.routers(); ++router) order_.push_back(router);
+        taken_(graph.links()),
+        order_(id_range(0, graph.routers())) {
     std::ranges::sort(order_, {},
                       [&](RouterId router) { return std::pair(graph.distance(0, router), router); });
   }

@@ -57,10 +57,7 @@ Digraph::Digraph(const Topology& topology) : routers_(topology.routers()), degre
     }
   }
   for (unsigned id = 0; id < links(); ++id) heads_.push_back(topology.output(tail(id)).to.router);
-  measure_distances(topology);
-}
 
-void Digraph::measure_distances(const Topology& topology) {
   const Arcs arcs(topology);
   distances_.reserve(routers_ * routers_);
   for (RouterId to = 0; to < routers_; ++to) {
@@ -94,7 +91,7 @@ Factors Digraph::factors() const {
   return factors;
 }
 
-void Digraph::require_shape(const Factors& factors) const {
+void Digraph::arrange(const Factors& factors) {
   const auto refuse = [](const std::string& cause) { throw ParameterError("factors", cause); };
   if (factors.size() != degree_)
     refuse(fmt::format("the degree is {0}, so it takes {0} factors, not {1}", degree_, factors.size()));
@@ -115,20 +112,15 @@ void Digraph::require_shape(const Factors& factors) const {
       feeder[next] = router;
     }
   }
-}
 
-void Digraph::arrange(const Factors& factors) {
-  require_shape(factors);
   for (unsigned id = 0; id < links(); ++id) {
     const RouterId router = id / degree_;
     const RouterId next = factors[id % degree_][router];
     unsigned match = id;
     while (match < link(router + 1, 0) && heads_[match] != next) ++match;
-    if (match == link(router + 1, 0)) {
-      throw ParameterError("factors", fmt::format("factor {} takes router {} to {} by a link that is in an "
-                                                  "earlier factor",
-                                                  id % degree_, router, next));
-    }
+    if (match == link(router + 1, 0))
+      refuse(fmt::format("factor {} takes router {} to {} by a link that is in an earlier factor",
+                         id % degree_, router, next));
     std::swap(heads_[id], heads_[match]);
     std::swap(ports_[id], ports_[match]);
   }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "flitwave/models/schedule/words.hpp"
 #include "flitwave/models/topology/topology.hpp"
 
 namespace flitwave {
@@ -11,6 +11,20 @@ namespace flitwave {
 inline constexpr RouterId kMaxScheduledRouters = 4096;
 inline constexpr std::uint64_t kMaxRoutersTimesLinks = std::uint64_t{1} << 28U;
 inline constexpr std::uint64_t kMaxTransfers = std::uint64_t{1} << 27U;
+
+/// A function from routers to routers, indexed by router.
+using RouterMap = std::vector<RouterId>;
+
+/// A factor gives each router one successor. It is a 1-factor if no two routers share a successor.
+using Factors = std::vector<RouterMap>;
+
+/// A path, spelled in letters: factors or, in a schedule without factors, links. Two words may not use one
+/// letter at the same time.
+struct Word {
+  std::vector<unsigned> letters;
+  std::vector<unsigned> times;  // from 1; none until it is scheduled
+};
+using Words = std::vector<Word>;
 
 class Digraph {
  public:
@@ -41,9 +55,6 @@ class Digraph {
   void arrange(const Factors& factors);
 
  private:
-  void require_shape(const Factors& factors) const;
-  void measure_distances(const Topology& topology);
-
   RouterId routers_;
   unsigned degree_;
   std::vector<RouterId> heads_;

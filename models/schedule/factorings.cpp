@@ -1,6 +1,5 @@
 // Splits a regular digraph into 1-factors, by a group of automorphisms or by matchings.
 #include <algorithm>
-#include <numeric>
 
 #include "flitwave/models/schedule/automorphisms.hpp"
 #include "flitwave/models/schedule/search.hpp"
@@ -13,8 +12,7 @@ namespace {
 std::optional<std::vector<RouterMap>> freely_acting_group(const std::vector<RouterMap>& generators,
                                                           RouterId routers, Budget& budget) {
   std::vector<RouterMap> elements(routers);
-  elements[0].resize(routers);
-  std::iota(elements[0].begin(), elements[0].end(), 0);
+  elements[0] = id_range(0, routers);
   std::vector<RouterId> reached{0};
   RouterMap product(routers);
   for (std::size_t done = 0; done < reached.size(); ++done) {

@@ -1,10 +1,10 @@
-#include "flitwave/models/schedule/planner.hpp"
-
+// Finds factors, words and times, by the cheapest method that serves.
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
+#include "flitwave/models/schedule/all_to_all.hpp"
 #include "flitwave/models/schedule/checks.hpp"
 #include "flitwave/models/schedule/search.hpp"
 

@@ -1,5 +1,6 @@
 // Gives times to the letters of words.
 #include <algorithm>
+#include <numeric>
 #include <queue>
 
 #include "flitwave/models/schedule/search.hpp"
@@ -51,8 +52,7 @@ void vacate(Words& words, Holders& holders, unsigned word, unsigned time) {
 void serve_by_urgency(Words& words, std::size_t alphabet) {
   std::vector<std::priority_queue<std::pair<unsigned, unsigned>>> waiting(alphabet);
   std::vector<unsigned> done(words.size());
-  std::vector<unsigned> moving(words.size());
-  for (unsigned word = 0; word < words.size(); ++word) moving[word] = word;
+  std::vector<unsigned> moving = id_range(0, words.size());
   std::vector<unsigned> wanted;
   for (unsigned time = 1; !moving.empty() || !wanted.empty(); ++time) {
     for (const unsigned word : moving) {
@@ -139,10 +139,9 @@ void time_in_order(Words& words, Budget& budget) {
   constexpr unsigned kMostTries = 64;
   constexpr unsigned kTriesPerDraw = 4;
   constexpr std::uint64_t kStepsPerLetter = 32;
-  const std::size_t alphabet = letter_uses(words).size();
+  const std::vector<unsigned> uses = letter_uses(words);
   const unsigned least = least_makespan(words);
-  std::uint64_t letters = 0;
-  for (const Word& word : words) letters += word.letters.size();
+  const std::uint64_t letters = std::accumulate(uses.begin(), uses.end(), std::uint64_t{0});
   Random random = search_random();
   Words trial = words;
   unsigned best = ~0U;
@@ -150,9 +149,9 @@ void time_in_order(Words& words, Budget& budget) {
     if (!budget.spend(letters * kStepsPerLetter) && tries > 0) break;
     if (tries % kTriesPerDraw == 0) {
       draw_urgencies(trial, 1 + tries / kTriesPerDraw, random);
-      serve_by_urgency(trial, alphabet);
+      serve_by_urgency(trial, uses.size());
     } else {
-      justify(trial, alphabet);
+      justify(trial, uses.size());
     }
     if (makespan_of(trial) >= best) continue;
     best = makespan_of(trial);

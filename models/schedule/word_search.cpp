@@ -18,8 +18,7 @@ std::vector<Spelling> spell_words(const Factors& factors, unsigned longest, Budg
   constexpr std::size_t kMostEnds = std::size_t{1} << 21U;
   constexpr std::size_t kStepsPerWord = 128;
   const std::size_t routers = factors[0].size();
-  std::vector<Spelling> all{{{}, RouterMap(routers)}};
-  std::iota(all[0].ends.begin(), all[0].ends.end(), 0);
+  std::vector<Spelling> all{{{}, id_range(0, routers)}};
   std::set<std::pair<std::vector<unsigned>, RouterMap>> seen;
   for (std::size_t done = 0; done < all.size() && all[done].letters.size() < longest; ++done) {
     for (unsigned factor = 0; factor < factors.size(); ++factor) {

@@ -1,16 +1,10 @@
 #include "flitwave/models/steps/ledger.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "flitwave/models/topology/connectivity.hpp"
 
 namespace flitwave {
-namespace {
-
-constexpr StepId kNobody = std::numeric_limits<StepId>::max();
-
-}  // namespace
 
 Ledger::Ledger(const Topology& topology, std::span<const StepPacket> packets)
     : packets_(packets), first_link_{0}, behind_(packets.size(), kNobody) {
@@ -19,12 +13,9 @@ Ledger::Ledger(const Topology& topology, std::span<const StepPacket> packets)
   loads_.resize(first_link_.back());
   last_used_.resize(first_link_.back());
   results_.created = packets.size();
-  line_up(topology);
-}
 
-void Ledger::line_up(const Topology& topology) {
-  std::vector<StepId> ids(packets_.size());
-  std::iota(ids.begin(), ids.end(), 0);
+  // Each terminal's packets form a line, of which only the first is due.
+  std::vector<StepId> ids = id_range(0, packets_.size());
   std::ranges::stable_sort(ids, {}, [&](StepId id) { return packets_[id].at; });
   const Connectivity connected(topology);
   std::vector<StepId> last(topology.terminals(), kNobody);

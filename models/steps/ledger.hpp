@@ -48,7 +48,8 @@ class Ledger {
   void offer_again(StepId id) { due_.emplace(now_, id); }
 
  private:
-  void line_up(const Topology& topology);
+  static constexpr StepId kNobody = std::numeric_limits<StepId>::max();
+
   void admit(Mover& mover);
   bool finished() const { return results_.delivered + results_.unroutable == results_.created; }
 

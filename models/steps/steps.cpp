@@ -17,9 +17,7 @@ std::uint64_t draw_plan(unsigned bits, std::uint64_t seed) {
 double step_model_bytes(const Topology& topology, double packets) {
   constexpr double kBytesPerPort = 96;
   constexpr double kBytesPerPacket = 200;
-  double ports = 0;
-  for (RouterId router = 0; router < topology.routers(); ++router) ports += topology.ports(router);
-  return ports * kBytesPerPort + packets * kBytesPerPacket;
+  return static_cast<double>(topology.total_ports()) * kBytesPerPort + packets * kBytesPerPacket;
 }
 
 StepResults run_steps(const Routing& routing, const StepParams& params, std::span<const StepPacket> packets,

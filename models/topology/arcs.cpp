@@ -2,8 +2,37 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
+
+#include "flitwave/models/topology/graph_search.hpp"
 
 namespace flitwave {
+namespace {
+
+/// The routers in the order in which a depth-first search leaves them.
+std::vector<RouterId> finishing_order(const Arcs& arcs) {
+  std::vector<RouterId> finished;
+  std::vector<bool> seen(arcs.routers());
+  std::vector<std::pair<RouterId, std::size_t>> path;
+  const auto enter = [&](RouterId router) {
+    if (!seen[router]) path.emplace_back(router, 0);
+    seen[router] = true;
+  };
+  for (RouterId start = 0; start < arcs.routers(); ++start) {
+    for (enter(start); !path.empty();) {
+      auto& [router, tried] = path.back();
+      if (tried < arcs.out_of(router).size()) {
+        enter(arcs.out_of(router)[tried++].to);
+      } else {
+        finished.push_back(router);
+        path.pop_back();
+      }
+    }
+  }
+  return finished;
+}
+
+}  // namespace
 
 Arcs::Arcs(const Topology& topology) : first_out_(topology.routers() + 1), first_in_(topology.routers() + 1) {
   topology.for_each_link([&](Address from, const Wire& wire) {
@@ -44,6 +73,26 @@ Distances::Distances(const Arcs& arcs, RouterId target)
       nearest_first.push_back(feeder);
     }
   }
+}
+
+/// Kosaraju's algorithm.
+Components::Components(const Arcs& arcs)
+    : root(arcs.routers(), kNoRouter), inward(arcs.routers(), kNoVertex), outward(inward) {
+  std::vector<RouterId> starts = finishing_order(arcs);
+  std::ranges::reverse(starts);
+  for (const RouterId start : starts) {
+    if (root[start] != kNoRouter) continue;
+    const auto feeders = [&](RouterId router, auto visit) {
+      std::ranges::for_each(arcs.feeders_of(router), visit);
+    };
+    for (const RouterId member : number_from(start, inward, feeders)) root[member] = start;
+    number_from(start, outward, [&](RouterId router, auto visit) {
+      for (const Arc& arc : arcs.out_of(router)) {
+        if (root[arc.to] == start) visit(arc.to);
+      }
+    });
+  }
+  if (arcs.two_way()) outward = inward;
 }
 
 }  // namespace flitwave

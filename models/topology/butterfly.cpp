@@ -8,18 +8,6 @@
 namespace flitwave {
 namespace {
 
-unsigned multiplicity_of(const ButterflyParams& params) {
-  return params.splitters ? params.splitters->multiplicity : 1;
-}
-
-/// Deals the `each` links of every input out to `outputs` rows, and returns the row of each link. With one
-/// each, that is the butterfly. All rows get equally many, and an input's rows differ if there are enough.
-std::vector<RouterId> even_ends(RouterId inputs, RouterId outputs, unsigned each) {
-  std::vector<RouterId> ends(std::size_t{inputs} * each);
-  for (std::size_t link = 0; link < ends.size(); ++link) ends[link] = static_cast<RouterId>(link % outputs);
-  return ends;
-}
-
 /// Swaps the ends of random pairs of links, unless that would give an input two links to one output.
 void scramble(std::vector<RouterId>& ends, unsigned each, Random& random) {
   constexpr std::size_t kSwapsPerLink = 8;
@@ -38,10 +26,12 @@ void scramble(std::vector<RouterId>& ends, unsigned each, Random& random) {
 void split_block(const ButterflyParams& params, Network& network, RouterId first, RouterId rows,
                  RouterId block, Delay delay) {
   const RouterId part = block / params.degree;
-  const unsigned each = multiplicity_of(params);
+  const unsigned each = params.multiplicity();
   for (unsigned digit = 0; digit < params.degree; ++digit) {
     const RouterId first_output = first + rows + digit * part;
-    std::vector<RouterId> ends = even_ends(block, part, each);
+    // Each input's links are dealt out to the part's rows in turn. With one link each, that is the butterfly.
+    std::vector<RouterId> ends = id_range(0, std::size_t{block} * each);
+    for (RouterId& end : ends) end %= part;
     if (params.splitters && part > each) {
       Random random(params.splitters->seed, Purpose::wiring, first_output);
       scramble(ends, each, random);
@@ -67,7 +57,7 @@ Network butterfly_network(const ButterflyParams& params) {
   const auto dimensions = static_cast<unsigned>(params.stage_delays.size());
   const RouterId rows = routers_to_the_power("dimensions", params.degree, dimensions);
   require_routers("dimensions", std::uint64_t{rows} * (dimensions + 1));
-  const unsigned links = params.degree * multiplicity_of(params);
+  const unsigned links = params.degree * params.multiplicity();
   const unsigned terminals = params.terminals.per_router;
   require_ports("degree", params.second_pass ? links + std::max(links, terminals) : links, 0);
 
@@ -86,33 +76,31 @@ Network butterfly_network(const ButterflyParams& params) {
 
 Butterfly::Butterfly(const ButterflyParams& params)
     : WiredTopology(butterfly_network(params)),
+      params_(params),
       dimensions_(static_cast<unsigned>(params.stage_delays.size())),
-      degree_(params.degree),
-      multiplicity_(multiplicity_of(params)),
-      terminals_per_row_(params.terminals.per_router),
-      multi_(params.splitters.has_value()),
-      second_pass_(params.second_pass),
       block_rows_{routers() / (dimensions_ + 1)},
-      last_stage_(routers_from(routers() - block_rows_.front())) {
-  while (block_rows_.back() > 1) block_rows_.push_back(block_rows_.back() / degree_);
+      last_stage_(id_range(routers() - block_rows_.front(), routers())) {
+  while (block_rows_.back() > 1) block_rows_.push_back(block_rows_.back() / params_.degree);
 }
 
 std::string Butterfly::description() const {
-  return fmt::format("{}-dimensional {}butterfly of degree {}", dimensions_, multi_ ? "multi" : "", degree_);
+  return fmt::format("{}-dimensional {}butterfly of degree {}", dimensions_, params_.splitters ? "multi" : "",
+                     params_.degree);
 }
 
 bool Butterfly::reaches(RouterId from, RouterId to) const {
   const RouterId rows = block_rows_.front();
   const RouterId block = block_rows_[from / rows];
-  return second_pass_ || from % rows / block == to % rows / block;
+  return params_.second_pass || from % rows / block == to % rows / block;
 }
 
 void Butterfly::list_exits(const HopQuery& query, Exits& exits) const {
   const RouterId rows = block_rows_.front();
   const unsigned stage = query.here / rows;
-  const unsigned digit = query.target % rows / block_rows_[stage % dimensions_ + 1] % degree_;
-  const unsigned first = (stage == dimensions_ ? terminals_per_row_ : 0) + digit * multiplicity_;
-  for (unsigned link = 0; link < multiplicity_; ++link) exits.add(first + link);
+  const unsigned digit = query.target % rows / block_rows_[stage % dimensions_ + 1] % params_.degree;
+  const unsigned links = params_.multiplicity();
+  const unsigned first = (stage == dimensions_ ? params_.terminals.per_router : 0) + digit * links;
+  for (unsigned link = 0; link < links; ++link) exits.add(first + link);
 }
 
 }  // namespace flitwave

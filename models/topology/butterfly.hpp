@@ -26,6 +26,8 @@ struct ButterflyParams {
   TerminalParams terminals;
   std::optional<SplitterParams> splitters;  // if given, it is a multibutterfly
   bool second_pass = false;
+
+  unsigned multiplicity() const { return splitters ? splitters->multiplicity : 1; }
 };
 
 class Butterfly final : public WiredTopology {
@@ -34,19 +36,17 @@ class Butterfly final : public WiredTopology {
 
   std::string description() const override;
   unsigned diameter() const override { return dimensions_; }
-  PathTraits path_traits() const override { return {.one_pass = !second_pass_, .by_room = multi_}; }
+  PathTraits path_traits() const override {
+    return {.one_pass = !params_.second_pass, .by_room = params_.splitters.has_value()};
+  }
   bool reaches(RouterId from, RouterId to) const override;
   std::span<const RouterId> intermediates(RouterId /*source*/) const override { return last_stage_; }
 
  private:
   void list_exits(const HopQuery& query, Exits& exits) const override;
 
+  ButterflyParams params_;
   unsigned dimensions_;
-  unsigned degree_;
-  unsigned multiplicity_;
-  unsigned terminals_per_row_;
-  bool multi_;
-  bool second_pass_;
   std::vector<RouterId> block_rows_;  // per stage: the rows that agree in the digits settled before it
   std::vector<RouterId> last_stage_;
 };

@@ -1,6 +1,5 @@
 #include "flitwave/models/topology/connectivity.hpp"
 
-#include <algorithm>
 #include <map>
 
 namespace flitwave {

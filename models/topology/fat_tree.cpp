@@ -33,7 +33,7 @@ FatTree::FatTree(const FatTreeParams& params)
     : WiredTopology(fat_tree_network(params)),
       degree_(params.degree),
       top_(static_cast<unsigned>(params.level_delays.size())),
-      roots_(routers_from(routers() / (top_ + 1) * top_)) {
+      roots_(id_range(routers() / (top_ + 1) * top_, routers())) {
   for (unsigned level = 0; level < top_; ++level) leaves_under_.push_back(leaves_under_.back() * degree_);
 }
 

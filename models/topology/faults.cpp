@@ -1,7 +1,5 @@
 #include "flitwave/models/topology/faults.hpp"
 
-#include <numeric>
-
 #include <fmt/format.h>
 
 #include "flitwave/models/core/random.hpp"
@@ -45,9 +43,7 @@ void Faults::kill_random_links(std::size_t count, std::uint64_t seed) {
 }
 
 void Faults::kill_random_routers(std::size_t count, std::uint64_t seed) {
-  std::vector<RouterId> all(arcs_.routers());
-  std::iota(all.begin(), all.end(), 0);
-  kill_by_lot("random_routers", std::move(all), count, routers_,
+  kill_by_lot("random_routers", id_range(0, arcs_.routers()), count, routers_,
               [&](RouterId router) { return Random(seed, Purpose::router_faults, router).next(); });
 }
 

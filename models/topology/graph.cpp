@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/grid.hpp"
-#include "flitwave/models/topology/requirements.hpp"
 
 namespace flitwave {
 

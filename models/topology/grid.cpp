@@ -1,6 +1,5 @@
 #include "flitwave/models/topology/grid.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include <fmt/format.h>
@@ -25,7 +24,7 @@ RouterId count_routers(const GridParams& params) {
 
 Grid::Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t))
     : terminals_per_router_(params.terminals_per_router), terminal_delay_(params.terminal_delay) {
-  const RouterId routers = count_routers(params);
+  positions_.resize(count_routers(params));
   require_delay("terminal_delay", terminal_delay_);
   if (terminals_per_router_ == 0) throw ParameterError("terminals_per_router", "a router needs a terminal");
 
@@ -47,21 +46,13 @@ Grid::Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t))
                            .links = static_cast<std::uint16_t>(given.links_per_pair),
                            .shift = static_cast<std::uint8_t>(shift),
                            .mask = static_cast<std::uint32_t>(bit_range(0, width))});
+    for (RouterId router = stride; router < stride * given.size; ++router)
+      positions_[router] = positions_[router - stride] + bit(shift);
     stride *= given.size;
     shift += width;
   }
   require_ports("shape", ports, terminals_per_router_);
   ports_ = static_cast<Port>(ports);
-  pack_positions(routers);
-}
-
-void Grid::pack_positions(RouterId routers) {
-  positions_.resize(routers);
-  for (const Dimension& dimension : dimensions_) {
-    for (RouterId router = dimension.stride; router < dimension.stride * dimension.size; ++router) {
-      positions_[router] = positions_[router - dimension.stride] + bit(dimension.shift);
-    }
-  }
 }
 
 Wire Grid::output(Address from) const {

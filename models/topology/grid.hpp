@@ -110,7 +110,6 @@ class Grid : public Topology {
 
  private:
   Delay delay_between(RouterId a, RouterId b, const Dimension& dimension) const;
-  void pack_positions(RouterId routers);
 
   std::vector<Dimension> dimensions_;
   std::vector<std::uint64_t> positions_;  // coordinates in bit fields, so that routing never divides

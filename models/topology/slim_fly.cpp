@@ -17,54 +17,56 @@ std::vector<unsigned> primitive_powers(unsigned q) {
   throw ParameterError("q", fmt::format("expected an odd prime, such as 5, 7, 11 or 13, found {}", q));
 }
 
-}  // namespace
-
-SlimFly::Adjacency::Adjacency(const SlimFlyParams& params) : q_(params.q) {
-  require_routers("q", 2 * std::uint64_t{q_} * q_);
-  const std::vector<unsigned> powers = primitive_powers(q_);
-  require_ports("q", params.terminals.per_router + q_ + (q_ + 1) / 4 * 2, params.terminals.per_router);
-  // Side 0 steps by the even powers in the first half, side 1 by the odd ones that follow them, either way.
+/// Side 0 steps by the even powers in the first half, side 1 by the odd ones that follow them, either way.
+std::array<std::vector<bool>, 2> steps_of_sides(unsigned q) {
+  const std::vector<unsigned> powers = primitive_powers(q);
+  std::array<std::vector<bool>, 2> is_step{std::vector<bool>(q), std::vector<bool>(q)};
   for (unsigned side = 0; side < 2; ++side) {
-    is_step_[side].resize(q_);
-    for (unsigned exponent = 0; exponent < (q_ - 1) / 2; exponent += 2)
-      is_step_[side][powers[exponent + side]] = is_step_[side][q_ - powers[exponent + side]] = true;
+    for (unsigned exponent = 0; exponent < (q - 1) / 2; exponent += 2)
+      is_step[side][powers[exponent + side]] = is_step[side][q - powers[exponent + side]] = true;
   }
+  return is_step;
 }
 
-bool SlimFly::Adjacency::operator()(RouterId a, RouterId b) const {
-  if (a > b) std::swap(a, b);
-  const unsigned half = q_ * q_;
-  if (a / q_ == b / q_) return is_step_[a / half][b - a];
-  return a < half && b >= half && a % q_ == ((b - half) / q_ * (a / q_) + b) % q_;
-}
-
-Network SlimFly::Adjacency::network(const SlimFlyParams& params) const {
-  const unsigned half = q_ * q_;
+Network slim_fly_network(const SlimFlyParams& params) {
+  const unsigned q = params.q;
+  require_routers("q", 2 * std::uint64_t{q} * q);
+  const std::array<std::vector<bool>, 2> is_step = steps_of_sides(q);
+  require_ports("q", params.terminals.per_router + q + (q + 1) / 4 * 2, params.terminals.per_router);
+  const unsigned half = q * q;
   Network network(2 * half);
   network.attach_to_all(params.terminals);
   for (RouterId a = 0; a < network.routers(); ++a) {
-    for (RouterId b = a + 1; b % q_ != 0; ++b) {
-      if ((*this)(a, b)) network.join(a, b, params.link_delay);
+    for (RouterId b = a + 1; b % q != 0; ++b) {
+      if (is_step[a / half][b - a]) network.join(a, b, params.link_delay);
     }
-    for (unsigned m = 0; a < half && m < q_; ++m)
-      network.join(a, half + m * q_ + (a + half - m * (a / q_)) % q_, params.link_delay);
+    for (unsigned m = 0; a < half && m < q; ++m)
+      network.join(a, half + m * q + (a + half - m * (a / q)) % q, params.link_delay);
   }
   return network;
 }
 
-SlimFly::SlimFly(const SlimFlyParams& params) : SlimFly(params, Adjacency(params)) {}
+}  // namespace
 
-SlimFly::SlimFly(const SlimFlyParams& params, const Adjacency& adjacent)
-    : WiredTopology(adjacent.network(params)), params_(params), adjacent_(adjacent) {}
+SlimFly::SlimFly(const SlimFlyParams& params)
+    : WiredTopology(slim_fly_network(params)), params_(params), is_step_(steps_of_sides(params.q)) {}
+
+bool SlimFly::adjacent(RouterId a, RouterId b) const {
+  if (a > b) std::swap(a, b);
+  const unsigned q = params_.q;
+  const unsigned half = q * q;
+  if (a / q == b / q) return is_step_[a / half][b - a];
+  return a < half && b >= half && a % q == ((b - half) / q * (a / q) + b) % q;
+}
 
 std::string SlimFly::description() const { return fmt::format("Slim Fly with q = {}", params_.q); }
 
 void SlimFly::list_exits(const HopQuery& query, Exits& exits) const {
-  const bool last_hop = adjacent_(query.here, query.target);
+  const bool last_hop = adjacent(query.here, query.target);
   const ClassMask lanes = !last_hop ? 0b01 : query.lane == kNoClass ? 0b11 : 0b10;
   for (auto port = static_cast<Port>(params_.terminals.per_router); port < ports(query.here); ++port) {
     const RouterId next = output({query.here, port}).to.router;
-    if (last_hop ? next == query.target : adjacent_(next, query.target)) exits.add(port, lanes);
+    if (last_hop ? next == query.target : adjacent(next, query.target)) exits.add(port, lanes);
   }
 }
 

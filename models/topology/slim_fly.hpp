@@ -24,22 +24,11 @@ class SlimFly final : public WiredTopology {
   VcClass lanes() const override { return 2; }
 
  private:
-  class Adjacency {
-   public:
-    explicit Adjacency(const SlimFlyParams& params);
-    bool operator()(RouterId a, RouterId b) const;
-    Network network(const SlimFlyParams& params) const;
-
-   private:
-    unsigned q_;
-    std::array<std::vector<bool>, 2> is_step_;  // per side and difference
-  };
-
-  SlimFly(const SlimFlyParams& params, const Adjacency& adjacent);
+  bool adjacent(RouterId a, RouterId b) const;
   void list_exits(const HopQuery& query, Exits& exits) const override;
 
   SlimFlyParams params_;
-  Adjacency adjacent_;
+  std::array<std::vector<bool>, 2> is_step_;  // per side and difference
 };
 
 }  // namespace flitwave

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,13 @@
 #include "flitwave/models/core/types.hpp"
 
 namespace flitwave {
+
+/// The ids first .. end-1, of routers, terminals or anything else.
+inline std::vector<std::uint32_t> id_range(std::uint32_t first, std::size_t end) {
+  std::vector<std::uint32_t> ids(end - first);
+  std::iota(ids.begin(), ids.end(), first);
+  return ids;
+}
 
 /// Where an output port leads.
 struct Wire {
@@ -111,6 +119,12 @@ class Topology {
   /// the hops of every dimension that still differs, in dimension order. Their lanes mean nothing.
   virtual void list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const {
     list_minimal_routes(query, routes);
+  }
+
+  std::size_t total_ports() const {
+    std::size_t total = 0;
+    for (RouterId router = 0; router < routers(); ++router) total += ports(router);
+    return total;
   }
 
   /// Calls visit(Address from, const Wire&) for each router-to-router link, once per direction.

@@ -1,6 +1,5 @@
 #include "flitwave/models/topology/wired.hpp"
 
-#include <numeric>
 #include <stdexcept>
 
 namespace flitwave {
@@ -17,12 +16,6 @@ void WiredTopology::list_minimal_routes(const HopQuery& query, std::vector<Route
   list_exits(query, exits);
   for (std::size_t choice = 0; choice < exits.all().size(); ++choice)
     routes.push_back({hop_by(query.here, exits, choice), exits.all()[choice].lanes});
-}
-
-std::vector<RouterId> WiredTopology::routers_from(RouterId first) const {
-  std::vector<RouterId> ids(routers() - first);
-  std::iota(ids.begin(), ids.end(), first);
-  return ids;
 }
 
 Hop WiredTopology::hop_by(RouterId here, const Exits& exits, std::size_t choice) const {

@@ -53,9 +53,6 @@ class WiredTopology : public Topology {
 
   const Network& network() const { return network_; }
 
-  /// The routers first .. routers()-1.
-  std::vector<RouterId> routers_from(RouterId first) const;
-
  private:
   Hop hop_by(RouterId here, const Exits& exits, std::size_t choice) const;
 

@@ -16,9 +16,11 @@ Arrivals::Arrivals(const Flow& flow, Random random, Cycle horizon)
 }
 
 Cycle Arrivals::after(Cycle cycle) {
-  for (; on_from_ < horizon_; start_next_burst()) {
+  while (on_from_ < horizon_) {
     const Cycle next = std::max(cycle, on_from_ - 1) + gap_(random_);
     if (next < on_until_) return next < horizon_ ? next : kNever;
+    on_from_ = on_until_ + Geometric(1 / burst_->off_cycles)(random_);
+    on_until_ = on_from_ + Geometric(1 / burst_->on_cycles)(random_);
   }
   return kNever;
 }
@@ -28,11 +30,6 @@ Cycle Arrivals::next_release(std::uint64_t left, Cycle longest_delay) {
   range_left_ *= std::pow(1 - random_.unit(), 1 / static_cast<double>(left));
   return std::min(static_cast<Cycle>((1 - range_left_) * static_cast<double>(longest_delay + 1)),
                   longest_delay);
-}
-
-void Arrivals::start_next_burst() {
-  on_from_ = on_until_ + Geometric(1 / burst_->off_cycles)(random_);
-  on_until_ = on_from_ + Geometric(1 / burst_->on_cycles)(random_);
 }
 
 }  // namespace flitwave

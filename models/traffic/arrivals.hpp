@@ -19,8 +19,6 @@ class Arrivals {
   Cycle next_release(std::uint64_t left, Cycle longest_delay);
 
  private:
-  void start_next_burst();
-
   Random random_;
   Geometric gap_;
   const Burst* burst_;

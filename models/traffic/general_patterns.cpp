@@ -1,6 +1,5 @@
 // Patterns that fit any number of terminals in any topology.
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -73,8 +72,7 @@ std::unique_ptr<Pattern> make_hotspot(const Topology& topology, const PatternPar
 }
 
 std::unique_ptr<Pattern> make_random_permutation(const Topology& topology, const PatternParams& params) {
-  std::vector<TerminalId> destinations(topology.terminals());
-  std::iota(destinations.begin(), destinations.end(), 0);
+  std::vector<TerminalId> destinations = id_range(0, topology.terminals());
   Random random(params.seed, Purpose::permutation, 0);
   for (TerminalId left = topology.terminals(); left > 1; --left) {  // std::shuffle differs between libraries
     std::swap(destinations[left - 1], destinations[random.below(left)]);

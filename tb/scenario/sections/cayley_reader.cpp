@@ -71,13 +71,10 @@ std::shared_ptr<const Topology> read_cayley(const TopologySection& section) {
   if (params.generators.empty()) keys.fail("generators", "expected at least one permutation");
   if (const std::optional<Value> subgroup = keys.take("subgroup"))
     params.subgroup = read_permutations(*subgroup);
-  std::size_t points = 0;
-  for (const auto* list : {&params.generators, &params.subgroup}) {
-    for (const Permutation& each : *list) points = std::max(points, each.size());
-  }
-  for (auto* list : {&params.generators, &params.subgroup}) {
-    for (Permutation& each : *list) extend(each, points);
-  }
+  std::size_t points = std::ranges::max(params.generators, {}, std::ranges::size).size();
+  for (const Permutation& each : params.subgroup) points = std::max(points, each.size());
+  for (Permutation& each : params.generators) extend(each, points);
+  for (Permutation& each : params.subgroup) extend(each, points);
   keys.record("generators", params.generators);
   keys.record("subgroup", params.subgroup);
   params.link_delay = section.delay("link_delay");

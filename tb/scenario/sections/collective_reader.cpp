@@ -6,7 +6,6 @@
 #include "flitwave/tb/collective/broadcast.hpp"
 #include "flitwave/tb/collective/dispersal.hpp"
 #include "flitwave/tb/collective/exchange.hpp"
-#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {

@@ -1,7 +1,6 @@
 // The clock period, and delays given in cycles, in time or in length of cable.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 

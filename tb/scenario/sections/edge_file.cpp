@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <optional>
 
 #include <fmt/format.h>
 
@@ -12,7 +11,6 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/sections/durations.hpp"
-#include "flitwave/tb/scenario/sections/edge_notation.hpp"
 
 namespace flitwave {
 namespace {

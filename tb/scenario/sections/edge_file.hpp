@@ -26,4 +26,20 @@ struct GraphFacts {
 /// Reads the edge list that `name` names, and adds it to the scenario's files. Throws InputError.
 EdgeList read_edge_file(const Value& name, const GraphFacts& facts, Scenario& scenario);
 
+/// An edge as a file spells it. Whoever reads its routers and delay checks them.
+struct EdgeText {
+  enum class Arrow : std::uint8_t { none, one_way, both_ways };
+
+  std::string from;
+  std::string to;
+  std::string delay;  // empty if none is given
+  Arrow arrow = Arrow::none;
+};
+
+/// The edges that a line draws, or nothing if it is not written as `0 -> 1`, `(0, 1)`, `0: 1 2` or the like.
+std::optional<std::vector<EdgeText>> drawn_edges(std::string_view line);
+
+/// The parts of `text` between runs of `separators`.
+std::vector<std::string> words_between(std::string_view text, std::string_view separators);
+
 }  // namespace flitwave

@@ -1,11 +1,9 @@
-#include "flitwave/tb/scenario/sections/edge_notation.hpp"
-
+// Edges that are drawn rather than tabulated: `0 -> 1`, `0-1`, `(0, 1)`, and the neighbours in `0: 1 2 3`.
 #include <algorithm>
-#include <array>
 #include <utility>
 
-#include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/edge_file.hpp"
 
 namespace flitwave {
 namespace {
@@ -49,33 +47,22 @@ DrawnEdges edges_to_neighbours(const std::string& from, std::string_view rest) {
 /// `rest` is what follows the first router in `0 -> 1`, `0-1 40` and the like.
 DrawnEdges joined_edge(const std::string& from, std::string_view rest) {
   using enum EdgeText::Arrow;
-  constexpr auto kJoiners = std::to_array<Named<EdgeText::Arrow>>({{"-", none},
-                                                                   {"--", none},
-                                                                   {"---", none},
-                                                                   {"–", none},
-                                                                   {"—", none},
-                                                                   {"->", one_way},
-                                                                   {"-->", one_way},
-                                                                   {"=>", one_way},
-                                                                   {"→", one_way},
-                                                                   {"<-", one_way},
-                                                                   {"<--", one_way},
-                                                                   {"←", one_way},
-                                                                   {"<->", both_ways},
-                                                                   {"<-->", both_ways},
-                                                                   {"<=>", both_ways},
-                                                                   {"↔", both_ways}});
   const std::string_view between = rest.substr(0, rest.find_first_of(kDigits));
-  const auto joiner = std::ranges::find(kJoiners, trim(between), &Named<EdgeText::Arrow>::name);
+  const auto joined_by = [&](std::initializer_list<std::string_view> joiners) {
+    return std::ranges::count(joiners, trim(between)) > 0;
+  };
+  const bool backwards = joined_by({"<-", "<--", "←"});
+  const EdgeText::Arrow arrow = backwards || joined_by({"->", "-->", "=>", "→"}) ? one_way
+                                : joined_by({"<->", "<-->", "<=>", "↔"})         ? both_ways
+                                                                                 : none;
   const bool is_minus_sign = between.size() > 1 && trim(between) == "-" && between.ends_with('-');
-  if (joiner == kJoiners.end() || is_minus_sign) return std::nullopt;
+  if (is_minus_sign || (arrow == none && !joined_by({"-", "--", "---", "–", "—"}))) return std::nullopt;
   rest.remove_prefix(between.size());
-  EdgeText edge{.from = from, .to = std::string(take_run(rest, kDigits)), .arrow = joiner->value};
+  EdgeText edge{.from = from, .to = std::string(take_run(rest, kDigits)), .arrow = arrow};
   // After a comma a number may be a second neighbour, and after a dash it is the end of a date.
   if (edge.to.empty() || (take_run(rest, " \t:;|").empty() && !rest.empty())) return std::nullopt;
   edge.delay = rest;
-  if (edge.arrow == one_way && (joiner->name.starts_with('<') || joiner->name == "←"))
-    std::swap(edge.from, edge.to);
+  if (backwards) std::swap(edge.from, edge.to);
   return {{edge}};
 }
 

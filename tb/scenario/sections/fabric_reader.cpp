@@ -1,10 +1,8 @@
 // The `routing`, `router` and `receivers` sections.
-#include <numeric>
 
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/up_down.hpp"
-#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -129,14 +127,12 @@ bool lists_receivers(const Section& root) {
 
 std::vector<TerminalId> read_receiver_terminals(Section& section, TerminalId count) {
   const Value given = section.require("terminals", "[15]");
-  std::vector<TerminalId> terminals;
   if (given.is_word("all")) {
     section.record("terminals", "all");
-    terminals.resize(count);
-    std::iota(terminals.begin(), terminals.end(), 0);
-    return terminals;
+    return id_range(0, count);
   }
-  terminals = given.integers("a list of terminals, such as [15], or all", 0, count - 1);
+  const std::vector<TerminalId> terminals =
+      given.integers("a list of terminals, such as [15], or all", 0, count - 1);
   if (terminals.empty()) given.expected("at least one terminal, or all");
   return section.record("terminals", terminals);
 }

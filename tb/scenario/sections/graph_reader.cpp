@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/graph.hpp"
+#include "flitwave/models/topology/graph_search.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/sections/edge_file.hpp"
 #include "flitwave/tb/scenario/sections/topology_section.hpp"
@@ -81,24 +82,28 @@ std::vector<Edge> distinct_edges(const std::vector<Edge>& listed, bool directed)
   return edges;
 }
 
-/// Runs before the routes are tabulated, because one mistyped id can add thousands of routers.
-void refuse_gaps(const Value& given, RouterId routers, const std::vector<Edge>& edges) {
-  std::vector<bool> has_edge(routers);
-  for (const Edge& edge : edges) has_edge[edge.from] = has_edge[edge.to] = true;
-  const auto gap = std::find(has_edge.begin(), has_edge.end(), false) - has_edge.begin();
-  if (gap == routers) return;
-  given.fail(fmt::format(
-      "the graph is disconnected: router {} has no edge; routers are numbered from 0, without gaps", gap));
-}
-
-void require_connected(const Value& given, const Topology& graph) {
-  const auto require_path = [&](RouterId from, RouterId to) {
-    if (!graph.reaches(from, to))
-      given.fail(
-          fmt::format("the graph is disconnected: no path leads from router {} to router {}", from, to));
+/// Runs before the routes are tabulated, which is slow for a large graph.
+void require_connected(const Value& given, RouterId routers, const std::vector<Edge>& edges, bool directed) {
+  std::vector<std::vector<RouterId>> successors(routers);
+  std::vector<std::vector<RouterId>> feeders(routers);
+  for (const Edge& edge : edges) {
+    successors[edge.from].push_back(edge.to);
+    (directed ? feeders : successors)[edge.to].push_back(edge.from);
+  }
+  const auto refuse = [&](const std::string& cause) { given.fail("the graph is disconnected: " + cause); };
+  for (RouterId router = 0; router < routers; ++router) {
+    if (successors[router].empty() && feeders[router].empty())
+      refuse(fmt::format("router {} has no edge; routers are numbered from 0, without gaps", router));
+  }
+  const auto first_unreached = [&](const std::vector<std::vector<RouterId>>& next) {
+    std::vector<Vertex> numbers(routers, kNoVertex);
+    number_from(0, numbers, [&](RouterId router, auto visit) { std::ranges::for_each(next[router], visit); });
+    return std::ranges::find(numbers, kNoVertex) - numbers.begin();
   };
-  for (RouterId router = 0; router < graph.routers(); ++router) require_path(0, router);
-  for (RouterId router = 0; router < graph.routers(); ++router) require_path(router, 0);
+  if (const auto to = first_unreached(successors); to < routers)
+    refuse(fmt::format("no path leads from router 0 to router {}", to));
+  if (const auto from = first_unreached(feeders); directed && from < routers)
+    refuse(fmt::format("no path leads from router {} to router 0", from));
 }
 
 EdgeList given_edges(const TopologySection& section, std::string_view key, const GraphFacts& facts) {
@@ -141,7 +146,7 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
   }
   keys.record("edges", std::move(resolved));
 
-  refuse_gaps(keys.at(key), routers, edges);
+  require_connected(keys.at(key), routers, edges, directed);
   Network network(routers);
   network.attach_to_all(terminals);
   const auto add = directed ? &Network::link : &Network::join;
@@ -149,9 +154,7 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
     edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(usual_delay)); });
   const std::string name =
       fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router"));
-  std::shared_ptr<const Topology> graph = section.tabulate(std::move(network), name, key);
-  require_connected(keys.at(key), *graph);
-  return graph;
+  return section.tabulate(std::move(network), name, key);
 }
 
 }  // namespace flitwave

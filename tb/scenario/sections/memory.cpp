@@ -1,14 +1,13 @@
-#include "flitwave/tb/scenario/sections/memory.hpp"
-
+// Refuses a scenario that would not fit in memory. A refusal throws InputError.
 #include <limits>
 
 #include <fmt/format.h>
 
 #include "flitwave/hw/fabric/footprint.hpp"
-#include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
 namespace {
@@ -65,12 +64,6 @@ void refuse_oversized_wiring(const Section& root, Model model, double routers, d
   if (routers > kMaxRouters || ports_per_router > kMaxPorts || ports_per_router < 2) return;
   require_fabric_memory(root,
                         routers * least_bytes_per_router(model, static_cast<unsigned>(ports_per_router)));
-}
-
-void refuse_oversized_wiring(const Section& root, Model model, const Topology& topology) {
-  double ports = 0;
-  for (RouterId router = 0; router < topology.routers(); ++router) ports += topology.ports(router);
-  refuse_oversized_wiring(root, model, topology.routers(), ports / topology.routers());
 }
 
 void refuse_oversized_traffic(const Section& root, double bytes) {

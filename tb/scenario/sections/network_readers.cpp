@@ -28,8 +28,8 @@ ButterflyParams read_stages(const TopologySection& section) {
 std::shared_ptr<const Topology> build_butterfly(const TopologySection& section,
                                                 const ButterflyParams& params) {
   const auto dimensions = static_cast<double>(params.stage_delays.size());
-  const unsigned links = params.degree * (params.splitters ? params.splitters->multiplicity : 1);
-  section.require_room(std::pow(params.degree, dimensions) * (dimensions + 1), links);
+  section.require_room(std::pow(params.degree, dimensions) * (dimensions + 1),
+                       params.degree * params.multiplicity());
   return section.build<Butterfly>(params);
 }
 

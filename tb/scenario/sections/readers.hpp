@@ -62,6 +62,19 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
 /// Fails if the scenario lists any receivers, saying that they do not apply to `what`.
 void refuse_receivers(const Section& root, std::string_view what);
 
+/// The bytes that may still be allocated.
+double spare_memory();
+
+/// Refuses a topology that would not fit even with the smallest routers, before its ports are allocated.
+/// Counts that are past a limit of their own are left for the topology to refuse.
+void refuse_oversized_wiring(const Section& root, Model model, double routers, double ports_per_router);
+
+/// Refuses a collective that needs this much memory, before its packets are listed.
+void refuse_oversized_traffic(const Section& root, double bytes);
+
+/// The final check of memory, once the fabric and the traffic are read.
+void refuse_oversized(const Section& root, const Scenario& scenario);
+
 /// Adds to `scenario.warnings`. The fabric must be read already.
 void warn_of_shallow_buffers(Scenario& scenario);
 

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/scenario/sections/durations.hpp"
-#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 

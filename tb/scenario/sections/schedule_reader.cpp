@@ -44,14 +44,11 @@ Words read_words(const Value& value, Section& section) {
   return words;
 }
 
-KeyTable search_table(ScheduleParams& params) {
-  return {{"search_steps", params.search_steps, 0, kMaxCount}, {"factorize", params.factorize}};
-}
-
 ScheduleParams read_schedule_params(Section& section) {
   constexpr std::string_view kForm = "a list of successors for each factor, such as [[1, 2, 0], [2, 0, 1]]";
   ScheduleParams params;
-  read_keys(section, search_table(params));
+  params.search_steps = section.integer("search_steps", params.search_steps, 0, kMaxCount);
+  params.factorize = section.flag("factorize", params.factorize);
   if (!params.factorize) {
     section.refuse_unread({"factors", "words"}, "factorize", "factorize: false");
     return params;
@@ -72,10 +69,7 @@ ScheduleParams read_schedule_params(Section& section) {
 
 }  // namespace
 
-Keys schedule_keys() {
-  const Keys search = names_of(search_table);
-  return Keys{"factors", "words"} + Keys(search.rbegin(), search.rend());
-}
+Keys schedule_keys() { return {"factors", "words", "factorize", "search_steps"}; }
 
 void read_schedule(Section& root) {
   if (!root.peek("schedule")) return;

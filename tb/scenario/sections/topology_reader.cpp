@@ -32,21 +32,10 @@ constexpr auto kTopologies = std::to_array<Named<TopologyKind>>({
 }  // namespace
 
 Keys topology_keys() {
-  return Keys{"kind",           "dimensions", "shape",          "terminals_per_router",
-              "links_per_pair", "link_delay", "terminal_delay", "links",
-              "degree",         "levels",     "multiplicity",   "seed"} +
-         Keys{"directed",
-              "routers_per_group",
-              "global_links",
-              "groups",
-              "local_delay",
-              "global_delay",
-              "q",
-              "edges",
-              "file",
-              "routers",
-              "generators",
-              "subgroup"};
+  return Keys{"kind", "dimensions", "shape", "terminals_per_router", "links_per_pair", "link_delay"} +
+         Keys{"terminal_delay", "links", "degree", "levels", "multiplicity", "seed", "directed"} +
+         Keys{"routers_per_group", "global_links", "groups", "local_delay", "global_delay", "q"} +
+         Keys{"edges", "file", "routers", "generators", "subgroup"};
 }
 
 std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario) {
@@ -68,7 +57,9 @@ std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario)
     topology = kind.read({root, section, again, std::max(most_links_out(*topology), 1U)});
   }
   section.refuse_unread(keys, "kind", what);
-  refuse_oversized_wiring(root, scenario.model, *topology);
+  const double routers = topology->routers();
+  refuse_oversized_wiring(root, scenario.model, routers,
+                          static_cast<double>(topology->total_ports()) / routers);
   root.record("topology", section.resolved());
   return topology;
 }

@@ -5,7 +5,6 @@
 
 #include "flitwave/models/topology/network.hpp"
 #include "flitwave/tb/scenario/sections/durations.hpp"
-#include "flitwave/tb/scenario/sections/memory.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {

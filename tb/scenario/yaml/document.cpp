@@ -47,24 +47,18 @@ NodePtr with_bases(const std::string& text, const fs::path& path, std::vector<fs
     root->place.fail(
         "expected a scenario, which is a map such as 'topology: {kind: hypercube, dimensions: 4}'");
   }
-  const Entry* const extends = root->find("extends");
-  if (extends == nullptr) return root;
+  const Entry* const entry = root->find("extends");
+  if (entry == nullptr) return root;
 
-  const Place& place = extends->value->place;
-  if (extends->value->text.empty()) place.fail("extends: expected the path of one scenario file");
-  const fs::path base = Value(extends->value, "extends").input_path();
+  const Value extends(entry->value, "extends");
+  if (extends.node().text.empty()) extends.fail("expected the path of one scenario file");
+  const fs::path base = extends.input_path();
   std::error_code missing;
-  if (std::ranges::any_of(chain, [&](const fs::path& link) { return fs::equivalent(link, base, missing); })) {
-    place.fail(fmt::format("extends: this makes a cycle, as {} is already being read", base.string()));
-  }
+  if (std::ranges::any_of(chain, [&](const fs::path& link) { return fs::equivalent(link, base, missing); }))
+    extends.fail(fmt::format("this makes a cycle, as {} is already being read", base.string()));
   if (chain.size() > kMaxNesting)
-    place.fail(fmt::format("extends: more than the limit of {} files in a chain", kMaxNesting));
-  std::string base_text;
-  try {
-    base_text = read_scenario_text(base);
-  } catch (const InputError& error) {
-    place.fail(fmt::format("extends: {}", error.what()));
-  }
+    extends.fail(fmt::format("more than the limit of {} files in a chain", kMaxNesting));
+  const std::string base_text = extends.blaming<InputError>([&] { return read_scenario_text(base); });
   return merge(with_bases(base_text, base, chain), root);
 }
 

@@ -114,12 +114,8 @@ class TreeBuilder final : public YAML::EventHandler {
   void open(Node::Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor) {
     refuse_tag(mark, tag);
     count(place(mark), 1, 0, 1);
-    OpenNode& opened = open_.emplace_back();
-    opened.node.kind = kind;
-    opened.node.place = place(mark);
-    opened.anchor = anchor;
-    opened.nodes_before = nodes_ - 1;
-    opened.bytes_before = bytes_;
+    open_.push_back(
+        {.node = {kind, place(mark)}, .anchor = anchor, .nodes_before = nodes_ - 1, .bytes_before = bytes_});
   }
 
   void close() {

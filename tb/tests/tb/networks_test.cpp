@@ -272,6 +272,7 @@ TEST_F(EdgeFiles, TakeFromTheScenarioWhatTheirRowsLeaveOpen) {
 TEST(Networks, BadDescriptionsAreRefusedWithTheirCause) {
   for (const auto& [topology, words] : std::map<std::string, std::string>{
            {"graph, edges: [[0, 1], [2, 3]]", "disconnected: no path leads from router 0 to router 2"},
+           {"graph, directed: true, edges: [[0, 1], [1, 0], [1, 2]]", "from router 2 to router 0"},
            {"graph, edges: [[0, 1], [1, 2]], directed: true", "no path leads from router 1 to router 0"},
            {"graph, edges: [[1, 2]]", "router 0 has no edge"},
            {"graph, edges: [[0, 1], {from: 1, to: 0}, [1, 2]]",
