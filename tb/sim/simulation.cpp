@@ -10,7 +10,7 @@
 #include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/sim/steady_state.hpp"
 #include "flitwave/tb/sim/window_search.hpp"
-#include "flitwave/tb/trace/trace_workload.hpp"
+#include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
 
