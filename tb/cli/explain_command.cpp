@@ -8,7 +8,6 @@
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
-#include "flitwave/tb/waves/planning.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {

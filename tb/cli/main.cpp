@@ -1,6 +1,5 @@
 // The command line: its grammar, its help, and the one place where errors become exit codes.
 #include <cstdlib>
-#include <functional>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
@@ -81,13 +80,6 @@ void add_explain(CLI::App& app, ExitCode& code) {
   command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
 }
 
-void add_steps(CLI::App& app, ExitCode& code) {
-  add_command(app, code, "steps", "Route a permutation in the unit-step packet model", steps_command)
-      .first.footer(std::string("Example:\n  flitwave steps scenarios/theory/cube_transpose.yaml --set "
-                                "topology.dimensions=16 --set expect=none\n\n") +
-                    kExitCodes);
-}
-
 template <class Count>
 void add_jobs(CLI::App& command, Count& workers, const std::string& help) {
   command.add_option("-j,--jobs", workers, help)->type_name("N")->check(CLI::Range(1, 4096).description(""));
@@ -161,7 +153,10 @@ ExitCode execute(int argc, char** argv) {
   add_run(app, code);
   add_analyze(app, code);
   add_explain(app, code);
-  add_steps(app, code);
+  add_command(app, code, "steps", "Route a permutation in the unit-step packet model", steps_command)
+      .first.footer(std::string("Example:\n  flitwave steps scenarios/theory/cube_transpose.yaml --set "
+                                "topology.dimensions=16 --set expect=none\n\n") +
+                    kExitCodes);
   add_regress(app, code);
   add_sweep(app, code);
   add_import(app, code);

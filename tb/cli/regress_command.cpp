@@ -1,4 +1,4 @@
-#include <cerrno>
+
 #include <map>
 
 #include <fmt/format.h>
@@ -10,95 +10,66 @@
 #include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/regress/job.hpp"
 #include "flitwave/tb/regress/report.hpp"
 #include "flitwave/tb/regress/suite.hpp"
 
 namespace flitwave {
-namespace {
 
-class Regression {
- public:
-  explicit Regression(const RegressOptions& options) : options_(options), suite_(options.paths) {}
-
-  ExitCode run() {
-    handle_signals();
-    if (options_.junit) open_junit(*options_.junit);
-    run_in_processes({.count = suite_.files().size(),
-                      .run = [this](std::size_t index) { return job(index).run(); },
-                      .ended = [this](std::size_t index, const JobResult& result) { add(index, result); },
-                      .waiting = [this] { show_progress(); }},
-                     options_.workers);
-    print(count_text(reported_) + '\n');
-    if (junit_) {
-      junit_->write(junit_xml(reported_));
-      junit_->commit();
-    }
-    standard_output_.commit();
-    return exit_code_of(reported_);
+ExitCode regress_command(const RegressOptions& options) {
+  const Suite suite = find_suite(options.paths);
+  OutputFile standard_output("-");
+  handle_signals();
+  std::optional<OutputFile> junit;
+  if (options.junit) {
+    if (options.junit->starts_with("--"))
+      throw InputError(fmt::format("--junit: expected a file to write, found the option {}", *options.junit));
+    if (suite.inputs.contains(real_path(*options.junit)))
+      throw InputError(fmt::format("cannot write {}: it is also a scenario or a trace", *options.junit));
+    junit.emplace(*options.junit);
+    standard_output.defer_failure([](const std::string& /*message*/, int /*error*/) { return true; });
   }
 
- private:
-  void open_junit(const std::string& path) {
-    if (path.starts_with("--"))
-      throw InputError(fmt::format("--junit: expected a file to write, found the option {}", path));
-    if (suite_.reads(path))
-      throw InputError(fmt::format("cannot write {}: it is also a scenario or a trace", path));
-    junit_.emplace(path);
-    standard_output_.defer_failure([](const std::string& /*message*/, int /*error*/) { return true; });
-  }
+  StatusLine status;
+  const auto print = [&](const std::string& text) {
+    status.clear();
+    if (junit && is_standard_output(*options.junit)) return tell_user(text);
+    standard_output.write(text);
+    standard_output.flush();
+  };
+  const auto run = [&](std::size_t index) {
+    return RegressJob{.file = suite.files[index],
+                      .is_base = suite.bases.contains(real_path(suite.files[index])),
+                      .update = options.update,
+                      .failures = folder_beside(options.junit) / "flitwave-failures"}
+        .run();
+  };
 
-  RegressJob job(std::size_t index) const {
-    const std::filesystem::path& file = suite_.files()[index];
-    return {.file = file,
-            .is_base = suite_.extends(file),
-            .update = options_.update,
-            .failures = folder_beside(options_.junit) / "flitwave-failures"};
-  }
-
-  /// Reports the cases in the suite's order, whatever the order in which they end.
-  void add(std::size_t index, const JobResult& result) {
-    const std::filesystem::path& file = suite_.files()[index];
-    const Verdict verdict = verdict_of(result);
-    not_yet_reported_[index] = {file,
-                                fmt::format("{} {} {}", shell_word(program_invocation_name), verdict.command,
-                                            shell_word(file.string())),
-                                verdict, result.seconds};
-    while (const auto next = not_yet_reported_.extract(reported_.size())) {
-      const Case& each = reported_.emplace_back(std::move(next.mapped()));
+  // The cases are reported in the suite's order, whatever the order in which they end.
+  std::vector<Case> reported;
+  std::map<std::size_t, Case> held_back;  // by index in the suite
+  const auto report = [&](std::size_t index, const JobResult& result) {
+    held_back[index] = {suite.files[index], verdict_of(result), result.seconds};
+    while (const auto next = held_back.extract(reported.size())) {
+      const Case& each = reported.emplace_back(std::move(next.mapped()));
       print(case_text(each));
       for (const std::string& warning : each.verdict.warnings)
         warn_user(fmt::format("{}: {}", each.file.string(), warning));
     }
+  };
+  const auto show_progress = [&] {
+    if (!status.due()) return;
+    status.show(fmt::format("{} of {} done in {:.0f} s", reported.size() + held_back.size(),
+                            counted(suite.files.size(), "scenario"), status.elapsed_seconds()));
+  };
+  run_in_processes({suite.files.size(), run, report, show_progress}, options.workers);
+
+  print(count_text(reported) + '\n');
+  if (junit) {
+    junit->write(junit_xml(reported));
+    junit->commit();
   }
-
-  void show_progress() {
-    if (!status_.due()) return;
-    status_.show(fmt::format("{} of {} done in {:.0f} s", reported_.size() + not_yet_reported_.size(),
-                             counted(suite_.files().size(), "scenario"), status_.elapsed_seconds()));
-  }
-
-  void print(const std::string& text) {
-    status_.clear();
-    if (options_.junit && is_standard_output(*options_.junit)) {
-      tell_user(text);
-    } else {
-      standard_output_.write(text);
-      standard_output_.flush();
-    }
-  }
-
-  const RegressOptions& options_;
-  Suite suite_;
-  std::optional<OutputFile> junit_;
-  OutputFile standard_output_{"-"};
-  StatusLine status_;
-  std::vector<Case> reported_;
-  std::map<std::size_t, Case> not_yet_reported_;  // by index in the suite
-};
-
-}  // namespace
-
-ExitCode regress_command(const RegressOptions& options) { return Regression(options).run(); }
+  standard_output.commit();
+  return exit_code_of(reported);
+}
 
 }  // namespace flitwave

@@ -6,10 +6,8 @@
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
-#include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
-#include "flitwave/tb/waves/planning.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -44,25 +43,20 @@ fs::path Outputs::claim(const std::string& path) {
 }
 
 OutputFile* Outputs::open(const std::optional<std::string>& path) {
-  return path ? &open_in(groups_.emplace_back(), *path) : nullptr;
+  return path ? &opener()(*path) : nullptr;
 }
 
 std::function<OutputFile&(const fs::path&)> Outputs::opener() {
   return [this, &group = groups_.emplace_back()](const fs::path& path) -> OutputFile& {
-    return open_in(group, path);
+    OutputFile& file = group.emplace_back(claim(path));
+    file.defer_failure([this](const std::string& message, int error) {
+      if (committing_) return true;
+      if (error == EPIPE && paths_.size() == 1) return false;  // as after `| head`, nobody wants the rest
+      warn_user(message + "; going on, for the other outputs");
+      return true;
+    });
+    return file;
   };
-}
-
-OutputFile& Outputs::open_in(std::vector<OutputFile*>& group, const std::string& path) {
-  OutputFile& file = files_.emplace_back(claim(path));
-  group.push_back(&file);
-  file.defer_failure([this](const std::string& message, int error) {
-    if (committing_) return true;
-    if (error == EPIPE && paths_.size() == 1) return false;  // as after `| head`, nobody wants the rest
-    warn_user(message + "; going on, for the other outputs");
-    return true;
-  });
-  return file;
 }
 
 bool Outputs::attempt(const std::function<void()>& write) {
@@ -79,7 +73,7 @@ bool Outputs::attempt(const std::function<void()>& write) {
 void Outputs::commit(const Json& json, const std::string& text) {
   committing_ = true;
   if (json_ != nullptr) json_->write(json_text(json));
-  for (const std::vector<OutputFile*>& group : groups_) attempt([&] { commit_together(group); });
+  for (std::deque<OutputFile>& group : groups_) attempt([&] { commit_together(group); });
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     attempt([&] { write_file("-", text); });
   } else {

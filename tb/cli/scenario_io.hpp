@@ -46,12 +46,9 @@ class Outputs {
   }
 
  private:
-  OutputFile& open_in(std::vector<OutputFile*>& group, const std::string& path);
-
   std::vector<std::filesystem::path> inputs_;
-  std::vector<std::filesystem::path> paths_;
-  std::deque<OutputFile> files_;
-  std::deque<std::vector<OutputFile*>> groups_;
+  std::vector<std::filesystem::path> paths_;   // of the outputs
+  std::deque<std::deque<OutputFile>> groups_;  // each is put in place whole or not at all
   std::vector<std::string> failures_;
   bool committing_ = false;
   bool interrupted_ = false;

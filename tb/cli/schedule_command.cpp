@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -10,8 +9,6 @@
 
 namespace flitwave {
 namespace {
-
-Json verdict_json(std::optional<bool> holds) { return holds ? Json(*holds) : Json(); }
 
 std::string_view verdict_text(std::optional<bool> holds) {
   return !holds ? "unknown" : *holds ? "yes" : "no";
@@ -45,10 +42,10 @@ void add_schedule_json(const AllToAll& schedule, const Symmetry& symmetry, Json&
                {"lower_bound", schedule.lower_bound()},
                {"makespan", schedule.makespan()},
                {"factorization", plan.source},
-               {"vertex_transitive", verdict_json(symmetry.vertex_transitive.holds)},
+               {"vertex_transitive", or_null(symmetry.vertex_transitive.holds)},
                {"vertex_transitive_reason", symmetry.vertex_transitive.reason},
-               {"tree_like", verdict_json(symmetry.tree_like)},
-               {"neighbourhood_preserving", verdict_json(symmetry.neighbourhood_preserving)},
+               {"tree_like", or_null(symmetry.tree_like)},
+               {"neighbourhood_preserving", or_null(symmetry.neighbourhood_preserving)},
                {"factors", plan.factors},
                {"words", Json::array()}});
   if (plan.factors.empty()) {

@@ -1,14 +1,13 @@
 // The libFuzzer entry for each reader, which FLITWAVE_READER picks. scripts/fuzz runs it in a scratch folder.
 // An input may be accepted, or refused with InputError; any other end is a finding.
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <stdexcept>
 
 #include <nlohmann/json.hpp>
 
-#include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
@@ -66,16 +65,13 @@ void fuzz_edges(const std::string& text) {
 
 void fuzz_booksim(const std::string& text) { import_booksim(text, "input.cfg"); }
 
-using Reader = void(const std::string&);
-
-Reader* chosen_reader() {
-  constexpr std::array<Named<Reader*>, 4> kReaders{
-      {{"scenario", fuzz_scenario}, {"trace", fuzz_trace}, {"edges", fuzz_edges}, {"booksim", fuzz_booksim}}};
+void fuzz_chosen_reader(const std::string& text) {
+  static const std::map<std::string_view, void (*)(const std::string&)> kReaders{
+      {"scenario", fuzz_scenario}, {"trace", fuzz_trace}, {"edges", fuzz_edges}, {"booksim", fuzz_booksim}};
   const char* const name = std::getenv("FLITWAVE_READER");
-  for (const auto& reader : kReaders) {
-    if (name != nullptr && reader.name == name) return reader.value;
-  }
-  throw std::invalid_argument("set FLITWAVE_READER to scenario, trace, edges or booksim");
+  if (name == nullptr || !kReaders.contains(name))
+    throw std::invalid_argument("set FLITWAVE_READER to scenario, trace, edges or booksim");
+  kReaders.at(name)(text);
 }
 
 }  // namespace
@@ -87,7 +83,7 @@ extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return EXIT_FAILURE; }
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
-    flitwave::chosen_reader()({data, size});
+    flitwave::fuzz_chosen_reader({data, size});
   } catch (const flitwave::InputError&) {
     return 0;
   }

@@ -4,29 +4,20 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <glib.h>
 
-#include "flitwave/tb/import/booksim_defaults.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr std::string_view kBlankLetters = " \t\r\n";
-
-bool is_blank(char letter) { return kBlankLetters.find(letter) != std::string_view::npos; }
+bool is_blank(char letter) { return std::string_view(" \t\r\n").find(letter) != std::string_view::npos; }
 
 /// Space may stand around the punctuation of a list, and nowhere else in a value.
-bool has_gap_between_words(std::string_view value) {
-  constexpr std::string_view kPunctuation = "{}(),";
-  for (std::size_t gap = value.find_first_of(kBlankLetters); gap != std::string_view::npos;) {
-    const std::size_t next = value.find_first_not_of(kBlankLetters, gap);
-    if (kPunctuation.find(value[gap - 1]) == std::string_view::npos &&
-        kPunctuation.find(value[next]) == std::string_view::npos)
-      return true;
-    gap = value.find_first_of(kBlankLetters, next);
-  }
-  return false;
+bool has_gap_between_words(const std::string& value) {
+  constexpr const char* kGap = R"([^ \t\r\n{}(),][ \t\r\n]++[^{}(),])";
+  return g_regex_match_simple(kGap, value.c_str(), G_REGEX_RAW, GRegexMatchFlags{}) != 0;
 }
 
 /// Refuses syntax from other languages by name, since the general error would blame a missing ';'.

@@ -11,6 +11,9 @@
 
 namespace flitwave {
 
+/// The settings that BookSim 2 accepts, with their defaults. One that never affects an import has none.
+const std::map<std::string, std::string>& booksim_defaults();
+
 /// A value such as `on_off({0.1,0.3})`.
 struct BookSimCall {
   std::string name;  // canonical

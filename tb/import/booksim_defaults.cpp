@@ -1,6 +1,6 @@
-#include "flitwave/tb/import/booksim_defaults.hpp"
-
 #include <sstream>
+
+#include "flitwave/tb/import/booksim_config.hpp"
 
 namespace flitwave {
 namespace {

@@ -1,24 +1,11 @@
 // BookSim runs for up to max_samples periods, of which the first are its warm-up.
 #include <algorithm>
-#include <limits>
 
 #include "flitwave/tb/import/booksim_sections.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
-
-void import_seed(const BookSimConfig& config, Json& run) {
-  if (canonical_name(config.word("seed")) == "time") {
-    config.note(
-        "seed",
-        "a scenario repeats exactly, so this one has the default seed; vary run.seed for other draws");
-    return;
-  }
-  const std::int64_t seed = config.integer("seed", std::numeric_limits<std::int32_t>::min(),
-                                           std::numeric_limits<std::int64_t>::max());
-  run["seed"] = seed < 0 ? std::int64_t{static_cast<std::uint32_t>(seed)} : seed;
-}
 
 void import_window(const BookSimConfig& config, Json& run) {
   const std::int64_t period = config.integer("sample_period", 1, 100'000'000);
@@ -46,7 +33,14 @@ Json import_run(const BookSimConfig& config) {
   if (type != "latency" && type != "throughput")
     config.refuse("sim_type", "only latency and throughput runs can be imported");
   Json run;
-  import_seed(config, run);
+  if (canonical_name(config.word("seed")) == "time") {
+    config.note(
+        "seed",
+        "a scenario repeats exactly, so this one has the default seed; vary run.seed for other draws");
+  } else {
+    const std::int64_t seed = config.integer("seed", INT32_MIN, INT64_MAX);
+    run["seed"] = seed < 0 ? std::int64_t{static_cast<std::uint32_t>(seed)} : seed;
+  }
   import_window(config, run);
   run["drain"] = type == "latency";
   return run;

@@ -11,18 +11,11 @@
 #include "flitwave/tb/io/input_error.hpp"
 
 namespace flitwave {
-namespace {
 
 constexpr std::size_t kBlockBytes = 65'536;
 
-}  // namespace
-
 void refuse_packed_file(std::string_view name, std::string_view start) {
-  struct Packing {
-    std::string_view signature;
-    std::string_view advice;
-  };
-  constexpr auto kPackings = std::to_array<Packing>({
+  constexpr auto kPackings = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"\x1F\x8B", "compressed with gzip; decompress it with 'gzip -d'"},
       {"BZh", "compressed with bzip2; decompress it with 'bzip2 -d'"},
       {"\3757zXZ", "compressed with xz; decompress it with 'xz -d'"},

@@ -17,10 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<fs::path>& open_part_files() {
-  static std::set<fs::path> files;
-  return files;
-}
+std::set<fs::path> open_part_files;
 
 }  // namespace
 
@@ -40,12 +37,12 @@ OutputFile::~OutputFile() { discard(); }
 void OutputFile::discard() {
   if (!file_.path.empty()) unlink(file_.path.c_str());
   if (file_.descriptor >= 0) close(file_.descriptor);
-  open_part_files().erase(file_.path);
+  open_part_files.erase(file_.path);
   file_ = {};
 }
 
 void OutputFile::remove_all_unfinished() {
-  for (const fs::path& file : open_part_files()) unlink(file.c_str());
+  for (const fs::path& file : open_part_files) unlink(file.c_str());
 }
 
 void OutputFile::open_beside_target() {
@@ -57,11 +54,7 @@ void OutputFile::open_beside_target() {
   target_ = fs::weakly_canonical(name_, error);  // write through a symbolic link, not over it
   if (error) fail(error.value());
   file_ = create_part_file(target_);
-  if (file_.descriptor >= 0) open_part_files().insert(file_.path);
-}
-
-void OutputFile::defer_failure(std::function<bool(const std::string&, int)> carry_on) {
-  carry_on_ = std::move(carry_on);
+  if (file_.descriptor >= 0) open_part_files.insert(file_.path);
 }
 
 void OutputFile::write(std::string_view text) {
@@ -96,7 +89,7 @@ void OutputFile::commit() {
   if (failure_) throw InputError(*failure_);
   if (!file_.path.empty()) {
     if (const int error = rename_part_file(file_, target_); error != 0) fail(error);
-    open_part_files().erase(std::exchange(file_.path, {}));
+    open_part_files.erase(std::exchange(file_.path, {}));
   }
   if (close(std::exchange(file_.descriptor, -1)) != 0) fail(errno);
 }
@@ -107,12 +100,12 @@ std::string OutputFile::message_for(int error) const {
 
 void OutputFile::fail(int error) const { throw InputError(message_for(error)); }
 
-void commit_together(std::span<OutputFile* const> files) {
-  for (OutputFile* const file : files) {
-    file->flush();
-    if (const std::optional<std::string>& failure = file->failure()) throw InputError(*failure);
+void commit_together(std::deque<OutputFile>& files) {
+  for (OutputFile& file : files) {
+    file.flush();
+    if (file.failure()) throw InputError(*file.failure());
   }
-  for (OutputFile* const file : files) file->commit();
+  for (OutputFile& file : files) file.commit();
 }
 
 void write_file(const fs::path& path, std::string_view text) {

@@ -1,10 +1,10 @@
 // An output that is either written whole or not at all.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -24,7 +24,8 @@ class OutputFile {
 
   /// Lets the work go on after a failed write, for the sake of its other outputs. `carry_on` is called on
   /// the failure. If it returns true, further text is dropped, and only `commit` throws.
-  void defer_failure(std::function<bool(const std::string& message, int error)> carry_on);
+  using CarryOn = std::function<bool(const std::string& message, int error)>;
+  void defer_failure(CarryOn carry_on) { carry_on_ = std::move(carry_on); }
   const std::optional<std::string>& failure() const { return failure_; }
 
   void write(std::string_view text);
@@ -49,12 +50,12 @@ class OutputFile {
   PartFile file_;  // its path is empty if writing directly, or once committed
   std::string unwritten_;
   bool cut_short_ = false;
-  std::function<bool(const std::string&, int)> carry_on_;
+  CarryOn carry_on_;
   std::optional<std::string> failure_;
 };
 
 /// Commits files that are of no use without each other. If one cannot be written, none replaces its target.
-void commit_together(std::span<OutputFile* const> files);
+void commit_together(std::deque<OutputFile>& files);
 
 void write_file(const std::filesystem::path& path, std::string_view text);
 

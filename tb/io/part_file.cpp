@@ -71,14 +71,13 @@ void remove_if_abandoned(const fs::path& file, const fs::path& target) {
 }  // namespace
 
 PartFile create_part_file(const fs::path& target) {
-  constexpr mode_t kReadAndWrite = 0666;
   const fs::path whole = fs::absolute(target);
   for (const fs::path& file : part_files_in(whole.parent_path())) remove_if_abandoned(file, whole);
 
   // A process in another container, or on another machine, may have the same id.
   for (std::int64_t number = getpid();; ++number) {
     PartFile part{part_path(whole, number)};
-    part.descriptor = open(part.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kReadAndWrite);
+    part.descriptor = open(part.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     if (part.descriptor < 0 && errno == EEXIST) continue;
     if (part.descriptor < 0) return part;
     const std::string_view host = g_get_host_name();

@@ -33,20 +33,19 @@ using Clock = std::chrono::steady_clock;
 constexpr int kPollMilliseconds = 100;
 constexpr std::chrono::seconds kTimeToStop{2};
 
-// The last byte down the pipe, so that a job which calls exit(0) is not taken to have returned.
-constexpr char kReturned = 'R';
-constexpr char kThrew = 'T';
-
 constexpr int kChildOutOfMemory = ENOMEM;  // an exit code
 
 [[noreturn]] void leave_child_out_of_memory() { _exit(kChildOutOfMemory); }
 
+/// The last byte is a JobResult::End, so that a job which calls exit(0) is not taken to have returned.
 std::string run_job(const Jobs& jobs, std::size_t index) {
   try {
-    return jobs.run(index) + kReturned;
+    return jobs.run(index) + static_cast<char>(JobResult::End::returned);
+  } catch (const InputError& error) {
+    return std::string(error.what()) + static_cast<char>(JobResult::End::refused);
   } catch (const std::exception& error) {
     if (is_out_of_memory(error)) leave_child_out_of_memory();
-    return fmt::format("internal error: {}{}", error.what(), kThrew);
+    return fmt::format("internal error: {}", error.what()) + static_cast<char>(JobResult::End::died);
   }
 }
 
@@ -112,7 +111,8 @@ class Child {
     } else if (status != 0 || text_.empty()) {
       result.text = ending_text(status) + (WIFEXITED(status) ? " and no result" : "");
     } else {
-      if (text_.back() == kReturned) result.end = JobResult::End::returned;
+      if (const auto end = static_cast<JobResult::End>(text_.back()); end != JobResult::End::died)
+        result.end = end;
       text_.pop_back();
       result.text = std::move(text_);
     }

@@ -11,13 +11,14 @@ namespace flitwave {
 struct JobResult {
   enum class End : std::uint8_t {
     returned,
+    refused,  // threw InputError
     out_of_memory,
     died,     // killed, exited or threw anything else
     stopped,  // never started, or died, after a request to stop
   };
 
   End end = End::stopped;
-  std::string text;  // what the job returned, or how it died
+  std::string text;  // what the job returned, why it refused, or how it died
   double seconds = 0;
 };
 

@@ -1,13 +1,13 @@
 #include "flitwave/tb/io/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/ranges.h>
 #include <glib.h>
 
@@ -41,15 +41,13 @@ bool abbreviates(std::string_view part, std::string_view whole) {
   return part.size() > 2 && fmt::format("_{}_", whole).find(fmt::format("_{}_", part)) != std::string::npos;
 }
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
 template <class Number>
 std::optional<Number> parse_whole_text(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const bool between_digits =
-        at > 0 && at + 1 < text.size() && is_digit(text[at - 1]) && is_digit(text[at + 1]);
+        at > 0 && at + 1 < text.size() && g_ascii_isdigit(text[at - 1]) && g_ascii_isdigit(text[at + 1]);
     if (text[at] != '_' || !between_digits) plain += text[at];
   }
   Number number{};
@@ -62,13 +60,8 @@ std::optional<Number> parse_whole_text(std::string_view text) {
 
 std::string canonical_name(std::string_view name) {
   std::string canonical(name);
-  for (char& letter : canonical) {
-    letter = letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  constexpr std::string_view kAmerican = "neighbor";
-  if (const std::size_t at = canonical.find(kAmerican); at != std::string::npos) {
-    canonical.insert(at + kAmerican.size() - 1, 1, 'u');
-  }
+  for (char& letter : canonical) letter = letter == '-' ? '_' : g_ascii_tolower(letter);
+  boost::replace_first(canonical, "neighbor", "neighbour");
   return canonical;
 }
 
@@ -125,14 +118,8 @@ std::string_view trim(std::string_view text) {
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
-  std::vector<std::string> parts(1);
-  for (const char letter : text) {
-    if (letter == separator) {
-      parts.emplace_back();
-    } else {
-      parts.back() += letter;
-    }
-  }
+  std::vector<std::string> parts;
+  boost::split(parts, text, [separator](char letter) { return letter == separator; });
   return parts;
 }
 
@@ -150,10 +137,7 @@ std::string printable(std::string_view bytes) {
   std::string text;
   for (const char letter : bytes)
     text += g_ascii_iscntrl(letter) ? fmt::format("\\x{:02x}", int{letter}) : std::string(1, letter);
-  for (const char* not_in_xml : {"\uFFFE", "\uFFFF"}) {
-    for (std::size_t at = 0; (at = text.find(not_in_xml, at)) != std::string::npos;)
-      text.replace(at, 3, "\uFFFD");
-  }
+  for (const char* not_in_xml : {"\uFFFE", "\uFFFF"}) boost::replace_all(text, not_in_xml, "\uFFFD");
   g_autofree const char* valid = g_utf8_make_valid(text.c_str(), -1);
   return valid;
 }
@@ -177,9 +161,9 @@ std::string counted(std::uint64_t number, std::string_view noun) {
 }
 
 std::string shell_word(std::string_view text) {
+  static constexpr std::string_view kPlainMarks = "_-+=.,/:@%";
   const auto plain = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-           std::string_view("_-+=.,/:@%").find(letter) != std::string_view::npos;
+    return g_ascii_isalnum(letter) || kPlainMarks.find(letter) != kPlainMarks.npos;
   };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
   return fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));

@@ -1,11 +1,11 @@
-#include "flitwave/tb/regress/fingerprint_edit.hpp"
-
+// Records a fingerprint in a scenario's text, and leaves every other byte as its author wrote it.
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/regress/job.hpp"
 #include "flitwave/tb/scenario/yaml/parser.hpp"
 
 namespace flitwave {
@@ -186,19 +186,17 @@ NodePtr child(const NodePtr& map, std::string_view key) {
   return entry == nullptr ? nullptr : entry->value;
 }
 
-bool only_sets_fingerprint(const NodePtr& before, const std::string& edited, const std::string& fingerprint) {
-  NodePtr after;
-  try {
-    after = parse_yaml(edited, before->place.source);
-  } catch (const InputError&) {
-    return false;
-  }
+bool only_sets_fingerprint(const NodePtr& before, const std::string& edited,
+                           const std::string& fingerprint) try {
+  const NodePtr after = parse_yaml(edited, before->place.source);
   const NodePtr recorded = child(child(after, "expect"), "fingerprint");
   if (!recorded || recorded->text != fingerprint) return false;
   const auto with_it = [&](const NodePtr& root) {
     return with_last(root, "expect", with_last(child(root, "expect"), "fingerprint", recorded));
   };
   return same_tree(with_it(before), with_it(after));
+} catch (const InputError&) {
+  return false;
 }
 
 }  // namespace

@@ -8,10 +8,8 @@
 #include "flitwave/tb/io/output_file.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/regress/fingerprint_edit.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
-#include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/waves/replay.hpp"
@@ -75,10 +73,12 @@ std::string surprises(const Json& results) {
   return text;
 }
 
-Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& results) {
+Verdict verdict_on(const RegressJob& job, const std::string& text, const Scenario& scenario,
+                   const Json& results) {
   const ExitCode code = exit_code_of(results);
   if (code == kExitInterrupted) return {Outcome::stopped};
-  Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results)))};
+  Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results))),
+                  scenario.warnings};
   const Json scalars = scalar_results(results);
   for (const auto& [key, value] : scalars.items()) {
     if (!value.is_null())
@@ -92,17 +92,6 @@ Verdict verdict_on(const RegressJob& job, const std::string& text, const Json& r
   return verdict;
 }
 
-Verdict simulate(const RegressJob& job, const std::string& text, const Scenario& scenario) {
-  if (scenario.model == Model::steps) return verdict_on(job, text, judged_steps(scenario));
-  Simulation& simulation = Simulation::elaborate(scenario);
-  const Results raw = simulation.run();
-  Verdict verdict = verdict_on(job, text, judged_results(scenario, raw));
-  if (verdict.outcome == Outcome::hardware)
-    verdict.message.append("\n").append(
-        trim(write_failure_waves(waves_path(job), scenario, simulation, raw)));
-  return verdict;
-}
-
 Verdict judge_text(const RegressJob& job, const std::string& text) {
   Scenario scenario;
   try {
@@ -113,8 +102,12 @@ Verdict judge_text(const RegressJob& job, const std::string& text) {
   }
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
-  Verdict verdict = simulate(job, text, scenario);
-  verdict.warnings = scenario.warnings;
+  if (scenario.model == Model::steps) return verdict_on(job, text, scenario, judged_steps(scenario));
+  Simulation& simulation = Simulation::elaborate(scenario);
+  const Results raw = simulation.run();
+  Verdict verdict = verdict_on(job, text, scenario, judged_results(scenario, raw));
+  if (verdict.outcome != Outcome::hardware) return verdict;
+  verdict.message.append("\n").append(trim(write_failure_waves(waves_path(job), scenario, simulation, raw)));
   return verdict;
 }
 

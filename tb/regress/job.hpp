@@ -1,13 +1,48 @@
-// What a regression does with one scenario, in that scenario's own process.
+// What a regression does with one scenario, in that scenario's own process, and how it came out.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
+#include <vector>
 
+#include "flitwave/tb/io/exit_code.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
-#include "flitwave/tb/regress/verdict.hpp"
 
 namespace flitwave {
+
+enum class Outcome : std::uint8_t { passed, base, unmet, invalid, hardware, crashed, stopped };
+
+/// The groups of the closing count and of JUnit.
+enum class Group : std::uint8_t { passed, skipped, failure, error };
+
+struct OutcomeTraits {
+  const char* label;
+  Group group;
+  ExitCode exit_code;
+};
+
+/// In the order of Outcome.
+inline constexpr std::array<OutcomeTraits, 7> kOutcomes{{
+    {"PASS", Group::passed, kExitOk},
+    {"BASE", Group::skipped, kExitOk},
+    {"FAIL", Group::failure, kExitExpectationFailed},
+    {"ERROR", Group::error, kExitBadInput},
+    {"FAIL", Group::failure, kExitHardwareFailed},
+    {"CRASH", Group::error, kExitHardwareFailed},
+    {"STOP", Group::skipped, kExitInterrupted},
+}};
+
+struct Verdict {
+  Outcome outcome = Outcome::stopped;
+  std::string message;  // may be several lines
+  std::vector<std::string> warnings;
+  std::string command = "run";                               // the subcommand that runs it again
+  std::vector<std::pair<std::string, std::string>> metrics;  // by dotted result name, if it ran
+
+  const OutcomeTraits& traits() const { return kOutcomes[static_cast<std::size_t>(outcome)]; }
+  bool failed() const { return traits().group == Group::failure || traits().group == Group::error; }
+};
 
 struct RegressJob {
   std::filesystem::path file;
@@ -20,5 +55,10 @@ struct RegressJob {
 };
 
 Verdict verdict_of(const JobResult& result);
+
+/// A scenario's text with its own `expect.fingerprint` set. Throws InputError, which calls the text `name`,
+/// unless the edited text parses to the same tree in all but that.
+std::string with_fingerprint(const std::string& text, const std::string& name,
+                             const std::string& fingerprint);
 
 }  // namespace flitwave

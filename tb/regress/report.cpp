@@ -1,6 +1,7 @@
 #include "flitwave/tb/regress/report.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -13,6 +14,11 @@ namespace {
 
 std::size_t count(std::span<const Case> cases, Group group) {
   return std::ranges::count(cases, group, [](const Case& each) { return each.verdict.traits().group; });
+}
+
+std::string rerun_command(const Case& each) {
+  return fmt::format("{} {} {}", shell_word(program_invocation_name), each.verdict.command,
+                     shell_word(each.file.string()));
 }
 
 /// Appends an element, with its attributes made printable.
@@ -46,7 +52,7 @@ void add_case(pugi::xml_node suite, const Case& each) {
     const pugi::xml_node failure =
         add_element(test, verdict.traits().group == Group::failure ? "failure" : "error",
                     {{"type", verdict.traits().label}, {"message", lines.front()}});
-    failure.text() = fmt::format("{}rerun: {}", body, printable(each.rerun)).c_str();
+    failure.text() = fmt::format("{}rerun: {}", body, printable(rerun_command(each))).c_str();
   }
   if (!output.empty()) add_element(test, "system-out").text() = output.c_str();
 }
@@ -59,7 +65,7 @@ std::string case_text(const Case& each) {
       fmt::format("{:5} {:6.2f} s  {}", verdict.traits().label, each.seconds, printable(each.file.string()));
   if (!verdict.failed()) return text + (verdict.message.empty() ? "" : ": ") + verdict.message + '\n';
   for (const std::string& line : split(verdict.message, '\n')) text += "\n      " + printable(line);
-  return fmt::format("{}\n      rerun: {}\n", text, each.rerun);
+  return fmt::format("{}\n      rerun: {}\n", text, rerun_command(each));
 }
 
 std::string count_text(std::span<const Case> cases) {

@@ -1,17 +1,14 @@
 // A regression's results, for a terminal and for CI.
 #pragma once
 
-#include <filesystem>
 #include <span>
-#include <string>
 
-#include "flitwave/tb/regress/verdict.hpp"
+#include "flitwave/tb/regress/job.hpp"
 
 namespace flitwave {
 
 struct Case {
   std::filesystem::path file;
-  std::string rerun;  // a shell command
   Verdict verdict;
   double seconds = 0;
 };

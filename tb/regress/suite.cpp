@@ -1,7 +1,5 @@
 #include "flitwave/tb/regress/suite.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -33,54 +31,50 @@ void search(const fs::path& folder, std::set<fs::path>& entered, std::vector<fs:
   }
 }
 
-std::vector<fs::path> files_at(const fs::path& path) {
+std::vector<fs::path> files_at(const fs::path& path) try {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) throw InputError(fmt::format("cannot read {}: {}", path.string(), error.message()));
   if (!fs::is_directory(status)) return {path};
   std::set<fs::path> entered;
   std::vector<fs::path> found;
-  try {
-    search(path, entered, found);
-  } catch (const fs::filesystem_error& failure) {
-    throw InputError(fmt::format("cannot read {}: {}", failure.path1().string(), failure.code().message()));
-  }
+  search(path, entered, found);
   if (found.empty()) throw InputError(fmt::format("no scenario (.yaml or .yml) in {}", path.string()));
   return found;
+} catch (const fs::filesystem_error& failure) {
+  throw InputError(fmt::format("cannot read {}: {}", failure.path1().string(), failure.code().message()));
+}
+
+void note_inputs(const fs::path& file, Suite& suite) {
+  suite.inputs.insert(real_path(file));
+  if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
+  try {
+    const Document document = assemble_document(read_scenario_text(file), file, {});
+    for (const fs::path& base : std::span(document.files).subspan(1)) suite.bases.insert(real_path(base));
+    const Entry* const traffic = document.root->find("traffic");
+    if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
+      suite.inputs.insert(real_path(Value(trace->value, trace->key).path()));
+  } catch (const InputError&) {
+    // The scenario's own run will report the error.
+  }
 }
 
 }  // namespace
 
-Suite::Suite(std::span<const std::string> paths) {
+Suite find_suite(std::span<const std::string> paths) {
+  Suite suite;
   // One file linked into two folders is two scenarios, as it extends a base in each.
   std::set<std::pair<fs::path, fs::path>> seen;
   for (const std::string& path : paths) {
     for (const fs::path& file : files_at(path)) {
       if (!seen.emplace(real_path(fs::absolute(file).parent_path()), real_path(file)).second) continue;
-      files_.push_back(file.string().starts_with('-') ? "." / file : file);  // not to be read as an option
-      note_inputs(file);
+      suite.files.push_back(file.string().starts_with('-') ? "." / file
+                                                           : file);  // lest it pass for an option
+      note_inputs(suite.files.back(), suite);
     }
   }
-}
-
-bool Suite::extends(const fs::path& file) const { return bases_.contains(real_path(file)); }
-
-bool Suite::reads(const fs::path& file) const {
-  return extends(file) || traces_.contains(real_path(file)) ||
-         std::ranges::find(files_, real_path(file), real_path) != files_.end();
-}
-
-void Suite::note_inputs(const fs::path& file) {
-  if (std::error_code error; !fs::is_regular_file(file, error)) return;  // a pipe can be read only once
-  try {
-    const Document document = assemble_document(read_scenario_text(file), file, {});
-    for (const fs::path& base : std::span(document.files).subspan(1)) bases_.insert(real_path(base));
-    const Entry* const traffic = document.root->find("traffic");
-    if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
-      traces_.insert(real_path(Value(trace->value, trace->key).path()));
-  } catch (const InputError&) {
-    // The scenario's own run will report the error.
-  }
+  suite.inputs.insert(suite.bases.begin(), suite.bases.end());
+  return suite;
 }
 
 }  // namespace flitwave

@@ -92,8 +92,7 @@ Axis parse_axis(std::string_view text) {
   if (parts.front() == "expect") throw InputError("a sweep does not apply expect");
   for (const std::string& value : listed_values(text.substr(equals + 1))) {
     const bool is_range = value.find(':') < value.find_first_of("[{\"'");
-    for (std::string& each : is_range ? range_values(value) : std::vector{value})
-      axis.values.push_back(std::move(each));
+    std::ranges::copy(is_range ? range_values(value) : std::vector{value}, std::back_inserter(axis.values));
     refuse_too_many(axis.values.size());
   }
   return axis;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -60,13 +59,6 @@ double load_per_sender(const Scenario& scenario) {
   return senders.empty() ? 0 : flits / static_cast<double>(senders.size());
 }
 
-PointCheck with_seed(PointCheck check, std::int64_t seed) {
-  Json scenario = Json::parse(check.scenario);
-  scenario["run"]["seed"] = seed;
-  check.scenario = json_line(scenario);
-  return check;
-}
-
 }  // namespace
 
 Settings settings_of(std::span<const Axis> axes, std::span<const std::string> values) {
@@ -108,8 +100,12 @@ std::vector<PointCheck> PointChecker::check_product(std::span<const Axis> axes, 
   Checks checks;
   add_missing_checks(firsts, checks, workers);
   for (std::size_t at = 0; at < choices.size(); ++at) {
-    const PointCheck& first = checks[firsts[at]];
-    if (seeds[at] && first.holds_for_any_seed) checks.emplace(choices[at], with_seed(first, *seeds[at]));
+    PointCheck reseeded = checks[firsts[at]];
+    if (!seeds[at] || !reseeded.holds_for_any_seed) continue;
+    Json scenario = Json::parse(reseeded.scenario);
+    scenario["run"]["seed"] = *seeds[at];
+    reseeded.scenario = json_line(scenario);
+    checks.emplace(choices[at], std::move(reseeded));
   }
   add_missing_checks(choices, checks, workers);
   std::vector<PointCheck> in_order(choices.size());

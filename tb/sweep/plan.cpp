@@ -52,7 +52,7 @@ SweepPlan::SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturat
   const std::vector<PointCheck> checks = checker.check_product(axes_, workers);
   for (std::size_t at = 0; at < product.size(); ++at) choices_.push_back(choose(product[at], checks[at]));
   const auto first_valid =
-      std::ranges::find_if(choices_, [](const Row& choice) { return choice.point.has_value(); });
+      std::ranges::find_if(choices_, [](const Row& row) { return row.point.has_value(); });
   if (first_valid == choices_.end()) throw InputError(choices_.front().error);
   try {
     base_ = checker.read({});

@@ -1,12 +1,10 @@
 #include "flitwave/tb/sweep/point.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 
 #include "flitwave/tb/analysis/analysis.hpp"
-#include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
@@ -130,20 +128,15 @@ Json simulate_here(const Point& point) {
 }  // namespace
 
 std::optional<Json> simulate_point(const Point& point) {
-  const auto run = [&](std::size_t /*index*/) {
-    try {
-      return json_line(simulate_here(point));
-    } catch (const InputError& error) {
-      return json_line(failed_row("invalid", error.what()));
-    }
-  };
+  const auto run = [&](std::size_t /*index*/) { return json_line(simulate_here(point)); };
   JobResult result;
   run_in_processes(
       {.count = 1, .run = run, .ended = [&](std::size_t /*index*/, const JobResult& end) { result = end; }},
       1);
   if (stop_requested()) return std::nullopt;
-  return result.end == JobResult::End::returned ? Json::parse(result.text)
-                                                : failed_row("crashed", result.text);
+  if (result.end == JobResult::End::returned) return std::make_optional(Json::parse(result.text));
+  return std::make_optional(
+      failed_row(result.end == JobResult::End::refused ? "invalid" : "crashed", result.text));
 }
 
 Json failed_row(const std::string& status, const std::string& reason) {

@@ -6,7 +6,6 @@
 #include <set>
 #include <thread>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"

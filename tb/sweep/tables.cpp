@@ -4,7 +4,6 @@
 #include <map>
 #include <vector>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
@@ -67,17 +66,15 @@ Cells summary_columns(const Json& sweep) {
   return columns;
 }
 
-/// Each unsettled point has a reason of its own, and those would crowd out the failures.
-std::string failure_reason(const Json& row) {
-  return row["status"] == "unsettled" ? "the figures are not to be trusted; results.csv gives the reasons"
-                                      : shown(row, "reason");
-}
-
 std::string failures_text(const Json& rows) {
   std::map<std::string, std::size_t> counts;
   for (const Json& row : rows) {
-    if (row["status"] != "ok" && row["status"] != "saturated")
-      ++counts[fmt::format("{}: {}", shown(row, "status"), failure_reason(row))];
+    if (row["status"] ==
+        "unsettled") {  // each has a reason of its own, and those would crowd out the failures
+      ++counts["unsettled: the figures are not to be trusted; results.csv gives the reasons"];
+    } else if (row["status"] != "ok" && row["status"] != "saturated") {
+      ++counts[fmt::format("{}: {}", shown(row, "status"), shown(row, "reason"))];
+    }
   }
   Cells lines;
   for (const auto& [failure, count] : counts)

@@ -54,16 +54,12 @@ void Task::perform(const PointStore& store) const {
 void perform_locally(std::span<const Task> tasks, const PointStore& store, unsigned workers,
                      const TaskProgress& progress) {
   const auto run = [&](std::size_t index) -> std::string {
-    try {
-      tasks[index].perform(store);
-      return "";
-    } catch (const InputError& error) {
-      return error.what();
-    }
+    tasks[index].perform(store);
+    return "";
   };
   std::size_t ended = 0;
   const auto count = [&](std::size_t /*index*/, const JobResult& result) {
-    if (result.end == JobResult::End::returned && !result.text.empty()) throw InputError(result.text);
+    if (result.end == JobResult::End::refused) throw InputError(result.text);
     ++ended;
   };
   run_in_processes({.count = tasks.size(), .run = run, .ended = count, .waiting = [&] { progress(ended); }},

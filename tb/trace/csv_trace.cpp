@@ -3,7 +3,6 @@
 #include <limits>
 #include <optional>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/csv_rows.hpp"
@@ -58,85 +57,62 @@ struct IdOnLine {
   bool operator<(const IdOnLine& other) const { return std::tie(id, line) < std::tie(other.id, other.line); }
 };
 
-class CsvTrace {
- public:
-  CsvTrace(ByteReader& bytes, const TraceLimits& limits)
-      : limits_(limits), rows_(bytes), header_(find_header(rows_)) {
-    for (const std::string_view name : kNeededColumns) refuse_repeated_column(name);
-    refuse_repeated_column("id");
-  }
+/// Reads the next row that is not empty, with a cell for each column. Returns false at the end of the file.
+bool next_row(CsvRows& rows, const TableHeader& header, Cells& cells) {
+  do {
+    if (!rows.next()) return false;
+    cells = rows.whole_row(header.separator);
+  } while (cells.empty());
+  if (cells.size() > header.names.size())
+    rows.fail(
+        fmt::format("this row has {} cells, but the header names {}", cells.size(), header.names.size()));
+  cells.resize(header.names.size());
+  return true;
+}
 
-  void read(const PacketSink& sink) {
-    const bool has_ids = header_.has("id");
-    SpoolSorter<IdOnLine> ids;
-    for (PacketId place = 0; next_row(); ++place) {
-      const TracePacket packet{
-          .id = has_ids ? number("id", "a whole number", 0, std::numeric_limits<std::int64_t>::max()) : place,
-          .at = static_cast<Cycle>(number("at", "a whole cycle", 0, limits_.last_cycle)),
-          .from = terminal("from"),
-          .to = terminal("to"),
-          .flits = static_cast<FlitCount>(number("flits", "a whole number", 1, kMaxFlits))};
-      if (has_ids) ids.push({packet.id, rows_.line()});
-      sink(packet, {});
-    }
-    refuse_repeated_id(std::move(ids).sorted());
+void refuse_repeated_id(const Spool<IdOnLine>& ids, const CsvRows& rows) {
+  std::optional<IdOnLine> before;
+  for (SpoolCursor cursor(ids, 0, ids.size()); !cursor.empty(); cursor.pop()) {
+    const IdOnLine& next = cursor.front();
+    if (before && before->id == next.id)
+      rows.fail(next.line, fmt::format("id: {} is also the id on line {}", next.id, before->line));
+    before = next;
   }
-
- private:
-  bool next_row() {
-    do {
-      if (!rows_.next()) return false;
-      cells_ = rows_.whole_row(header_.separator);
-    } while (cells_.empty());
-    if (cells_.size() > header_.names.size())
-      rows_.fail(
-          fmt::format("this row has {} cells, but the header names {}", cells_.size(), header_.names.size()));
-    cells_.resize(header_.names.size());
-    return true;
-  }
-
-  std::uint64_t number(std::string_view column, std::string_view what, std::int64_t least,
-                       std::int64_t most) const {
-    const std::string& cell = cells_[header_.column(column)];
-    const std::int64_t value = parse_integer(cell).value_or(-1);
-    if (value >= 0 && may_be_grouped_or_rounded(cell))
-      rows_.fail(
-          fmt::format("{}: {} may be grouped or rounded; write it in plain digits", column, excerpt(cell)));
-    if (value < least || value > most)
-      rows_.fail(
-          fmt::format("{}: expected {} from {} to {}, found {}", column, what, least, most, excerpt(cell)));
-    return value;
-  }
-
-  TerminalId terminal(std::string_view column) const {
-    return static_cast<TerminalId>(number(column, "a terminal", 0, limits_.terminals - 1));
-  }
-
-  void refuse_repeated_column(std::string_view name) const {
-    if (std::ranges::count(header_.names, name) > 1)
-      rows_.fail(fmt::format("two columns are called {}", name));
-  }
-
-  void refuse_repeated_id(const Spool<IdOnLine>& ids) const {
-    std::optional<IdOnLine> before;
-    for (SpoolCursor cursor(ids, 0, ids.size()); !cursor.empty(); cursor.pop()) {
-      const IdOnLine& next = cursor.front();
-      if (before && before->id == next.id)
-        rows_.fail(next.line, fmt::format("id: {} is also the id on line {}", next.id, before->line));
-      before = next;
-    }
-  }
-
-  const TraceLimits& limits_;
-  CsvRows rows_;
-  TableHeader header_;
-  Cells cells_;
-};
+}
 
 }  // namespace
 
 void read_csv_trace(ByteReader& bytes, const TraceLimits& limits, const PacketSink& sink) {
-  CsvTrace(bytes, limits).read(sink);
+  CsvRows rows(bytes);
+  const TableHeader header = find_header(rows);
+  for (const char* name : {"at", "from", "to", "flits", "id"}) {
+    if (std::ranges::count(header.names, name) > 1) rows.fail(fmt::format("two columns are called {}", name));
+  }
+  Cells cells;
+  const auto number = [&](std::string_view column, const char* what, std::int64_t least, std::int64_t most) {
+    const std::string& cell = cells[header.column(column)];
+    const std::int64_t value = parse_integer(cell).value_or(-1);
+    if (value >= 0 && may_be_grouped_or_rounded(cell))
+      rows.fail(
+          fmt::format("{}: {} may be grouped or rounded; write it in plain digits", column, excerpt(cell)));
+    if (value < least || value > most)
+      rows.fail(
+          fmt::format("{}: expected {} from {} to {}, found {}", column, what, least, most, excerpt(cell)));
+    return static_cast<std::uint64_t>(value);
+  };
+  const bool has_ids = header.has("id");
+  SpoolSorter<IdOnLine> ids;
+  for (PacketId place = 0; next_row(rows, header, cells); ++place) {
+    const TracePacket packet{
+        .id = has_ids ? number("id", "a whole number", 0, std::numeric_limits<std::int64_t>::max()) : place,
+        .at = static_cast<Cycle>(number("at", "a whole cycle", 0, limits.last_cycle)),
+        .from = static_cast<TerminalId>(number("from", "a terminal", 0, limits.terminals - 1)),
+        .to = static_cast<TerminalId>(number("to", "a terminal", 0, limits.terminals - 1)),
+        .flits = static_cast<FlitCount>(number("flits", "a whole number", 1, kMaxFlits))};
+    if (has_ids) ids.push({packet.id, rows.line()});
+    sink(packet, {});
+  }
+  refuse_repeated_id(std::move(ids).sorted(), rows);
 }
 
 }  // namespace flitwave

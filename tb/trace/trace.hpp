@@ -48,4 +48,9 @@ struct TraceLimits {
 std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const TraceLimits& limits,
                                         Traffic& traffic);
 
+class Workload;
+
+/// The trace must outlive the workload.
+std::unique_ptr<Workload> make_trace_workload(const Trace& trace);
+
 }  // namespace flitwave

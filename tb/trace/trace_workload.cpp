@@ -1,11 +1,10 @@
 // Replays a trace. Each source reads its own stretch of the independent packets, so one that falls behind
 // costs no memory. A dependent packet is fetched when the first of those that it awaits is delivered.
-#include "flitwave/tb/trace/trace_workload.hpp"
-
-#include <optional>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
+#include "flitwave/tb/stimulus/workload.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
@@ -82,9 +81,13 @@ class TraceWorkload final : public Workload {
  private:
   void count_down(PacketId id, Cycle now) {
     if (!waiting_.contains(id)) {
-      const std::optional<TracePacket> fetched = fetch(id);
-      if (!fetched) return;  // an excerpt may name packets beyond its end
-      waiting_.emplace(id, *fetched);
+      // The dependent packets are on disk in order of id. An excerpt may name packets beyond its end.
+      const auto on_disk = std::views::iota(std::uint64_t{0}, trace_.dependent.size()) |
+                           std::views::transform([this](std::uint64_t at) { return trace_.dependent[at]; });
+      const auto found =
+          std::ranges::lower_bound(on_disk, id, {}, [](const TracePacket& each) { return each.id; });
+      if (found == on_disk.end() || (*found).id != id) return;
+      waiting_.emplace(id, *found);
     }
     TracePacket& packet = waiting_.at(id);
     if (--packet.awaited > 0) return;
@@ -92,21 +95,6 @@ class TraceWorkload final : public Workload {
     sources_[packet.from].release(packet);
     woken_.push_back(packet.from);
     waiting_.erase(id);
-  }
-
-  /// A binary search of the dependent packets, which are on disk in order of id.
-  std::optional<TracePacket> fetch(PacketId id) const {
-    for (std::uint64_t low = 0, high = trace_.dependent.size(); low < high;) {
-      const std::uint64_t middle = low + (high - low) / 2;
-      const TracePacket packet = trace_.dependent[middle];
-      if (packet.id == id) return packet;
-      if (packet.id < id) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return std::nullopt;
   }
 
   const Trace& trace_;

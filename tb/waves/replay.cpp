@@ -1,11 +1,8 @@
 #include "flitwave/tb/waves/replay.hpp"
 
-#include <deque>
-
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/waves/planning.hpp"
 
 namespace flitwave {
 namespace {
@@ -36,14 +33,13 @@ std::string write_failure_waves(const std::filesystem::path& path, const Scenari
                                 std::vector<Watcher*> watchers) {
   try {
     std::deque<OutputFile> files;
-    std::vector<OutputFile*> opened;
     const auto open = [&](const std::filesystem::path& each) -> OutputFile& {
-      return *opened.emplace_back(&files.emplace_back(each));
+      return files.emplace_back(each);
     };
     WaveDump dump(path, open, scenario.clock_picoseconds);
     std::string text =
         replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
-    commit_together(opened);
+    commit_together(files);
     return text;
   } catch (const InputError& error) {
     return fmt::format("There is no waveform of the failure: {}\n", error.what());

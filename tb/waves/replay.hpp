@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <string>
 
-#include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/waves/wave_dump.hpp"
 
 namespace flitwave {

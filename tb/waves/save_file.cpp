@@ -67,12 +67,13 @@ Layout parse_layout(std::string_view text) {
 class Traces {
  public:
   Traces(fs::path dump, const std::vector<Signal>& signals) : dump_(std::move(dump)) {
-    for (const Signal& signal : signals) full_names_.emplace(signal.name, name_with_range(signal));
+    for (const Signal& signal : signals) full_names_.emplace(signal.name, signal.name + bit_range(signal));
   }
 
   bool has_scope(const std::string& scope) const {
-    const auto first = full_names_.lower_bound(fmt::format("fabric.{}.", scope));
-    return first != full_names_.end() && first->first.starts_with(fmt::format("fabric.{}.", scope));
+    const std::string prefix = fmt::format("fabric.{}.", scope);
+    const auto first = full_names_.lower_bound(prefix);
+    return first != full_names_.end() && first->first.starts_with(prefix);
   }
 
   void add(std::string_view name, std::string_view style, std::string_view alias = "") {
@@ -149,15 +150,12 @@ void add_overview(Traces& traces, const Layout& layout, const Topology& topology
 }
 
 void add_port(Traces& traces, const Layout& layout, Address port) {
-  traces.add_part(layout, "input", scope_of(port));
-  for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
-    traces.group(fmt::format("input VC {}", vc), vc == 0,
-                 [&] { traces.add_part(layout, "vc", scope_of(port, vc)); });
-  }
-  traces.add_part(layout, "output", scope_of(port));
-  for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
-    traces.group(fmt::format("output VC {}", vc), vc == 0,
-                 [&] { traces.add_part(layout, "output_vc", scope_of(port, vc)); });
+  for (const auto& side : {std::pair{"input", "vc"}, {"output", "output_vc"}}) {
+    traces.add_part(layout, side.first, scope_of(port));
+    for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
+      traces.group(fmt::format("{} VC {}", side.first, vc), vc == 0,
+                   [&] { traces.add_part(layout, side.second, scope_of(port, vc)); });
+    }
   }
 }
 

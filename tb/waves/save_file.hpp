@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "flitwave/hw/switch/probe.hpp"
-#include "flitwave/tb/waves/wave_plan.hpp"
+#include "flitwave/tb/waves/planning.hpp"
 
 namespace flitwave {
 

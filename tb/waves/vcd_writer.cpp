@@ -28,10 +28,6 @@ std::string timescale(unsigned power) {
   return fmt::format("1{}{}", std::string(power % 3, '0'), kUnits.at(power / 3));
 }
 
-std::string range_of(const Signal& signal) {
-  return signal.width == 1 ? "" : fmt::format("[{}:0]", signal.width - 1);
-}
-
 void change_scope(std::vector<std::string>& open, const std::vector<std::string>& wanted, std::string& text) {
   const auto shared = static_cast<std::size_t>(std::ranges::mismatch(open, wanted).in1 - open.begin());
   for (; open.size() > shared; open.pop_back()) text += "$upscope $end\n";
@@ -41,7 +37,9 @@ void change_scope(std::vector<std::string>& open, const std::vector<std::string>
 
 }  // namespace
 
-std::string name_with_range(const Signal& signal) { return signal.name + range_of(signal); }
+std::string bit_range(const Signal& signal) {
+  return signal.width == 1 ? "" : fmt::format("[{}:0]", signal.width - 1);
+}
 
 VcdWriter::VcdWriter(const std::vector<Signal>& signals, unsigned unit_power, Sink sink)
     : sink_(std::move(sink)) {
@@ -55,7 +53,7 @@ VcdWriter::VcdWriter(const std::vector<Signal>& signals, unsigned unit_power, Si
     change_scope(open, scopes, header);
     variables_.push_back({signal.value, 0, signal.width, code_for(variables_.size())});
     header += fmt::format("$var wire {} {} {}{}{} $end\n", signal.width, variables_.back().code, leaf,
-                          signal.width == 1 ? "" : " ", range_of(signal));
+                          signal.width == 1 ? "" : " ", bit_range(signal));
   }
   change_scope(open, {}, header);
   sink_(header + "$enddefinitions $end\n");

@@ -40,7 +40,7 @@ class VcdWriter {
   bool started_ = false;
 };
 
-/// A signal's name as a viewer knows it, with its range of bits.
-std::string name_with_range(const Signal& signal);
+/// Such as "[7:0]", or nothing for one bit. A viewer knows a signal by its name and this.
+std::string bit_range(const Signal& signal);
 
 }  // namespace flitwave

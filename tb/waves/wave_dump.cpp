@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -76,19 +75,16 @@ void WaveDump::cycle_ended(Cycle now) {
   latest_ = now;
   if (now > std::min(plan_.to, last_viewable_) || dump_->failure()) return probes_.clear();
   for (const std::unique_ptr<Probe>& probe : probes_) probe->sample();
-  if (now >= plan_.from) write_cycle(now);
-}
-
-void WaveDump::write_cycle(Cycle cycle) {
-  const std::uint64_t start = static_cast<std::uint64_t>(cycle) * period_;
-  cycle_ = static_cast<SignalValue>(cycle);
+  if (now < plan_.from) return;
+  const std::uint64_t start = static_cast<std::uint64_t>(now) * period_;
+  cycle_ = static_cast<SignalValue>(now);
   clk_ = 1;
-  rst_ = cycle == 0 ? 1 : 0;
+  rst_ = now == 0 ? 1 : 0;
   writer_->write_changes(start, signals_.size());
   clk_ = rst_ = 0;
   writer_->write_changes(start + period_ / 2, kClockAndReset);
-  first_written_ = first_written_.value_or(cycle);
-  last_written_ = cycle;
+  first_written_ = first_written_.value_or(now);
+  last_written_ = now;
 }
 
 std::string WaveDump::cycles_text() const {

@@ -36,7 +36,6 @@ class WaveDump final : public Watcher {
   void cycle_ended(Cycle now) override;
   unsigned choose_time_unit();
   void write(std::string_view vcd);
-  void write_cycle(Cycle cycle);
   std::string cycles_text() const;
 
   std::filesystem::path path_;

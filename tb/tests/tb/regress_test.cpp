@@ -11,7 +11,7 @@
 #include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/signals.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/regress/fingerprint_edit.hpp"
+#include "flitwave/tb/regress/job.hpp"
 #include "support/program.hpp"
 
 namespace flitwave::regress_test {
