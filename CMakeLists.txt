@@ -20,7 +20,8 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 flitwave_library(models models)
-flitwave_unit(flitwave_models models -O2 models/)
+flitwave_unit(flitwave_models theory -O2 "models/(analysis|schedule|steps)/")
+flitwave_unit(flitwave_models models -O3 models/)
 target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 
 # flitwave::hw is the fabric and its adapters. The program links the fabric alone, and so builds sooner.
