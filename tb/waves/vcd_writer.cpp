@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <charconv>
 
 #include <fmt/format.h>
 
@@ -81,7 +81,8 @@ void VcdWriter::append_value(Variable& variable) {
   if (value == kNoValue && variable.width < 64) {
     text_ += 'z';
   } else {
-    fmt::format_to(std::back_inserter(text_), "{:b}", value);
+    std::array<char, 64> bits;
+    text_.append(bits.data(), std::to_chars(bits.data(), bits.data() + bits.size(), value, 2).ptr);
   }
   if (variable.width > 1) text_ += ' ';
   text_.append(variable.code) += '\n';
