@@ -14,6 +14,9 @@ constexpr double kStableLatencyFactor = 5;
 constexpr double kCarriedShare = 0.95;  // of the load, which must get through for it to be stable
 constexpr double kRounding = 1e-6;
 
+/// An unsettled run that delivers less of what it offers than this is likely to be slightly overloaded.
+constexpr double kKeptUpShare = 0.99;
+
 double load_of(int hundredths) { return static_cast<double>(hundredths) / kFullLoad; }
 
 std::optional<double> number_at(const Json& row, const char* key) {
@@ -45,7 +48,9 @@ Stability stability_of(const Json& row, std::optional<double> limit) {
   if ((row.at("status") != "ok" && !unsettled) || too_slow || share_of_ideal(row) > 1 + kRounding)
     return Stability::unstable;
   if (unsettled && falls_short(row, "throughput.accepted", "throughput.offered")) return Stability::unknown;
-  return held_back ? Stability::unstable : Stability::stable;
+  const bool lags = unsettled && number_at(row, "throughput.accepted") <
+                                     kKeptUpShare * number_at(row, "throughput.offered").value_or(0);
+  return held_back || lags ? Stability::unstable : Stability::stable;
 }
 
 /// Scales a scenario of unit load. Its flows keep their proportions.

@@ -65,6 +65,17 @@ TEST(SweepSearch, FindsEveryThresholdUpToTheIdealThroughput) {
   }
 }
 
+TEST(SweepSearch, TakesAnUnsettledLoadAsStableOnlyWhileItsDeliveriesKeepUp) {
+  const Search search = find_saturation(R"({"traffic": {}})", [](const Point& point) {
+    const double load = Json::parse(point.scenario)["traffic"]["load"];
+    return std::make_optional(Json{{"status", "unsettled"},
+                                   {"packets.created", 1e6},
+                                   {"throughput.offered", load},
+                                   {"throughput.accepted", std::min(load, 0.4)}});
+  });
+  EXPECT_EQ(search.saturation, 0.4);
+}
+
 TEST(SweepSearch, HasNoAnswerIfNothingCouldRun) {
   for (const char* status : {"crashed", "invalid"}) {
     const auto fail = [&](const Point& /*point*/) { return std::make_optional(failed_row(status, "")); };
@@ -179,8 +190,11 @@ TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
     for (const double more : {0.0, 0.01}) {
       const Json alone = run_alone(
           fmt::format("--set routing.algorithm={} --set traffic.load={:.2f}", algorithm, saturation + more));
+      const bool keeps_up =
+          alone["throughput"]["accepted"] >= 0.99 * alone["throughput"]["offered"].get<double>();
+      const bool carried = alone["status"] == "ok" || (alone["status"] == "unsettled" && keeps_up);
       const double limit = 5 * alone["bounds"]["zero_load_latency"].get<double>();
-      EXPECT_EQ(alone["status"] != "saturated" && alone["latency"]["mean"] <= limit, more == 0) << algorithm;
+      EXPECT_EQ(carried && alone["latency"]["mean"] <= limit, more == 0) << algorithm;
     }
   }
   run("flitwave sweep s.yaml --out out --saturation --set routing.algorithm=valiant --vary "
