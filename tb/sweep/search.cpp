@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kFullLoad = 100;  // loads are counted in hundredths
 constexpr double kStableLatencyFactor = 5;
-constexpr double kCarriedShare = 0.95;  // of the load, which must get through for it to be stable
+constexpr double kCarriedShare = 0.95;  // of the load; a run that gets less falls clearly short
 constexpr double kRounding = 1e-6;
 
 /// An unsettled run that delivers less of what it offers than this is likely to be slightly overloaded.
