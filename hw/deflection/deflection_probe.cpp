@@ -10,7 +10,7 @@ DeflectionProbe::DeflectionProbe(const ProbeSite& site)
 std::vector<Signal> DeflectionProbe::signals() const {
   std::vector<Signal> signals;
   const unsigned port_bits = bits_for(ports_.size() - 1);
-  for (Port port = 0; port < ports_.size(); ++port) {
+  for (Port port = 0; port < static_cast<Port>(ports_.size()); ++port) {
     const std::string scope = scope_of({site_.id, port});
     const auto& [in, out] = ports_[port];
     list(in.link, scope + ".in_", signals);
@@ -29,7 +29,8 @@ void DeflectionProbe::sample() {
     const Leaving next = leaving_.pop();
     coming_[next.output].out = next.side;
   }
-  for (Port port = 0; port < ports_.size(); ++port) ports_[port] = std::exchange(coming_[port], {});
+  for (Port port = 0; port < static_cast<Port>(ports_.size()); ++port)
+    ports_[port] = std::exchange(coming_[port], {});
 }
 
 void DeflectionProbe::departed(RouterId /*router*/, const Departure& departure) {

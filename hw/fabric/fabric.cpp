@@ -84,7 +84,7 @@ SwitchSite Fabric::site_of(RouterId id, std::span<const Feed> feeds) {
   SwitchSite site{id, config_, packets_, workspace_};
   site.senses_congestion = config_.routing->traits().adaptive();
   RouterId previous = kNoRouter;
-  for (Port port = 0; port < feeds.size(); ++port) {
+  for (Port port = 0; port < topology().ports(id); ++port) {
     const Wire wire = topology().output({id, port});
     const bool to_terminal = wire.kind == Wire::Kind::terminal;
     site.input_depths.push_back(feeds[port].depth);
@@ -105,7 +105,7 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
       *(switches_[id] = make(fmt::format("router{}", id).c_str(), site_of(id, feeds), wires_, run_order_));
   built.clk_i(clk_i);
   built.rst_i(rst_i);
-  for (Port port = 0; port < feeds.size(); ++port) {
+  for (Port port = 0; port < topology().ports(id); ++port) {
     built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
     built.links_o(link({id, port}));
   }

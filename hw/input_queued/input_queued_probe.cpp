@@ -21,7 +21,7 @@ InputQueuedProbe::InputQueuedProbe(const ProbeSite& site, const QueueInspector& 
 
 std::vector<Signal> InputQueuedProbe::signals() const {
   std::vector<Signal> signals;
-  for (Port port = 0; port < ports_.size(); ++port) {
+  for (Port port = 0; port < core_.inputs.ports(); ++port) {
     if (!core_.credits.connected(port) && core_.inputs.port(port).capacity == 0) continue;
     add_port_signals(port, signals);
     for (Vc vc = 0; vc < core_.params.vcs; ++vc) add_vc_signals(port, vc, signals);
@@ -79,7 +79,7 @@ void InputQueuedProbe::add_vc_signals(Port port, Vc vc, std::vector<Signal>& sig
 void InputQueuedProbe::sample() {
   if (!std::exchange(ran_, false)) read_vcs();  // the switch is asleep
   play_departures();
-  for (Port port = 0; port < ports_.size(); ++port) {
+  for (Port port = 0; port < core_.inputs.ports(); ++port) {
     coming_[port].in_credit = ports_[port].switch_grant;  // a credit enters its wire a cycle after the grant
     ports_[port] = std::exchange(coming_[port], {});
   }

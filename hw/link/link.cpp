@@ -40,7 +40,7 @@ std::vector<FlitPort> Link::open_flit_ports(unsigned vcs) {
   std::vector<FlitPort> ports(vcs);
   if (flit_line_ == nullptr) return ports;
   ports[0] = FlitPort(*flit_line_, inlet(0));
-  for (Vc vc = 1; vc < vcs; ++vc) ports[vc] = FlitPort(ports[0], inlet(vc));
+  for (unsigned vc = 1; vc < vcs; ++vc) ports[vc] = FlitPort(ports[0], inlet(static_cast<Vc>(vc)));
   return ports;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"

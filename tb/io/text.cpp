@@ -8,6 +8,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <glib.h>
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"

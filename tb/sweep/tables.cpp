@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 

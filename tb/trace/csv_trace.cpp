@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/csv_rows.hpp"

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/input_error.hpp"

@@ -1,5 +1,7 @@
 #include "flitwave/tb/scenario/sections/topology_section.hpp"
 
+#include <fmt/format.h>
+
 #include "flitwave/models/topology/graph.hpp"
 
 namespace flitwave {

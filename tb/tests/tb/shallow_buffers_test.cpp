@@ -27,7 +27,8 @@ double busiest_link(const std::string& text) {
         [&](Address, const Wire& wire) { longest = std::max(longest, wire.delay); });
     std::uint64_t most = 0;
     scenario.topology().for_each_link([&](Address from, const Wire& wire) {
-      if (wire.delay == longest) most = std::max(most, simulation.fabric().router(from.router).counters().flits_sent[from.port]);
+      if (wire.delay == longest)
+        most = std::max(most, simulation.fabric().router(from.router).counters().flits_sent[from.port]);
     });
     return Json(static_cast<double>(most) / static_cast<double>(cycles));
   });
