@@ -19,6 +19,11 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
+# Ninja starts targets in the order of their declaration, and the program has the longest units.
+if(FLITWAVE_PROGRAM OR FLITWAVE_TESTS)
+  include(cmake/program.cmake)
+endif()
+
 flitwave_library(models models)
 flitwave_unit(flitwave_models theory -O2 "models/(analysis|schedule|steps)/")
 flitwave_unit(flitwave_models models -O3 models/)
@@ -40,9 +45,6 @@ foreach(library flitwave_models flitwave_fabric flitwave_hw)
   target_compile_options(${library} PRIVATE -fno-semantic-interposition)
 endforeach()
 
-if(FLITWAVE_PROGRAM OR FLITWAVE_TESTS)
-  include(cmake/program.cmake)
-endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/package.cmake)
 endif()

@@ -15,10 +15,11 @@ include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 flitwave_library(tb tb)
 # Code that runs once for a scenario or a result is barely optimised, which halves its compile time. The last
 # unit has the code that runs for each cycle, packet or byte.
-flitwave_unit(flitwave_tb commands -Og
-  "tb/(cli|explain|regress|report|sweep)/|tb/sim/(outcome|summary)|tb/io/(memory|part|process|subprocess)")
-flitwave_unit(flitwave_tb readers -Og
-  "tb/(analysis|import|scenario)/|tb/sim/steady|tb/stats/(.*results|batch)|tb/waves/(fst|plan|replay|save)")
+set(runs_once tb/analysis/ tb/cli/ tb/explain/ tb/import/ tb/regress/ tb/report/ tb/scenario/ tb/sweep/
+  "tb/io/(memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)" "tb/stats/(.*results|batch)"
+  "tb/waves/(fst|plan|replay|save)")
+list(JOIN runs_once | runs_once)
+flitwave_unit(flitwave_tb commands -Og ${runs_once})
 flitwave_unit(flitwave_tb testbench -O2 tb/)
 # The linker keeps the first copy of an inline function, so the best optimised go ahead of a program's own.
 target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:flitwave_fabric>
