@@ -19,15 +19,10 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-# Ninja starts targets in the order of their declaration, and the program has the longest units.
+# Ninja starts targets in the order of their declaration, so those with the longest units come first.
 if(FLITWAVE_PROGRAM OR FLITWAVE_TESTS)
   include(cmake/program.cmake)
 endif()
-
-flitwave_library(models models)
-flitwave_unit(flitwave_models theory -O2 "models/(analysis|schedule|steps)/")
-flitwave_unit(flitwave_models models -O3 models/)
-target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 
 # flitwave::hw is the fabric and its adapters. The program links the fabric alone, and so builds sooner.
 flitwave_library(fabric hw)
@@ -38,6 +33,11 @@ target_sources(flitwave_hw PRIVATE $<TARGET_OBJECTS:flitwave_fabric>)
 foreach(library flitwave_fabric flitwave_hw)
   target_link_libraries(${library} PUBLIC flitwave::models SystemC::systemc PRIVATE fmt::fmt)
 endforeach()
+
+flitwave_library(models models)
+flitwave_unit(flitwave_models theory -O2 "models/(analysis|schedule|steps)/")
+flitwave_unit(flitwave_models models -O3 models/)
+target_link_libraries(flitwave_models PRIVATE fmt::fmt)
 
 # Users may link these into a shared library. Ruling out interposition lets the compiler still inline.
 foreach(library flitwave_models flitwave_fabric flitwave_hw)
