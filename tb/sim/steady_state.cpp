@@ -133,8 +133,11 @@ std::optional<std::string> SteadyState::growth(const Results& results, const Bac
     consider_account(backlog.destinations[id], 1, [&] { return fmt::format("traffic to terminal {}", id); });
   }
   if (where == Counting::at_sources) return found;
-  for (const LinkStats& link : results.hardware.links)
-    consider(real(link.flits), static_cast<double>(link.buffers.growth), 1, [&] { return link_name(link); });
+  for (const LinkStats& link : results.hardware.links) {
+    // On a long link, what piles up at the far end may have been sent before the window.
+    const auto grown = static_cast<double>(link.buffers.growth);
+    consider(std::max(real(link.flits), grown), grown, 1, [&] { return link_name(link); });
+  }
   return found;
 }
 

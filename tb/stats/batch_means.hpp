@@ -33,7 +33,7 @@ class BatchMeans {
   /// unless two batches have samples.
   std::optional<Interval> interval() const;
 
-  /// How far the mean moves when the start of the window is dropped as MSER advises (White, 1997). It is 0 if
+  /// How far the mean moves when the start of the window is dropped as the MSER rule advises. It is 0 if
   /// the move is within so many half-widths of the interval of what remains.
   double initial_bias(double half_widths = 1) const;
 

@@ -152,6 +152,13 @@ TEST(Overload, OfOneLinkNeverReadsOkAndALighterLoadNeverReadsSaturated) {
   }
 }
 
+TEST(Overload, IsNotSeenInAFlitThatLandsFromALongLinkOnWhichTheWindowSentNothing) {
+  const std::string sparse = "{topology: {kind: mesh, shape: [4], link_delay: 300}, traffic: {load: 0.05}}";
+  for (unsigned warmup = 2000; warmup < 2400; warmup += 10)
+    EXPECT_NE(simulate(sparse, {fmt::format("run={{warmup: {}, measure: 10}}", warmup)})["status"],
+              "saturated");
+}
+
 TEST(WarmUp, OutlastsTheLongestPathAndIsNotTrustedIfItIsGivenShorter) {
   const Settings far{"topology.link_delay=1km", "traffic.load=0.2"};
   const Json results = simulate(kMesh, far);
