@@ -17,9 +17,12 @@ Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Dem
   Performance performance{carried.zero_load_latency,
                           throughput_of_loads(wiring, demand, carried.link_flits, timing.receivers)};
   performance.oblivious_ideal = performance.throughput.ideal;
-  if (deflect || chooses_freely(*routing))
+  if (deflect || chooses_freely(*routing)) {
     performance.throughput =
         throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits, timing.receivers);
+  } else {
+    performance.link_flits = carried.link_flits;
+  }
   return performance;
 }
 

@@ -19,8 +19,9 @@ CarriedDemand carry(const Routing& routing, const Wiring& wiring, Demand& demand
 
 struct Performance {
   double zero_load_latency = 0;
-  Throughput throughput;       // under adaptive routing, one that no routing can beat
-  double oblivious_ideal = 0;  // the ideal throughput of oblivious_paths
+  Throughput throughput;           // under adaptive routing, one that no routing can beat
+  double oblivious_ideal = 0;      // the ideal throughput of oblivious_paths
+  std::vector<double> link_flits;  // as CarriedDemand has them; empty if the paths are not fixed
 };
 
 /// Builds another algorithm on the same topology, with the same parameters.

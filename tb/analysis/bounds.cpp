@@ -109,6 +109,22 @@ std::string limit_name(const Limit& limit) {
   return "the average link";
 }
 
+/// A link carries no more than its buffers hold in each credit loop, which the ideal throughput ignores.
+void allow_for_credit_loops(const FabricParams& fabric, std::span<const double> link_flits,
+                            Bottleneck& bottleneck) {
+  const RouterParams& router = fabric.router;
+  if (!router.buffer_flits || link_flits.empty()) return;
+  const Wiring wiring(fabric.routing->topology());
+  const double credits = router.vcs * *router.buffer_flits + router.shared_flits;
+  fabric.routing->topology().for_each_link([&](Address from, const Wire& wire) {
+    const double used =
+        link_flits[wiring.channel(from)] * router.output_timing(wire.delay).credit_loop() / credits;
+    if (used > bottleneck.utilisation)
+      bottleneck = {
+          fmt::format("the credit loop of the link from router {} to {}", from.router, wire.to.router), used};
+  });
+}
+
 }  // namespace
 
 void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analysis) {
@@ -162,6 +178,7 @@ CheapAnalysis cheap_analysis(const FabricParams& fabric, const Traffic& traffic)
   } else {
     analysis.bottleneck = {limit_name(performance.throughput.tightest.front()),
                            demand.flits() / topology.terminals() / performance.throughput.ideal};
+    allow_for_credit_loops(fabric, performance.link_flits, *analysis.bottleneck);
   }
   return analysis;
 }

@@ -23,6 +23,9 @@ constexpr double kNegligibleShare = 0.25;
 /// Correlated batches say nothing of the mean once their interval is wider than this share of it.
 constexpr double kWidestInterval = 0.25;
 
+/// A latency whose interval is below this share of it is the same from batch to batch.
+constexpr double kNoiselessShare = 2e-4;
+
 /// From this utilisation, a link or a terminal is named as the cause of an overload.
 constexpr double kFullLink = 0.97;
 
@@ -35,15 +38,16 @@ constexpr std::uint64_t kFewestPacketsForATrend = 200;
 double real(std::uint64_t count) { return static_cast<double>(count); }
 
 /// The flits that tend to arrive together, which set the noise in a count of flits.
-double clump_flits(const Traffic& traffic) {
-  double clump = traffic.longest_packet();
-  for (const Flow& flow : traffic.flows) {
-    if (!flow.burst) continue;
-    const double off_share = 1 - flow.burst->duty();
-    const double burst_flits = flow.load / flow.burst->duty() * flow.burst->on_cycles;
-    clump = std::max(clump, flow.lengths.longest() + 2 * burst_flits * off_share * off_share);
-  }
-  return clump;
+double clump_flits(const Flow& flow) {
+  const double packet = std::max(flow.lengths.longest(), flow.reply ? flow.reply->flits : 0);
+  if (!flow.burst) return packet;
+  const double off_share = 1 - flow.burst->duty();
+  const double burst_flits = flow.load / flow.burst->duty() * flow.burst->on_cycles;
+  return packet + 2 * burst_flits * off_share * off_share;
+}
+
+double largest_clump(const Traffic& traffic) {
+  return clump_flits(*std::ranges::max_element(traffic.flows, {}, clump_flits));
 }
 
 Cycle fill_time_of(const Traffic& traffic, Cycle one_way) {
@@ -84,7 +88,7 @@ SteadyState::SteadyState(const Scenario& scenario, std::optional<Bottleneck> bot
     : scenario_(scenario),
       lone_latency_(lone_latency_bound(scenario.fabric)),
       fill_time_(fill_time_of(scenario.traffic, lone_latency_)),
-      clump_flits_(clump_flits(scenario.traffic)),
+      clump_flits_(largest_clump(scenario.traffic)),
       adaptive_(scenario.fabric.routing->traits().adaptive() || scenario.fabric.router.traits().deflects),
       bottleneck_(std::move(bottleneck)) {}
 
@@ -148,6 +152,7 @@ std::optional<Doubt> SteadyState::doubt(const Results& results, const Backlog& b
     return Doubt{"the fabric was still filling: " + *reason, true};
   if (auto reason = shortfall(backlog)) return Doubt{*reason, true};
   if (auto reason = too_brief(results)) return Doubt{*reason};
+  if (auto reason = too_few_samples(results)) return Doubt{*reason};
   if (const std::uint64_t late = results.all.undelivered(); late > 0 && scenario_.run.drain)
     return Doubt{fmt::format("the drain ended with {} on the way", counted(late, "measured packet"))};
   if (auto found = unsteady_latency(results.all)) return found;
@@ -185,10 +190,33 @@ std::optional<std::string> SteadyState::too_brief(const Results& results) const 
     return fmt::format("packet {} waited for at least {}, which is too much of the window",
                        results.slowest.value_or(0), counted(wait, "cycle"));
   }
-  if (scenario_.run.measure || real(results.all.created.flits) >= kClumpsPerWindow * clump_flits_)
-    return std::nullopt;
-  return fmt::format("all traffic came to only {} in the window",
-                     counted(results.all.created.packets, "packet"));
+  return std::nullopt;
+}
+
+/// A flow of rare long packets or bursts can delay everything else, yet send nothing in a whole window. It
+/// delays the packets that share its links by about load * clump / 2 cycles, and if that would show in the
+/// mean, an automatic window must be long enough to expect many of its clumps.
+std::optional<std::string> SteadyState::too_few_samples(const Results& results) const {
+  if (scenario_.run.measure) return std::nullopt;
+  if (real(results.all.created.packets) < kClumpsPerWindow)
+    return fmt::format("all traffic came to only {} in the window",
+                       counted(results.all.created.packets, "packet"));
+  if (results.all.latency.count() == 0) return std::nullopt;
+  const double negligible = kNegligibleShare * scenario_.run.precision * results.all.latency.mean();
+  for (const Flow& flow : scenario_.traffic.flows) {
+    const auto moment = [&](int power) {
+      return flow.lengths.mean_of([&](FlitCount flits) { return std::pow(flits, power); });
+    };
+    if (flow.load * (flow.burst ? clump_flits(flow) : moment(2) / moment(1)) / 2 <= negligible) continue;
+    const double sources = real(flow.sources.empty() ? results.all.sources : flow.sources.size());
+    const double flits = flow.load * sources * static_cast<double>(results.window.cycles());
+    // In a mix of lengths, the long packets count for nearly all.
+    const double packets = flits / moment(1) * moment(2) * moment(2) / moment(4);
+    if (std::min(packets, flits / clump_flits(flow)) < kClumpsPerWindow)
+      return fmt::format("the window holds too few of the long packets or bursts of {}",
+                         flow_name(flow.name));
+  }
+  return std::nullopt;
 }
 
 std::optional<Doubt> SteadyState::unsteady_latency(const TrafficStats& stats) const {
@@ -203,15 +231,15 @@ std::optional<Doubt> SteadyState::unsteady_latency(const TrafficStats& stats) co
   const bool strict = !run.measure && !is_flow;
   const double negligible = kNegligibleShare * run.precision;
   const double bias = series.initial_bias(is_flow ? 1.5 : 1) / series.mean();
-  if (bias > (!strict ? kTolerance : run.warmup ? run.precision : negligible)) {
+  const double half_width = interval->half_width / series.mean();
+  const bool covered = !interval->correlated && bias <= half_width && half_width <= run.precision;
+  if (!covered && bias > (!strict ? kTolerance : run.warmup ? run.precision : negligible)) {
     return Doubt{
         fmt::format("the latency of {} was still changing: the window's start moves its mean by {:.2g}%",
                     flow_name(stats.name), 100 * bias),
         true};
   }
-  if (!interval->correlated ||
-      interval->half_width / series.mean() <= (strict ? negligible : kWidestInterval))
-    return std::nullopt;
+  if (!interval->correlated || half_width <= (strict ? negligible : kWidestInterval)) return std::nullopt;
   return Doubt{
       fmt::format("the latency of {} wanders too slowly for a window of this length", flow_name(stats.name))};
 }
@@ -246,12 +274,10 @@ std::optional<std::string> SteadyState::maybe_full(const Results& results, const
 /// A queue that is almost full can look steady for a long time before it first grows long. As a reflected
 /// random walk, it forgets its start in 2 c u / (1 - u)^2 cycles, for clumps of c flits and a utilisation u.
 std::optional<std::string> SteadyState::slow_to_relax(const Results& results) const {
-  // Single flits that never meet form no queue, however full their links are.
-  const bool any_waited =
-      clump_flits_ > 1 || std::ranges::any_of(results.hardware.stalls, [](const Stalls& each) {
-        return each.no_vc + each.lost_switch > 0;
-      });
-  if (scenario_.run.measure || !bottleneck_ || !any_waited) return std::nullopt;
+  // Traffic that fills every slot of a link without ever queueing has no noise in its latency.
+  const LatencyStats& latency = results.all.latency;
+  const bool varies = latency.ci95() && *latency.ci95() > kNoiselessShare * latency.mean();
+  if (scenario_.run.measure || !bottleneck_ || !varies) return std::nullopt;
   const double used = bottleneck_->utilisation;
   if (static_cast<double>(results.window.cycles()) * (1 - used) * (1 - used) >=
       kWaitsPerWindow * 2 * clump_flits_ * used)

@@ -44,6 +44,7 @@ class SteadyState {
   std::optional<std::string> growth(const Results& results, const Backlog& backlog, Counting where) const;
   std::optional<std::string> shortfall(const Backlog& backlog) const;
   std::optional<std::string> too_brief(const Results& results) const;
+  std::optional<std::string> too_few_samples(const Results& results) const;
   std::optional<Doubt> unsteady_latency(const TrafficStats& stats) const;
   std::optional<std::string> maybe_full(const Results& results, const Backlog& backlog) const;
   std::optional<std::string> slow_to_relax(const Results& results) const;

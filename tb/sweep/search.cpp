@@ -26,31 +26,40 @@ std::optional<double> number_at(const Json& row, const char* key) {
 
 enum class Stability : std::uint8_t { stable, unstable, unknown };
 
+/// The share of the measured packets that a count, such as "packets.lost", is.
+double share_of_packets(const Json& row, const char* key) {
+  return number_at(row, key).value_or(0) / std::max(number_at(row, "packets.created").value_or(0), 1.0);
+}
+
 /// The load as a share of the most that the analysis allows, or 0 if that is not known.
 double share_of_ideal(const Json& row) {
   const std::optional<double> ideal = number_at(row, "bounds.ideal_throughput");
-  const double created = std::max(number_at(row, "packets.created").value_or(0), 1.0);
-  const double routable = 1 - number_at(row, "packets.unroutable").value_or(0) / created;
+  const double routable = 1 - share_of_packets(row, "packets.unroutable");
   return ideal ? number_at(row, "throughput.demanded").value_or(0) * routable / *ideal : 0;
 }
 
-/// Whether one throughput is below another by more than the allowance and the noise in a count of packets.
-bool falls_short(const Json& row, const char* key, const char* wanted_key) {
-  const double noise = 3 / std::sqrt(std::max(number_at(row, "packets.created").value_or(0), 1.0));
-  return number_at(row, key) < number_at(row, wanted_key).value_or(0) * std::min(kCarriedShare, 1 - noise);
+/// One throughput over another; 1 if there is nothing to compare.
+double ratio_of(const Json& row, const char* key, const char* whole_key) {
+  const double whole = number_at(row, whole_key).value_or(0);
+  return whole > 0 ? number_at(row, key).value_or(0) / whole : 1;
 }
 
 Stability stability_of(const Json& row, std::optional<double> limit) {
   const bool unsettled = row.at("status") == "unsettled";
   const bool too_slow = limit && number_at(row, "latency.mean") > limit;
-  const bool held_back =
-      row.contains("round_trip.mean") && falls_short(row, "throughput.offered", "throughput.demanded");
   if ((row.at("status") != "ok" && !unsettled) || too_slow || share_of_ideal(row) > 1 + kRounding)
     return Stability::unstable;
-  if (unsettled && falls_short(row, "throughput.accepted", "throughput.offered")) return Stability::unknown;
-  const bool lags = unsettled && number_at(row, "throughput.accepted") <
-                                     kKeptUpShare * number_at(row, "throughput.offered").value_or(0);
-  return held_back || lags ? Stability::unstable : Stability::stable;
+
+  const double noise = 3 / std::sqrt(std::max(number_at(row, "packets.created").value_or(0), 1.0));
+  const double clearly_short = std::min(kCarriedShare, 1 - noise);
+  const double accounted_for = ratio_of(row, "throughput.accepted", "throughput.offered") +
+                               share_of_packets(row, "packets.unroutable") +
+                               share_of_packets(row, "packets.lost");
+  if (unsettled && accounted_for < kKeptUpShare)
+    return accounted_for < clearly_short ? Stability::unknown : Stability::unstable;
+  const bool held_back = row.contains("round_trip.mean") &&
+                         ratio_of(row, "throughput.offered", "throughput.demanded") < clearly_short;
+  return held_back ? Stability::unstable : Stability::stable;
 }
 
 /// Scales a scenario of unit load. Its flows keep their proportions.

@@ -197,7 +197,7 @@ TEST_F(Pins, AddNoCycleToTheTimingContract) {
 TEST_F(Pins, TalkToBuiltInTerminals) {
   rig.send(kBuiltIn, kEcho, 4);
   run(60);
-  EXPECT_THAT(rig.deliveries, ElementsAre(FabricRig::Delivery{0, latency(2, 1) + 1 + latency(2, 4)}));
+  EXPECT_THAT(rig.deliveries, ElementsAre(FabricRig::Delivery{kEcho, latency(2, 1) + 1 + latency(2, 4)}));
 }
 
 TEST_F(Pins, StalledRtlFillsEveryBufferAndThenDrainsAtFullRate) {

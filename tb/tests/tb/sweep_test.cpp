@@ -70,8 +70,10 @@ TEST(SweepSearch, TakesAnUnsettledLoadAsStableOnlyWhileItsDeliveriesKeepUp) {
     const double load = Json::parse(point.scenario)["traffic"]["load"];
     return std::make_optional(Json{{"status", "unsettled"},
                                    {"packets.created", 1e6},
+                                   {"packets.unroutable", 1e5},
+                                   {"packets.lost", 1e5},
                                    {"throughput.offered", load},
-                                   {"throughput.accepted", std::min(load, 0.4)}});
+                                   {"throughput.accepted", 0.8 * std::min(load, 0.4)}});
   });
   EXPECT_EQ(search.saturation, 0.4);
 }

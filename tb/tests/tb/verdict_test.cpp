@@ -101,6 +101,14 @@ TEST(Overload, NamesTheTerminalOrLinkThatIsOfferedTooMuch) {
       HasSubstr("saturated: \"the link from router 3 to 4 is offered 120%"));
 }
 
+TEST(Overload, OfACreditLoopIsNamed) {
+  // Four credits go round a loop of 2 + 2 * 10 + 1 cycles, so the link carries 4/23 of a flit a cycle.
+  EXPECT_THAT(verdict_of(simulate(
+                  "{topology: {kind: mesh, shape: [2], link_delay: 10}, router: {vcs: 1, buffer_flits: 4},"
+                  " traffic: {load: 0.2, pattern: bit_complement, packet_flits: 16}}")),
+              HasSubstr("saturated: \"the credit loop of the link from router 0 to 1 is offered 115%"));
+}
+
 TEST(Overload, IsFoundFromGrowthAloneWhereTheAnalysisHasNoAnswer) {
   const Json slow = simulate(kCabledHyperX, {"routing={algorithm: ugal, weight: hops}", "traffic.load=0.35",
                                              "traffic.pattern=bit_complement"});
@@ -197,6 +205,28 @@ TEST(Window, OutlastsTheSettlingOfOneNearlyFullQueueThatFewPacketsMeet) {
       "traffic={flows: [{load: 0.196, packet_flits: 16}, {pattern: hotspot, hotspots: [63], hotspot_share: 1,"
       " sources: [0, 20, 40, 12], load: 0.196, packet_flits: 16}]}";
   EXPECT_EQ(simulate(kCabledHyperX, {incast, "run.max_cycles=50000"})["status"], "unsettled");
+}
+
+TEST(Window, WaitsForRareLongPacketsOnlyIfTheyCouldMoveTheMean) {
+  const auto with_rare = [](double load) {
+    return simulate(
+        kMesh,
+        {fmt::format(
+             "traffic={{flows: [{{load: 0.1}}, {{name: rare, load: {}, packet_flits: 1000, sources: [0]}}]}}",
+             load),
+         "run={seed: 3, max_cycles: 12000}"});
+  };
+  EXPECT_THAT(verdict_of(with_rare(0.005)), HasSubstr("too few of the long packets or bursts of flow rare"));
+  EXPECT_EQ(with_rare(0.00001)["status"], "ok");
+}
+
+TEST(Window, StaysAtItsMinimumAtLineRateIfNothingQueues) {
+  for (const char* shape : {"[2]", "[4, 4]"}) {
+    const Json results = simulate(kMesh, {fmt::format("topology.shape={}", shape), "run.max_cycles=50000",
+                                          "traffic={load: 1, packet_flits: 1, pattern: neighbour}"});
+    EXPECT_EQ(results["status"], "ok");
+    EXPECT_EQ(measured_cycles(results), 10'000);
+  }
 }
 
 TEST(Window, GivesIntervalsThatCoverTheMeanWaitOfABusyQueue) {
