@@ -23,8 +23,8 @@ constexpr double kNegligibleShare = 0.25;
 /// Correlated batches say nothing of the mean once their interval is wider than this share of it.
 constexpr double kWidestInterval = 0.25;
 
-/// A latency whose interval is below this share of it is the same from batch to batch.
-constexpr double kNoiselessShare = 2e-4;
+/// A latency whose interval is below this share of it hardly varies from batch to batch.
+constexpr double kNoiselessShare = 1e-3;
 
 /// From this utilisation, a link or a terminal is named as the cause of an overload.
 constexpr double kFullLink = 0.97;
