@@ -283,7 +283,7 @@ TEST(TlmPushBack, ATargetIsFreedThoughTheFabricNeverStandsStill) {
   InterconnectParams params = row_of_four();
   params.max_stall_cycles = 5000;
   MeshPlatform platform(params);
-  platform.writers[2].start_threads(4, 1, kEndless);
+  platform.writers[2].start_stream(1, kEndless);
   run_split_bridge(platform);
   EXPECT_EQ(warnings(), 1);
 }
