@@ -1,15 +1,11 @@
-// `flitwave sweep`: its values, its search, its folder, and the command here and on a Slurm cluster.
-#include <cmath>
-
+// `flitwave sweep`: its axes, its tables, its folder, and what a rerun redoes.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/sweep/axis.hpp"
-#include "flitwave/tb/sweep/search.hpp"
 #include "flitwave/tb/sweep/tables.hpp"
-#include "support/program.hpp"
+#include "tb/sweep_fixture.hpp"
 
 namespace flitwave::sweep_test {
 namespace {
@@ -48,43 +44,6 @@ TEST(SweepAxis, RefusesWhatIsMalformedOrTooMany) {
   EXPECT_THAT([] { parse_axes(Texts({"a-b=1", "A_B=2"})); }, ThrowsMessage<InputError>(HasSubstr("twice")));
 }
 
-TEST(SweepSearch, FindsEveryThresholdUpToTheIdealThroughput) {
-  for (const auto& [ideal, most] : {std::pair{Json(), 100}, {0.004, 0}, {0.25, 25}, {0.333, 33}, {1, 100}}) {
-    for (int knee = 0; knee <= 100; ++knee) {
-      const Search search = find_saturation(R"({"traffic": {}})", [&, bound = ideal](const Point& point) {
-        const double load = Json::parse(point.scenario)["traffic"]["load"];
-        return std::make_optional(Json{{"status", "ok"},
-                                       {"latency.mean", load <= knee / 100.0 ? 50 : 50.1},
-                                       {"throughput.demanded", load},
-                                       {"bounds.zero_load_latency", 10},
-                                       {"bounds.ideal_throughput", bound}});
-      });
-      EXPECT_EQ(search.saturation, std::min(knee, most) / 100.0);
-      EXPECT_LE(search.probes.size(), 2 + std::log2(128));
-    }
-  }
-}
-
-TEST(SweepSearch, TakesAnUnsettledLoadAsStableOnlyWhileItsDeliveriesKeepUp) {
-  const Search search = find_saturation(R"({"traffic": {}})", [](const Point& point) {
-    const double load = Json::parse(point.scenario)["traffic"]["load"];
-    return std::make_optional(Json{{"status", "unsettled"},
-                                   {"packets.created", 1e6},
-                                   {"packets.unroutable", 1e5},
-                                   {"packets.lost", 1e5},
-                                   {"throughput.offered", load},
-                                   {"throughput.accepted", 0.8 * std::min(load, 0.4)}});
-  });
-  EXPECT_EQ(search.saturation, 0.4);
-}
-
-TEST(SweepSearch, HasNoAnswerIfNothingCouldRun) {
-  for (const char* status : {"crashed", "invalid"}) {
-    const auto fail = [&](const Point& /*point*/) { return std::make_optional(failed_row(status, "")); };
-    EXPECT_EQ(find_saturation(R"({"traffic": {}})", fail).saturation, std::nullopt) << status;
-  }
-}
-
 TEST(SweepCsv, TextStaysText) {
   const Json row{{"a,b", "=1+1"}, {"c", "say \"x\"\n"}, {"d", -1}, {"e", nullptr}, {"f", "@x"}, {"g", "-x"}};
   EXPECT_EQ(rows_csv(Json::array({row})), "\"a,b\",c,d,e,f,g\r\n'=1+1,\"say \"\"x\"\"\n\",-1,,'@x,'-x\r\n");
@@ -97,38 +56,6 @@ TEST(SweepSummary, CountsUnsettledPointsInOneLine) {
   const Json sweep{{"varied", {"run.seed"}}, {"saturation", false}, {"points", {row(1), row(2)}}};
   EXPECT_THAT(sweep_summary(sweep), HasSubstr("\n2 points unsettled: the figures are not to be trusted"));
 }
-
-class Sweep : public testing::Test {
- protected:
-  Sweep() {
-    folder.write("s.yaml",
-                 "topology: {kind: mesh, shape: [4]}\nrun: {warmup: 200, measure: 1000}\n"
-                 "expect: {latency.mean: {max: 1}}\n");
-  }
-
-  /// With no Python, as drawing a report takes longer than these sweeps.
-  ProgramRun run(const std::string& script, int exit_code = 0) const {
-    ProgramRun result = folder.run("export FLITWAVE_PYTHON=/bin/false\n" + script);
-    EXPECT_EQ(result.exit_code, exit_code) << script << '\n' << result.err;
-    return result;
-  }
-
-  Json points(const std::string& out = "out") const { return folder.json(out + "/sweep.json")["points"]; }
-
-  Json run_alone(const std::string& settings) const {
-    return Json::parse(run("flitwave run s.yaml --json - --set expect=none " + settings).out);
-  }
-
-  /// Lines of shell that put slurm_mock.py in the place of Slurm's commands.
-  static std::string mock_slurm() {
-    return fmt::format(
-        "mkdir -p bin; for tool in sbatch scontrol scancel; do ln -sf {} bin/$tool; done\n"
-        "PATH=$PWD/bin:$PATH\n",
-        shell_word(source_path("tb/tests/support/slurm_mock.py").string()));
-  }
-
-  Folder folder;
-};
 
 TEST_F(Sweep, EachRowIsWhatRunGives) {
   const ProgramRun sweep =
@@ -147,66 +74,6 @@ TEST_F(Sweep, EachRowIsWhatRunGives) {
   EXPECT_EQ(points()[0]["buffer_bits"],
             Json::parse(run("flitwave analyze s.yaml --json -").out)["buffer_bits"]);
   EXPECT_THAT(run(Json::parse(sweep.out)["command"]).err, HasSubstr("0 to run, 4 already done"));
-}
-
-TEST_F(Sweep, SaturationScalesFlowsTogether) {
-  // Terminal 3 receives both flows, so it is full when each of the two senders offers a half on average.
-  folder.write("s.yaml", R"(
-      topology: {kind: single_router, terminals_per_router: 4}
-      run: {warmup: 500, measure: 4000}
-      traffic: {flows: [{name: a, sources: [0], pattern: map, map: [3, 3, 3, 3], load: 0.3},
-                        {name: b, sources: [1], pattern: map, map: [3, 3, 3, 3], load: 0.1}]})");
-  run("flitwave sweep s.yaml --out out --saturation");
-  EXPECT_THAT(points()[0]["saturation"].get<double>(), testing::AllOf(testing::Ge(0.44), testing::Le(0.5)));
-  for (const Json& row : points()) {
-    const double load = row["traffic.load"];
-    EXPECT_DOUBLE_EQ(row["throughput.demanded"], load * 2 / 4);
-    if (load > 0.2) {
-      EXPECT_NEAR(row["flows.a.throughput.offered"], 1.5 * load, 0.25 * load);
-    }
-  }
-}
-
-TEST_F(Sweep, SaturationWithRepliesIsALoadThatTheSourcesReach) {
-  run("flitwave sweep s.yaml --out out --saturation --set run.measure=5000 --set "
-      "'traffic.reply={outstanding: 8}'");
-  const double saturation = points()[0]["saturation"];
-  const Json alone = run_alone(fmt::format(
-      "--set run.measure=5000 --set 'traffic={{load: {}, reply: {{outstanding: 8}}}}'", saturation));
-  EXPECT_GT(saturation, 0.2);
-  EXPECT_LE(2 * saturation, alone["bounds"]["ideal_throughput"]);
-  EXPECT_NEAR(alone["throughput"]["accepted"], 2 * saturation, 0.07 * 2 * saturation);
-}
-
-TEST_F(Sweep, SaturationIsEmptyIfTheGivenLengthsEndBeforeTheFabricFills) {
-  run("flitwave sweep s.yaml --out out --saturation --set topology.link_delay=2000");
-  EXPECT_EQ(points()[0]["saturation"], nullptr);
-}
-
-TEST_F(Sweep, SaturationIsStableAndOneHundredthMoreIsNot) {
-  run("flitwave sweep s.yaml --out out --saturation --vary routing.algorithm=minimal,valiant");
-  std::map<std::string, double> saturations;
-  for (const Json& row : points()) saturations[row["routing.algorithm"]] = row["saturation"];
-  ASSERT_EQ(saturations.size(), 2);
-  for (const auto& [algorithm, saturation] : saturations) {
-    for (const double more : {0.0, 0.01}) {
-      const Json alone = run_alone(
-          fmt::format("--set routing.algorithm={} --set traffic.load={:.2f}", algorithm, saturation + more));
-      const bool keeps_up =
-          alone["throughput"]["accepted"] >= 0.99 * alone["throughput"]["offered"].get<double>();
-      const bool carried = alone["status"] == "ok" || (alone["status"] == "unsettled" && keeps_up);
-      const double limit = 5 * alone["bounds"]["zero_load_latency"].get<double>();
-      EXPECT_EQ(carried && alone["latency"]["mean"] <= limit, more == 0) << algorithm;
-    }
-  }
-  run("flitwave sweep s.yaml --out out --saturation --set routing.algorithm=valiant --vary "
-      "traffic.load=0.125,1");
-  ASSERT_EQ(points().size(), 2);
-  EXPECT_EQ(points()[0]["status"], "ok");
-  EXPECT_EQ(points()[1]["saturation"], saturations["valiant"]);
-  EXPECT_EQ(points()[1]["status"], "saturated");
-  EXPECT_EQ(points()[1]["cycles"], 200 + 1000 / 5);
-  EXPECT_EQ(points()[1]["latency.mean"], nullptr);
 }
 
 TEST_F(Sweep, EndsInAReportThatIsNeverStale) {
@@ -352,60 +219,6 @@ TEST_F(Sweep, AnInterruptWritesTheResultsSoFar) {
   EXPECT_EQ(points()[0]["status"], "ok");
   EXPECT_EQ(points()[1]["status"], "interrupted");
   EXPECT_EQ(points()[2]["status"], "interrupted");
-}
-
-TEST_F(Sweep, SlurmIsFedWithinItsLimitOnSubmittedJobs) {
-  const std::string sweep = "flitwave sweep s.yaml --vary run.seed=1:11:1 --out ";
-  run(sweep + "here");
-  EXPECT_THAT(run(mock_slurm() + "MAX_SUBMIT_JOBS=4 " + sweep + "out --slurm").err,
-              testing::Not(HasSubstr("error")));
-  EXPECT_EQ(folder.read("out/results.csv"), folder.read("here/results.csv"));
-  EXPECT_EQ(run("awk -F- '{jobs += $2 + 1} END {print jobs}' arrays").out, "11\n");
-}
-
-TEST_F(Sweep, SlurmResultsThatShowLateAreNotCrashes) {
-  run(mock_slurm() +
-      R"sh(HIDE_POINTS=1 flitwave sweep s.yaml --out out --vary run.seed=1,2 --slurm -j 5 2>log &
-    until grep -q 'Waiting for the results' log && test -z "$(ls queue)" || ! kill -0 $!; do sleep 0.05; done
-    mv hidden/points/* out/points; wait $!)sh");
-  EXPECT_EQ(points()[1]["status"], "ok");
-  EXPECT_EQ(folder.read("arrays"), "0-1%5\n");
-}
-
-TEST_F(Sweep, SlurmGivesTheSameResultsAndCancelsOnInterrupt) {
-  folder.write("script", R"sh(set -ex
-    sweep='flitwave sweep s.yaml --saturation --vary run.seed=1,2 --vary traffic.load=0.125,0.215,1'
-    out="=a %j <b> \"c\" 'd' \$HOME"
-    $sweep --out here
-    $sweep --out "$out" --slurm '--sbatch=--job-name=my "sweep"'
-    cmp here/results.csv "$out/results.csv"
-    test "$(squeue --noheader --array --states=all --name='my "sweep"' | wc -l)" = 8
-    test "$(find "$out/slurm" -name '*.log' | wc -l)" = 8
-
-    flitwave sweep s.yaml --out 'back\slash%j' --slurm
-    test -f 'back\slash%j/slurm/1/jobs.log'
-    flitwave sweep s.yaml --out refused --slurm --sbatch=--partition=none || refused=$?
-    test "$refused" = 2
-
-    flitwave sweep s.yaml --out throttled --slurm -j 1 --set run.measure=1e12 --vary run.seed=1:4:1 &
-    until squeue --noheader --format=%r | grep -q JobArrayTaskLimit; do kill -0 $!; sleep 0.1; done
-    test "$(squeue --noheader --array --states=running --name=flitwave | wc -l)" = 1
-    kill -INT $!
-    wait $! || true
-    while test -n "$(squeue --noheader)"; do sleep 0.1; done
-
-    flitwave sweep s.yaml --out out --slurm --set run.measure=1e12 --vary run.seed=1:7:1 &
-    until test "$(squeue --noheader --array --name=flitwave | wc -l)" = 7; do kill -0 $!; sleep 0.1; done
-    kill -INT $!
-    wait $! || interrupted=$?
-    test "$interrupted" = 130
-    test -z "$(squeue --noheader --states=pending,running)")sh");
-  const ProgramRun result =
-      folder.run(fmt::format("FLITWAVE_PYTHON=/bin/false {} bash script",
-                             shell_word(source_path("tb/tests/support/slurm_cluster.sh").string())));
-  if (result.exit_code == 77) GTEST_SKIP() << "this test needs root, slurmctld, slurmd and slurm-client";
-  ASSERT_EQ(result.exit_code, 0) << result.err;
-  EXPECT_EQ(points()[6]["status"], "interrupted");
 }
 
 }  // namespace
