@@ -25,7 +25,7 @@ Demand::Demand(const Traffic& traffic, const Topology& topology)
 double Demand::pairs(const Traffic& traffic, TerminalId terminals) {
   auto pairs = static_cast<double>(traffic.packets.size());
   for (const Flow& flow : traffic.flows) {
-    const auto sources = static_cast<double>(flow.sources.empty() ? terminals : flow.sources.size());
+    const auto sources = static_cast<double>(flow.source_count(terminals));
     pairs += sources * terminals * (flow.reply ? 2 : 1);
   }
   return pairs;

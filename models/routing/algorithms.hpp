@@ -3,6 +3,8 @@
 
 #include <array>
 #include <memory>
+#include <span>
+#include <variant>
 
 #include "flitwave/models/routing/routing.hpp"
 
@@ -14,13 +16,29 @@ using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topolog
 MakeRouting make_minimal_routing, make_valiant_routing, make_ugal_routing;
 MakeRouting make_dimwar_routing, make_omniwar_routing;
 
-/// An algorithm's factory, and the traits that decide how to build the topology that the factory is given.
+/// A scenario key that only some algorithms heed. A count runs from `least` to `most`.
+struct RoutingKey {
+  std::string_view name;
+  std::variant<unsigned RoutingParams::*, CandidateSet RoutingParams::*> member;
+  unsigned least = 0;
+  unsigned most = 0;
+};
+
+inline constexpr auto kUgalKeys =
+    std::to_array<RoutingKey>({{"candidates", &RoutingParams::candidates},
+                               {"candidate_count", &RoutingParams::candidate_count, 1, 1024}});
+inline constexpr auto kOmniwarKeys =
+    std::to_array<RoutingKey>({{"detour_budget", &RoutingParams::detour_budget, 0, kMaxVcs - 1}});
+
+/// An algorithm's factory, its own keys, and the traits that decide how to build the topology that the
+/// factory is given.
 struct RoutingKind {
   MakeRouting* make = nullptr;
   bool follows_shortest_paths = false;  // each leg is one of the topology's own paths, in its lanes
   bool takes_intermediates = false;     // a route may have two legs, so a butterfly needs its second pass
+  std::span<const RoutingKey> keys{};
 
-  bool operator==(const RoutingKind&) const = default;
+  bool operator==(const RoutingKind& other) const { return make == other.make; }
 };
 
 inline constexpr RoutingKind kMinimalRouting{.make = make_minimal_routing, .follows_shortest_paths = true};
@@ -32,9 +50,13 @@ inline constexpr auto kRoutingAlgorithms = std::to_array<Named<RoutingKind>>({
     {"dimension_order", kMinimalRouting},
     {"bit_fixing", kMinimalRouting},
     {"valiant", kValiantRouting},
-    {"ugal", {.make = make_ugal_routing, .follows_shortest_paths = true, .takes_intermediates = true}},
+    {"ugal",
+     {.make = make_ugal_routing,
+      .follows_shortest_paths = true,
+      .takes_intermediates = true,
+      .keys = kUgalKeys}},
     {"dimwar", {make_dimwar_routing}},
-    {"omniwar", {make_omniwar_routing}},
+    {"omniwar", {.make = make_omniwar_routing, .keys = kOmniwarKeys}},
 });
 
 }  // namespace flitwave

@@ -16,10 +16,10 @@ Network dragonfly_network(const DragonflyParams& params) {
   const unsigned size = params.routers_per_group;
   const unsigned terminals = params.terminals.per_router;
   require_ports("routers_per_group", std::uint64_t{terminals} + size - 1 + params.global_links, terminals);
-  if (params.groups < 2 || params.groups > size * params.global_links + 1) {
-    throw ParameterError(
-        "groups", fmt::format("a group's {} global links can join 2 to {} groups, not {}",
-                              size * params.global_links, size * params.global_links + 1, params.groups));
+  if (params.groups < 2 || params.groups > params.most_groups()) {
+    throw ParameterError("groups",
+                         fmt::format("a group's {} global links can join 2 to {} groups, not {}",
+                                     size * params.global_links, params.most_groups(), params.groups));
   }
   require_routers("groups", std::uint64_t{size} * params.groups);
 

@@ -20,6 +20,8 @@ struct DragonflyParams {
   Delay local_delay = 1;
   Delay global_delay = 1;
   TerminalParams terminals;
+
+  unsigned most_groups() const { return routers_per_group * global_links + 1; }
 };
 
 /// The global links that one group uses: the most that it can share evenly among the other groups.

@@ -72,6 +72,10 @@ struct Flow {
   /// The chance that a source creates a packet in a cycle in which it is on.
   double packet_chance() const { return load / lengths.mean() / (burst ? burst->duty() : 1); }
 
+  std::size_t source_count(TerminalId terminals) const {
+    return sources.empty() ? terminals : sources.size();
+  }
+
   template <class Visit>
   void for_each_source(TerminalId terminals, Visit visit) const {
     for (TerminalId source = 0; sources.empty() && source < terminals; ++source) visit(source);

@@ -77,15 +77,15 @@ Verdict verdict_on(const RegressJob& job, const std::string& text, const Scenari
                    const Json& results) {
   const ExitCode code = exit_code_of(results);
   if (code == kExitInterrupted) return {Outcome::stopped};
-  Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + surprises(results))),
-                  scenario.warnings};
+  const std::string unexpected = surprises(results);
+  Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + unexpected)), scenario.warnings};
   const Json scalars = scalar_results(results);
   for (const auto& [key, value] : scalars.items()) {
     if (!value.is_null())
       verdict.metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
   }
   if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
-  if (code == kExitOk && surprises(results).empty()) {
+  if (code == kExitOk && unexpected.empty()) {
     verdict.outcome = Outcome::passed;
     verdict.message = job.update ? record_fingerprint(job.file, text, results["fingerprint"]) : "";
   }

@@ -208,7 +208,7 @@ std::optional<std::string> SteadyState::too_few_samples(const Results& results) 
       return flow.lengths.mean_of([&](FlitCount flits) { return std::pow(flits, power); });
     };
     if (flow.load * (flow.burst ? clump_flits(flow) : moment(2) / moment(1)) / 2 <= negligible) continue;
-    const double sources = real(flow.sources.empty() ? results.all.sources : flow.sources.size());
+    const double sources = real(flow.source_count(results.all.sources));
     const double flits = flow.load * sources * static_cast<double>(results.window.cycles());
     // In a mix of lengths, the long packets count for nearly all.
     const double packets = flits / moment(1) * moment(2) * moment(2) / moment(4);

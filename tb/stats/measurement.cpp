@@ -107,9 +107,8 @@ void Measurement::close(const Fabric& fabric, const Workload& workload) {
       stats.created.packets += unsent[flow].packets;
       stats.created.flits += unsent[flow].flits;
     });
-    if (results_.flows.empty()) continue;
-    const std::size_t listed = traffic_->flows[flow].sources.size();
-    results_.flows[flow].sources = listed == 0 ? results_.all.sources : listed;
+    if (!results_.flows.empty())
+      results_.flows[flow].sources = traffic_->flows[flow].source_count(results_.all.sources);
   }
 }
 

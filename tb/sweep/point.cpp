@@ -93,8 +93,7 @@ double demanded_throughput(const Scenario& scenario) {
   double flits = 0;
   for (const Flow& flow : scenario.traffic.flows) {
     const double replies = flow.reply ? flow.reply->flits / flow.lengths.mean() : 0;
-    flits += flow.load * (1 + replies) *
-             static_cast<double>(flow.sources.empty() ? terminals : flow.sources.size());
+    flits += flow.load * (1 + replies) * static_cast<double>(flow.source_count(terminals));
   }
   return flits / terminals;
 }

@@ -63,26 +63,36 @@ std::vector<Permutation> read_permutations(const Value& list) {
   return permutations;
 }
 
-}  // namespace
+KeyTable cayley_table(CayleyParams& params, const SharedKeys& shared) {
+  const auto read_generators = [&params](Section& section, std::string_view key) {
+    params.generators = read_permutations(section.require(key, "[[1, 0, 2], [1, 2, 0]]"));
+    if (params.generators.empty()) section.fail(key, "expected at least one permutation");
+  };
+  const auto read_subgroup = [&params](Section& section, std::string_view key) {
+    if (const std::optional<Value> given = section.take(key)) params.subgroup = read_permutations(*given);
+  };
+  return KeyTable{{"generators", read_generators},
+                  {"subgroup", read_subgroup},
+                  shared.link_delay(params.link_delay)} +
+         shared.terminals(params.terminals);
+}
 
-std::shared_ptr<const Topology> read_cayley(const TopologySection& section) {
+std::shared_ptr<const Topology> build_cayley(CayleyParams params, const TopologySection& section) {
   Section& keys = section.keys;
-  CayleyParams params{.generators = read_permutations(keys.require("generators", "[[1, 0, 2], [1, 2, 0]]"))};
-  if (params.generators.empty()) keys.fail("generators", "expected at least one permutation");
-  if (const std::optional<Value> subgroup = keys.take("subgroup"))
-    params.subgroup = read_permutations(*subgroup);
   std::size_t points = std::ranges::max(params.generators, {}, std::ranges::size).size();
   for (const Permutation& each : params.subgroup) points = std::max(points, each.size());
   for (Permutation& each : params.generators) extend(each, points);
   for (Permutation& each : params.subgroup) extend(each, points);
   keys.record("generators", params.generators);
   keys.record("subgroup", params.subgroup);
-  params.link_delay = section.delay("link_delay");
-  params.terminals = section.terminals();
   Network network = keys.blaming_keys([&] { return cayley_digraph(params); });
   const std::string name = fmt::format("Cayley {}digraph of {}", params.subgroup.empty() ? "" : "coset ",
                                        counted(network.routers(), "router"));
   return section.tabulate(std::move(network), name, "generators");
 }
+
+}  // namespace
+
+TopologyKind cayley_kind() { return {cayley_table, build_cayley}; }
 
 }  // namespace flitwave

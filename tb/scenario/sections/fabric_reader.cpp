@@ -11,15 +11,22 @@ namespace {
 /// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
 KeyTable routing_table(RoutingChoice& choice) {
   RoutingParams& params = choice.params;
-  return {{"algorithm", choice.algorithm, kRoutingAlgorithms},
-          {"order", params.order, kDimensionOrders},
-          {"weight", params.weight, kWeights},
-          {"bias", params.bias, 0, 1e9},
-          {"candidates", params.candidates, kCandidateSets},
-          {"candidate_count", params.candidate_count, 1, 1024},
-          {"detour_budget", params.detour_budget, 0, kMaxVcs - 1},
-          {"congestion", params.congestion, kCongestionSignals},
-          {"allow_deadlock", choice.allow_deadlock}};
+  KeyTable table{{"algorithm", choice.algorithm, kRoutingAlgorithms},
+                 {"order", params.order, kDimensionOrders},
+                 {"weight", params.weight, kWeights},
+                 {"bias", params.bias, 0, 1e9},
+                 {"congestion", params.congestion, kCongestionSignals},
+                 {"allow_deadlock", choice.allow_deadlock}};
+  for (const auto& [algorithm, kind] : kRoutingAlgorithms) {
+    for (const auto& [name, member, least, most] : kind.keys) {
+      if (const auto* const count = std::get_if<unsigned RoutingParams::*>(&member)) {
+        table.emplace_back(name, params.**count, least, most);
+      } else {
+        table.emplace_back(name, params.*std::get<CandidateSet RoutingParams::*>(member), kCandidateSets);
+      }
+    }
+  }
+  return table;
 }
 
 /// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.

@@ -11,20 +11,20 @@
 namespace flitwave {
 namespace {
 
-void read_listed_faults(Section& section, RouterId routers, Faults& faults) {
-  const auto listed = [&](std::string_view key, std::string_view example) {
-    const std::optional<Value> list = section.take(key);
-    if (!list) return std::vector<Value>();
-    return list->list(fmt::format("a list such as {} (a count goes under random_{})", example, key));
-  };
-  for (const Value& item : listed("links", "[[0, 1]]")) {
-    const std::pair<RouterId, RouterId> ends = read_router_pair(item, routers);
-    item.blaming([&] { faults.kill_link(ends.first, ends.second); });
-  }
-  for (const Value& item : listed("routers", "[5]"))
-    item.blaming([&] { faults.kill_router(static_cast<RouterId>(item.integer(0, routers - 1))); });
-  section.record("links", faults.links());
-  section.record("routers", faults.routers());
+/// The `faults` section as it is read.
+struct FaultChoice {
+  std::shared_ptr<Faults> faults;
+  RouterId routers = 0;
+  std::size_t random_links = 0;
+  std::size_t random_routers = 0;
+  std::uint64_t seed = 0;
+  bool reroute = true;
+};
+
+std::vector<Value> listed_faults(Section& section, std::string_view key, std::string_view example) {
+  const std::optional<Value> list = section.take(key);
+  if (!list) return {};
+  return list->list(fmt::format("a list such as {} (a count goes under random_{})", example, key));
 }
 
 /// Reads a count, or a percentage of `all` rounded to the nearest whole.
@@ -39,33 +39,58 @@ std::size_t read_fault_count(Section& section, std::string_view key, std::size_t
   return std::llround(*percent / 100 * static_cast<double>(all));
 }
 
-void read_random_faults(Section& section, RouterId routers, std::uint64_t seed, Faults& faults) {
-  const std::size_t dead_links = read_fault_count(section, "random_links", faults.healthy_links());
-  const std::size_t dead_routers = read_fault_count(section, "random_routers", routers);
-  if (section.peek("seed")) seed = section.integer("seed", seed, 0, kMaxSeed);
-  section.blaming_keys([&] {
-    faults.kill_random_links(dead_links, seed);
-    faults.kill_random_routers(dead_routers, seed);
-  });
+KeyTable fault_table(FaultChoice& choice) {
+  const auto read_links = [&](Section& section, std::string_view key) {
+    for (const Value& item : listed_faults(section, key, "[[0, 1]]")) {
+      const std::pair<RouterId, RouterId> ends = read_router_pair(item, choice.routers);
+      item.blaming([&] { choice.faults->kill_link(ends.first, ends.second); });
+    }
+    section.record(key, choice.faults->links());
+  };
+  const auto read_routers = [&](Section& section, std::string_view key) {
+    for (const Value& item : listed_faults(section, key, "[5]")) {
+      const auto router = static_cast<RouterId>(item.integer(0, choice.routers - 1));
+      item.blaming([&] { choice.faults->kill_router(router); });
+    }
+    section.record(key, choice.faults->routers());
+  };
+  const auto read_random_links = [&](Section& section, std::string_view key) {
+    choice.random_links = read_fault_count(section, key, choice.faults->healthy_links());
+  };
+  const auto read_random_routers = [&](Section& section, std::string_view key) {
+    choice.random_routers = read_fault_count(section, key, choice.routers);
+  };
+  return {{"links", read_links},
+          {"routers", read_routers},
+          {"random_links", read_random_links},
+          {"random_routers", read_random_routers},
+          if_given({"seed", choice.seed, 0, kMaxSeed}),
+          {"reroute", choice.reroute}};
 }
 
 }  // namespace
 
-Keys fault_keys() { return {"links", "routers", "random_links", "random_routers", "seed", "reroute"}; }
+Keys fault_keys() { return names_of(fault_table); }
 
 std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr<const Topology>& healthy,
                                             Scenario& scenario) {
   if (!root.take_unless("faults", "none")) return healthy;
   Section section = root.section("faults");
   const auto faults = std::make_shared<Faults>(healthy);
-  read_listed_faults(section, healthy->routers(), *faults);
-  read_random_faults(section, healthy->routers(), scenario.fabric.seed, *faults);
-  const bool reroute = section.flag("reroute", !peek_collective(root).tolerates_loss);
+  FaultChoice choice{.faults = faults,
+                     .routers = healthy->routers(),
+                     .seed = scenario.fabric.seed,
+                     .reroute = !peek_collective(root).tolerates_loss};
+  read_keys(section, fault_table(choice));
+  section.blaming_keys([&] {
+    faults->kill_random_links(choice.random_links, choice.seed);
+    faults->kill_random_routers(choice.random_routers, choice.seed);
+  });
   root.record("faults", section.resolved());
   if (faults->none()) return healthy;
 
   scenario.faults = faults;
-  if (!reroute) {
+  if (!choice.reroute) {
     // A dead link would take only some of a packet's flits if they can go by different paths.
     if (const Switching switching = peek_router(root, "switching").switching;
         !traits_of(switching).keeps_flit_order)

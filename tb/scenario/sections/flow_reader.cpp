@@ -29,17 +29,19 @@ std::vector<double> read_shares(Section& section, std::string_view key, std::siz
   return section.record(key, shares);
 }
 
-PacketLengths read_lengths(Section& section) {
-  const std::optional<Value> lengths = section.peek("packet_flits");
+constexpr const char* kShares = "packet_shares";
+
+PacketLengths read_lengths(Section& section, std::string_view key) {
+  const std::optional<Value> lengths = section.peek(key);
   if (!lengths || !lengths->is_list()) {
-    const FlitCount flits = section.integer("packet_flits", kUsualFlits, 1, kMaxFlits);
-    section.refuse_unread({"packet_shares"}, "packet_flits", "packets of one length");
+    const FlitCount flits = section.integer(key, kUsualFlits, 1, kMaxFlits);
+    section.refuse_unread({kShares}, key, "packets of one length");
     return PacketLengths(flits);
   }
-  const std::vector<FlitCount> flits = section.take("packet_flits")->integers("a list", 1, kMaxFlits);
+  const std::vector<FlitCount> flits = section.take(key)->integers("a list", 1, kMaxFlits);
   if (flits.empty()) lengths->expected("at least one length");
-  section.record("packet_flits", flits);
-  const std::vector<double> shares = read_shares(section, "packet_shares", flits.size(), "lengths");
+  section.record(key, flits);
+  const std::vector<double> shares = read_shares(section, kShares, flits.size(), "lengths");
   std::vector<PacketLengths::Entry> entries(flits.size());
   for (std::size_t at = 0; at < flits.size(); ++at) entries[at] = {flits[at], shares[at]};
   return PacketLengths(entries);
@@ -56,38 +58,51 @@ double read_burst_cycles(Section& section, std::string_view key) {
   return section.record(key, section.require(key, "50").number(1, 1e9));
 }
 
-void read_burst(Section& section, Flow& flow) {
-  if (!is_turned_on(section, "burst")) return;
-  Burst& burst = flow.burst.emplace();
-  read_section(section, "burst",
+std::optional<Burst> read_burst(Section& section, std::string_view key) {
+  if (!is_turned_on(section, key)) return std::nullopt;
+  Burst burst;
+  read_section(section, key,
                {{"on_cycles", burst.on_cycles, read_burst_cycles},
                 {"off_cycles", burst.off_cycles, read_burst_cycles}});
-  if (flow.packet_chance() > 1 + 1e-9) {
-    section.fail(
-        "burst",
-        fmt::format(
-            "a source creates at most one packet a cycle, so these bursts reach a load of {:.3g} at most",
-            flow.load / flow.packet_chance()));
-  }
+  return burst;
 }
 
-void read_reply(Section& section, Flow& flow) {
-  if (!is_turned_on(section, "reply")) return;
-  Reply& reply = flow.reply.emplace();
-  read_section(section, "reply",
+std::optional<Reply> read_reply(Section& section, std::string_view key) {
+  if (!is_turned_on(section, key)) return std::nullopt;
+  Reply reply;
+  read_section(section, key,
                {{"flits", reply.flits, 1, kMaxFlits},
                 {"outstanding", reply.outstanding, 1, 65'535},
                 {"delay", reply.delay, 0, kMaxLinkDelay}});
+  return reply;
 }
 
-void read_sources(Section& section, const Topology& topology, Flow& flow) {
-  if (!section.take_unless("sources", "all")) return;
-  flow.sources = read_terminals(section, "sources", topology);
-  std::ranges::sort(flow.sources);
-  if (flow.sources.empty()) section.fail("sources", "expected at least one terminal, or all");
-  const auto twice = std::ranges::adjacent_find(flow.sources);
-  if (twice != flow.sources.end())
-    section.fail("sources", fmt::format("terminal {} is listed twice", *twice));
+std::vector<TerminalId> read_sources(Section& section, std::string_view key, const Topology& topology) {
+  if (!section.take_unless(key, "all")) return {};
+  std::vector<TerminalId> sources = read_terminals(section, key, topology);
+  std::ranges::sort(sources);
+  if (sources.empty()) section.fail(key, "expected at least one terminal, or all");
+  if (const auto twice = std::ranges::adjacent_find(sources); twice != sources.end())
+    section.fail(key, fmt::format("terminal {} is listed twice", *twice));
+  return sources;
+}
+
+/// The keys of any flow, beside those of its pattern. The topology is needed only to read them.
+KeyTable flow_table(Flow& flow, const Topology* topology) {
+  const auto sources = [&flow, topology](Section& section, std::string_view key) {
+    flow.sources = read_sources(section, key, *topology);
+  };
+  return {{"packet_flits", flow.lengths, read_lengths},
+          {kShares},
+          {"sources", sources},
+          {"reply", flow.reply, read_reply}};
+}
+
+KeyTable steady_table(Flow& flow) { return {{"load", flow.load, 0, 1}, {"burst", flow.burst, read_burst}}; }
+
+KeyTable batch_table(Flow& flow) {
+  return {{"packets_per_terminal", flow.packets_per_terminal.emplace(), 1, 1'000'000'000},
+          if_given({"initial_delay", flow.initial_delay, 0, kMaxCount})};
 }
 
 template <class T>
@@ -107,18 +122,17 @@ void read_pattern_key(Section& section, const PatternKey& key, const Topology& t
 }  // namespace
 
 Keys pattern_keys() {
-  Keys keys;
+  Keys keys{"pattern"};
   for (const auto& [name, kind] : kPatterns) {
-    for (const PatternKey& key : kind.keys) {
-      if (std::ranges::count(keys, key.name) == 0) keys.push_back(key.name);
-    }
+    for (const PatternKey& key : kind.keys) keys = keys + Keys{key.name};
   }
   return keys;
 }
 
 Keys flow_keys() {
-  return Keys{"pattern", "load", "packet_flits", "packet_shares", "packets_per_terminal"} + pattern_keys() +
-         Keys{"sources", "burst", "reply", "initial_delay"};
+  Flow unused;
+  return pattern_keys() + names_of(steady_table) + names_of(batch_table) +
+         names_of(flow_table(unused, nullptr));
 }
 
 TerminalId read_terminal(const Value& value, const Topology& topology) {
@@ -138,20 +152,20 @@ std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& to
 Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed) {
   Flow flow;
   flow.pattern = read_pattern(section, topology, seed);
-  flow.lengths = read_lengths(section);
+  read_keys(section, flow_table(flow, &topology));
   if (section.ruling_key({"packets_per_terminal", "load"}) == "load") {
-    flow.load = section.number("load", flow.load, 0, 1);
-    read_burst(section, flow);
+    read_keys(section, steady_table(flow));
     section.refuse_unread({"initial_delay"}, "load",
                           "steady traffic, only to a batch (packets_per_terminal)");
   } else {
-    flow.packets_per_terminal = section.integer<std::uint64_t>("packets_per_terminal", 1, 1, 1'000'000'000);
-    if (section.peek("initial_delay"))
-      flow.initial_delay = section.integer<Cycle>("initial_delay", 0, 0, kMaxCount);
-    section.refuse_unread({"load", "burst"}, "packets_per_terminal", "a batch (packets_per_terminal)");
+    read_keys(section, batch_table(flow));
+    section.refuse_unread(names_of(steady_table), "packets_per_terminal", "a batch (packets_per_terminal)");
   }
-  read_sources(section, topology, flow);
-  read_reply(section, flow);
+  if (flow.burst && flow.packet_chance() > 1 + 1e-9) {
+    section.fail("burst", fmt::format("a source creates at most one packet a cycle, so these bursts reach a "
+                                      "load of {:.3g} at most",
+                                      flow.load / flow.packet_chance()));
+  }
   return flow;
 }
 

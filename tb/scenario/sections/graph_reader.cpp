@@ -113,16 +113,26 @@ EdgeList given_edges(const TopologySection& section, std::string_view key, const
   return {list.list("a list of edges, such as [[0, 1], [1, 2]]")};
 }
 
-}  // namespace
+struct GraphChoice {
+  bool directed = false;
+  Delay link_delay = 1;
+  TerminalParams terminals;
+  RouterId routers = 0;  // 0 unless it is declared
+};
 
-std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
+KeyTable graph_table(GraphChoice& graph, const SharedKeys& shared) {
+  return KeyTable{{"edges"},
+                  {"file"},
+                  {"directed", graph.directed},
+                  shared.link_delay(graph.link_delay),
+                  if_given({"routers", graph.routers, 2, kMaxTabulatedRouters})} +
+         shared.terminals(graph.terminals);
+}
+
+std::shared_ptr<const Topology> build_graph(GraphChoice graph, const TopologySection& section) {
   Section& keys = section.keys;
-  const bool directed = keys.flag("directed", false);
-  const Delay usual_delay = section.delay("link_delay");
-  const TerminalParams terminals = section.terminals();
-  std::optional<RouterId> declared;
-  if (keys.peek("routers")) declared = section.required("routers", 8, 2, kMaxTabulatedRouters);
-
+  const bool directed = graph.directed;
+  const std::optional<RouterId> declared = graph.routers > 0 ? std::optional(graph.routers) : std::nullopt;
   const std::string_view key = keys.ruling_key({"file", "edges"});
   const EdgeList given = given_edges(section, key, {directed, declared});
   keys.refuse_unread({"edges"}, key, "a graph whose edges are in a file");
@@ -138,7 +148,7 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
         "links, or to false to keep these");
   }
 
-  RouterId routers = declared.value_or(0);
+  RouterId routers = graph.routers;
   Json resolved = Json::array();
   for (const Edge& edge : edges) {
     routers = std::max({routers, edge.from + 1, edge.to + 1});
@@ -148,13 +158,17 @@ std::shared_ptr<const Topology> read_graph(const TopologySection& section) {
 
   require_connected(keys.at(key), routers, edges, directed);
   Network network(routers);
-  network.attach_to_all(terminals);
+  network.attach_to_all(graph.terminals);
   const auto add = directed ? &Network::link : &Network::join;
   for (const Edge& edge : edges)
-    edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(usual_delay)); });
+    edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(graph.link_delay)); });
   const std::string name =
       fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router"));
   return section.tabulate(std::move(network), name, key);
 }
+
+}  // namespace
+
+TopologyKind graph_kind() { return {graph_table, build_graph}; }
 
 }  // namespace flitwave

@@ -11,6 +11,9 @@
 namespace flitwave {
 
 struct Key {
+  /// A key that is read together with others, by the code that needs them all.
+  Key(const char* key) : Key(key, [](Section&, std::string_view) {}) {}
+
   /// A key with a reader of its own, which takes it from the section and records it there.
   Key(std::string_view key, std::function<void(Section&, std::string_view key)> reader)
       : name(key), read(std::move(reader)) {}
@@ -41,6 +44,21 @@ struct Key {
   std::function<void(Section&, std::string_view key)> read;
 };
 
+/// A whole number that has no default. The error for a missing one quotes the member's value as an example.
+inline Key required(std::string_view key, unsigned& member, std::int64_t least, std::int64_t most) {
+  return {key, [=, &member](Section& section, auto) {
+            section.require(key, std::to_string(member));
+            member = section.integer(key, member, least, most);
+          }};
+}
+
+/// Leaves a key out of the resolved scenario unless it is given.
+inline Key if_given(const Key& key) {
+  return {key.name, [read = key.read](Section& section, std::string_view name) {
+            if (section.peek(name)) read(section, name);
+          }};
+}
+
 /// The order of the rows is that of the keys in error messages and in the resolved scenario.
 using KeyTable = std::vector<Key>;
 
@@ -57,8 +75,16 @@ Keys names_of(KeyTable (*table_for)(Target&)) {
   return names_of(table_for(unused));
 }
 
+inline KeyTable operator+(KeyTable table, const KeyTable& more) {
+  table.insert(table.end(), more.begin(), more.end());
+  return table;
+}
+
+/// Both lists, without repeats.
 inline Keys operator+(Keys keys, const Keys& more) {
-  keys.insert(keys.end(), more.begin(), more.end());
+  for (const std::string_view key : more) {
+    if (std::ranges::count(keys, key) == 0) keys.push_back(key);
+  }
   return keys;
 }
 

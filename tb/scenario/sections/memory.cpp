@@ -44,7 +44,7 @@ void refuse_oversized_steps(const Section& root, const Scenario& scenario) {
   const Topology& topology = scenario.topology();
   auto packets = static_cast<double>(scenario.traffic.packets.size());
   for (const Flow& flow : scenario.traffic.flows) {
-    const std::size_t sources = flow.sources.empty() ? topology.terminals() : flow.sources.size();
+    const std::size_t sources = flow.source_count(topology.terminals());
     packets += static_cast<double>(sources * flow.packets_per_terminal.value_or(1));
   }
   const double needed = step_model_bytes(topology, packets);

@@ -13,62 +13,70 @@
 namespace flitwave {
 namespace {
 
-unsigned read_degree(const TopologySection& section) {
-  return section.keys.integer("degree", 2U, 2, kMaxPorts);
+/// The parameters of a kind that is built in stages or levels, and the count of those.
+template <class Params>
+struct Staged : Params {
+  unsigned stages = 3;
+};
+
+Key degree_key(unsigned& member) { return {"degree", member, 2, kMaxPorts}; }
+
+KeyTable butterfly_table(Staged<ButterflyParams>& params, const SharedKeys& shared) {
+  return KeyTable{SharedKeys::dimensions(params.stages, 1), degree_key(params.degree),
+                  shared.link_delays(params.stage_delays, params.stages, "dimensions")} +
+         shared.terminals(params.terminals);
 }
 
-ButterflyParams read_stages(const TopologySection& section) {
-  const unsigned dimensions = section.dimensions(1);
-  return {.degree = read_degree(section),
-          .stage_delays = section.link_delays(dimensions, "dimensions"),
-          .terminals = section.terminals(),
-          .second_pass = peek_routing(section.root).algorithm.takes_intermediates};
+KeyTable multibutterfly_table(Staged<ButterflyParams>& params, const SharedKeys& shared) {
+  constexpr unsigned kMostLinks = 16;  // the time to scramble a splitter grows with the square of this
+  SplitterParams& splitters = params.splitters.emplace();
+  return butterfly_table(params, shared) + KeyTable{{"multiplicity", splitters.multiplicity, 1, kMostLinks},
+                                                    {"seed", splitters.seed, 0, kMaxSeed}};
 }
 
-std::shared_ptr<const Topology> build_butterfly(const TopologySection& section,
-                                                const ButterflyParams& params) {
-  const auto dimensions = static_cast<double>(params.stage_delays.size());
-  section.require_room(std::pow(params.degree, dimensions) * (dimensions + 1),
+std::shared_ptr<const Topology> build_butterfly(Staged<ButterflyParams> params,
+                                                const TopologySection& section) {
+  params.second_pass = peek_routing(section.root).algorithm.takes_intermediates;
+  section.require_room(std::pow(params.degree, params.stages) * (params.stages + 1),
                        params.degree * params.multiplicity());
   return section.build<Butterfly>(params);
 }
 
-RegularGraphParams read_regular_graph(const TopologySection& section, unsigned least_dimensions) {
-  return {section.dimensions(least_dimensions), section.keys.flag("directed", false),
-          section.delay("link_delay"), section.terminals()};
+KeyTable fat_tree_table(Staged<FatTreeParams>& params, const SharedKeys& shared) {
+  return {required("levels", params.stages, 1, kMaxDimensions), degree_key(params.degree),
+          shared.link_delays(params.level_delays, params.stages, "levels of links", 1),
+          shared.terminal_delay(params.terminal_delay)};
+}
+
+std::shared_ptr<const Topology> build_fat_tree(Staged<FatTreeParams> params, const TopologySection& section) {
+  const double routers_below_top = std::pow(params.degree, params.stages - 1) * (params.stages - 1);
+  section.require_room(routers_below_top, 2 * params.degree);
+  return section.build<FatTree>(params);
+}
+
+template <unsigned kLeastDimensions>
+KeyTable regular_graph_table(RegularGraphParams& params, const SharedKeys& shared) {
+  return KeyTable{SharedKeys::dimensions(params.dimensions, kLeastDimensions),
+                  {"directed", params.directed},
+                  shared.link_delay(params.link_delay)} +
+         shared.terminals(params.terminals);
 }
 
 std::string regular_graph_name(const RegularGraphParams& params, std::string_view kind) {
   return fmt::format("{}-dimensional {}{}", params.dimensions, params.directed ? "directed " : "", kind);
 }
 
-}  // namespace
+struct WrappedButterflyParams : RegularGraphParams {
+  unsigned degree = 2;
+};
 
-std::shared_ptr<const Topology> read_butterfly(const TopologySection& section) {
-  return build_butterfly(section, read_stages(section));
+KeyTable wrapped_butterfly_table(WrappedButterflyParams& params, const SharedKeys& shared) {
+  return regular_graph_table<2>(params, shared) + KeyTable{degree_key(params.degree)};
 }
 
-std::shared_ptr<const Topology> read_multibutterfly(const TopologySection& section) {
-  constexpr unsigned kMostLinks = 16;  // the time to scramble a splitter grows with the square of this
-  ButterflyParams params = read_stages(section);
-  SplitterParams& splitters = params.splitters.emplace();
-  splitters.multiplicity = section.keys.integer("multiplicity", splitters.multiplicity, 1, kMostLinks);
-  splitters.seed = section.keys.integer("seed", splitters.seed, 0, kMaxSeed);
-  return build_butterfly(section, params);
-}
-
-std::shared_ptr<const Topology> read_fat_tree(const TopologySection& section) {
-  const unsigned levels = section.required("levels", 3, 1, kMaxDimensions);
-  const FatTreeParams params{read_degree(section), section.link_delays(levels - 1, "levels of links"),
-                             section.delay("terminal_delay")};
-  const double routers_below_top = std::pow(params.degree, levels - 1) * (levels - 1);
-  section.require_room(routers_below_top, 2 * params.degree);
-  return section.build<FatTree>(params);
-}
-
-std::shared_ptr<const Topology> read_wrapped_butterfly(const TopologySection& section) {
-  const RegularGraphParams params = read_regular_graph(section, 2);
-  const unsigned degree = read_degree(section);
+std::shared_ptr<const Topology> build_wrapped_butterfly(WrappedButterflyParams params,
+                                                        const TopologySection& section) {
+  const unsigned degree = params.degree;
   section.require_room(std::pow(degree, params.dimensions) * params.dimensions,
                        params.terminals.per_router + degree * (params.directed ? 1 : 2));
   return section.tabulate(section.keys.blaming_keys([&] { return wrapped_butterfly(params, degree); }),
@@ -76,25 +84,29 @@ std::shared_ptr<const Topology> read_wrapped_butterfly(const TopologySection& se
                           "dimensions");
 }
 
-std::shared_ptr<const Topology> read_shuffle_exchange(const TopologySection& section) {
-  const RegularGraphParams params = read_regular_graph(section, 1);
+std::shared_ptr<const Topology> build_shuffle_exchange(RegularGraphParams params,
+                                                       const TopologySection& section) {
   section.require_room(std::pow(2, params.dimensions), params.terminals.per_router + 1);
   return section.tabulate(section.keys.blaming_keys([&] { return shuffle_exchange(params); }),
                           regular_graph_name(params, "shuffle-exchange network"), "dimensions");
 }
 
-std::shared_ptr<const Topology> read_dragonfly(const TopologySection& section) {
+KeyTable dragonfly_table(DragonflyParams& params, const SharedKeys& shared) {
+  const auto read_groups = [&params](Section& section, std::string_view key) {
+    params.groups = section.integer(key, params.most_groups(), 2, kMaxRouters);
+  };
+  return KeyTable{required("routers_per_group", params.routers_per_group, 1, kMaxPorts),
+                  required("global_links", params.global_links, 1, kMaxPorts),
+                  {"groups", read_groups},
+                  shared.delay("local_delay", params.local_delay),
+                  shared.delay("global_delay", params.global_delay)} +
+         shared.terminals(params.terminals);
+}
+
+std::shared_ptr<const Topology> build_dragonfly(DragonflyParams params, const TopologySection& section) {
   section.keys.refuse_unread({"link_delay"}, "kind",
                              "a dragonfly, which takes 'local_delay' and 'global_delay'");
-  DragonflyParams params;
-  params.routers_per_group = section.required("routers_per_group", 4, 1, kMaxPorts);
-  params.global_links = section.required("global_links", 2, 1, kMaxPorts);
-  const unsigned most_groups = params.routers_per_group * params.global_links + 1;
-  params.groups = section.keys.integer("groups", most_groups, 2, kMaxRouters);
-  params.local_delay = section.delay("local_delay");
-  params.global_delay = section.delay("global_delay");
-  params.terminals = section.terminals();
-  if (params.groups <= most_groups) {
+  if (params.groups <= params.most_groups()) {
     section.require_room(params.routers_per_group * params.groups,
                          params.terminals.per_router + params.routers_per_group - 1 +
                              global_links_in_use(params) / static_cast<double>(params.routers_per_group));
@@ -102,11 +114,24 @@ std::shared_ptr<const Topology> read_dragonfly(const TopologySection& section) {
   return section.build<Dragonfly>(params);
 }
 
-std::shared_ptr<const Topology> read_slim_fly(const TopologySection& section) {
-  const SlimFlyParams params{section.required("q", 5, 2, kMaxRouters), section.delay("link_delay"),
-                             section.terminals()};
+KeyTable slim_fly_table(SlimFlyParams& params, const SharedKeys& shared) {
+  return KeyTable{required("q", params.q, 2, kMaxRouters), shared.link_delay(params.link_delay)} +
+         shared.terminals(params.terminals);
+}
+
+std::shared_ptr<const Topology> build_slim_fly(SlimFlyParams params, const TopologySection& section) {
   section.require_room(2.0 * params.q * params.q, params.terminals.per_router + 1.5 * params.q - 0.5);
   return section.build<SlimFly>(params);
 }
+
+}  // namespace
+
+TopologyKind butterfly_kind() { return {butterfly_table, build_butterfly}; }
+TopologyKind multibutterfly_kind() { return {multibutterfly_table, build_butterfly}; }
+TopologyKind fat_tree_kind() { return {fat_tree_table, build_fat_tree}; }
+TopologyKind wrapped_butterfly_kind() { return {wrapped_butterfly_table, build_wrapped_butterfly}; }
+TopologyKind shuffle_exchange_kind() { return {regular_graph_table<1>, build_shuffle_exchange}; }
+TopologyKind dragonfly_kind() { return {dragonfly_table, build_dragonfly}; }
+TopologyKind slim_fly_kind() { return {slim_fly_table, build_slim_fly}; }
 
 }  // namespace flitwave

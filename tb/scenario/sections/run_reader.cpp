@@ -55,9 +55,9 @@ KeyTable wave_table(Scenario& scenario) {
     section.record(key, waves.routers);
   };
   const auto read_end = [&](Section& section, std::string_view key) {
-    if (section.peek(key)) waves.to = section.integer(key, waves.to, waves.from, kMaxCount);
+    waves.to = section.integer(key, waves.to, waves.from, kMaxCount);
   };
-  return {{"routers", read_routers}, {"from", waves.from, 0, kMaxCount}, {"to", read_end}};
+  return {{"routers", read_routers}, {"from", waves.from, 0, kMaxCount}, if_given({"to", read_end})};
 }
 
 }  // namespace

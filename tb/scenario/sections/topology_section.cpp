@@ -14,29 +14,52 @@ std::pair<RouterId, RouterId> read_router_pair(const Value& value, RouterId rout
           static_cast<RouterId>(ends[1].integer(0, routers - 1))};
 }
 
-Delay TopologySection::delay(std::string_view key) const {
-  const std::optional<Value> value = keys.take(key);
-  return keys.record<Delay>(key, value ? delay_of(*value) : 1);
+std::vector<std::uint32_t> one_or_each(Section& section, std::string_view key, std::size_t count,
+                                       std::string_view things,
+                                       const std::function<std::uint32_t(const Value&)>& read) {
+  const std::optional<Value> value = section.take(key);
+  if (!value || !value->is_list()) {
+    std::vector<std::uint32_t> same(count, section.record<std::uint32_t>(key, value ? read(*value) : 1));
+    return same;
+  }
+  if (value->node().items.size() != count)
+    value->expected(fmt::format("one value, or one for each of the {} {}", count, things));
+  std::vector<std::uint32_t> values;
+  for (const Value& item : value->list("a list")) values.push_back(read(item));
+  return section.record(key, values);
 }
 
-TerminalParams TopologySection::terminals() const {
-  return {keys.integer("terminals_per_router", usual_terminals, 1, kMaxPorts), delay("terminal_delay")};
+Key SharedKeys::delay(std::string_view key, Delay& member) const {
+  return {key, [this, key, &member](Section& section, auto) {
+            const std::optional<Value> value = section.take(key);
+            member = section.record(key, value ? read_delay(*value, clock_picoseconds) : member);
+          }};
 }
 
-unsigned TopologySection::required(std::string_view key, unsigned example, unsigned least,
-                                   unsigned most) const {
-  return keys.record(key,
-                     static_cast<unsigned>(keys.require(key, std::to_string(example)).integer(least, most)));
+Key SharedKeys::link_delays(std::vector<Delay>& member, const unsigned& count, std::string_view things,
+                            unsigned fewer) const {
+  return {"link_delay", [this, &member, &count, things, fewer](Section& section, std::string_view key) {
+            member = one_or_each(section, key, count - fewer, things,
+                                 [this](const Value& value) { return read_delay(value, clock_picoseconds); });
+          }};
 }
 
-unsigned TopologySection::dimensions(unsigned least) const {
-  const Value value = keys.require("dimensions", "6");
-  if (value.is_list()) value.expected("the number of dimensions, such as 6");
-  const std::int64_t count = value.integer(least, kMaxCount);
-  if (count > kMaxDimensions)
-    value.fail(fmt::format("more than {} dimensions is more than the limit of {} routers", kMaxDimensions,
-                           kMaxRouters));
-  return keys.record("dimensions", static_cast<unsigned>(count));
+KeyTable SharedKeys::terminals(TerminalParams& member) const {
+  member.per_router = usual_terminals;
+  return {{"terminals_per_router", member.per_router, 1, kMaxPorts}, terminal_delay(member.delay)};
+}
+
+Key SharedKeys::dimensions(unsigned& member, unsigned least) {
+  return {"dimensions", [&member, least](Section& section, std::string_view key) {
+            const Value value = section.require(key, "6");
+            if (value.is_list()) value.expected("the number of dimensions, such as 6");
+            const std::int64_t count = value.integer(least, kMaxCount);
+            if (count > kMaxDimensions) {
+              value.fail(fmt::format("more than {} dimensions is more than the limit of {} routers",
+                                     kMaxDimensions, kMaxRouters));
+            }
+            member = section.record(key, static_cast<unsigned>(count));
+          }};
 }
 
 std::shared_ptr<const Topology> TopologySection::tabulate(Network network, const std::string& description,

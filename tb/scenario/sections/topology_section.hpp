@@ -1,4 +1,4 @@
-// The `topology` section, with the keys that many kinds share.
+// The `topology` section: what a kind of topology is to the reader, and the keys that kinds share.
 #pragma once
 
 #include <fmt/format.h>
@@ -15,41 +15,40 @@ static_assert(RouterId{1} << kMaxDimensions == kMaxRouters);
 /// Reads two router ids, such as [0, 1], each below `routers`.
 std::pair<RouterId, RouterId> read_router_pair(const Value& value, RouterId routers);
 
+/// Reads one value for all of `count` things, or a list with a value for each. The default is 1.
+std::vector<std::uint32_t> one_or_each(Section& section, std::string_view key, std::size_t count,
+                                       std::string_view things,
+                                       const std::function<std::uint32_t(const Value&)>& read);
+
+/// Makes the rows of the keys that several kinds have. A row refers to the members that it is given.
+struct SharedKeys {
+  double clock_picoseconds = 1;
+  unsigned usual_terminals = 1;  // the default of `terminals_per_router`
+
+  Key delay(std::string_view key, Delay& member) const;
+  Key link_delay(Delay& member) const { return delay("link_delay", member); }
+
+  /// A delay for each of the `things`, of which there are `count` less `fewer` when the row is read.
+  Key link_delays(std::vector<Delay>& member, const unsigned& count, std::string_view things,
+                  unsigned fewer = 0) const;
+
+  Key terminal_delay(Delay& member) const { return delay("terminal_delay", member); }
+  KeyTable terminals(TerminalParams& member) const;
+  static Key dimensions(unsigned& member, unsigned least);
+};
+
+/// What a kind needs to build its topology, once its keys are read.
 struct TopologySection {
   Section& root;
   Section& keys;
   Scenario& scenario;
-  unsigned usual_terminals = 1;  // the default of `terminals_per_router`
+  SharedKeys shared;
 
   Delay delay_of(const Value& value) const { return read_delay(value, scenario.clock_picoseconds); }
-  Delay delay(std::string_view key) const;
-  TerminalParams terminals() const;
-  unsigned required(std::string_view key, unsigned example, unsigned least, unsigned most) const;
-  unsigned dimensions(unsigned least) const;
 
   /// Refuses a network that would not fit in memory, before it is wired. The counts may be underestimates.
   void require_room(double routers, double ports_per_router) const {
     refuse_oversized_wiring(root, scenario.model, routers, ports_per_router);
-  }
-
-  /// Reads one value for all of `count` things, or a list with a value for each. The default is 1.
-  template <class Read>
-  std::vector<std::uint32_t> one_or_each(std::string_view key, std::size_t count, std::string_view things,
-                                         Read read) const {
-    const std::optional<Value> value = keys.take(key);
-    if (!value || !value->is_list()) {
-      std::vector<std::uint32_t> same(count, keys.record<std::uint32_t>(key, value ? read(*value) : 1));
-      return same;
-    }
-    if (value->node().items.size() != count)
-      value->expected(fmt::format("one value, or one for each of the {} {}", count, things));
-    std::vector<std::uint32_t> values;
-    for (const Value& item : value->list("a list")) values.push_back(read(item));
-    return keys.record(key, values);
-  }
-
-  std::vector<Delay> link_delays(std::size_t count, std::string_view things) const {
-    return one_or_each("link_delay", count, things, [this](const Value& value) { return delay_of(value); });
   }
 
   /// Applies the delays listed under `links` to a Grid, a WiredTopology or a Network.
@@ -81,11 +80,30 @@ struct TopologySection {
                                            std::string_view size_key) const;
 };
 
-using ReadTopology = std::shared_ptr<const Topology>(const TopologySection&);
+struct TopologyKind {
+  /// `table` gives the kind's keys, of which the first sets its size, and `build` makes it from their values.
+  template <class Params>
+  TopologyKind(KeyTable (*table)(Params&, const SharedKeys&),
+               std::shared_ptr<const Topology> (*build)(Params, const TopologySection&))
+      : keys([table] {
+          Params unused{};
+          return names_of(table(unused, {}));
+        }),
+        read([table, build](const TopologySection& section) {
+          Params params{};
+          read_keys(section.keys, table(params, section.shared));
+          return build(std::move(params), section);
+        }) {}
 
-ReadTopology read_hypercube, read_hyperx, read_mesh, read_torus, read_single_router;
-ReadTopology read_butterfly, read_multibutterfly, read_fat_tree;
-ReadTopology read_wrapped_butterfly, read_shuffle_exchange, read_dragonfly, read_slim_fly;
-ReadTopology read_graph, read_cayley;
+  std::function<Keys()> keys;
+  std::function<std::shared_ptr<const Topology>(const TopologySection&)> read;
+};
+
+using DescribeKind = TopologyKind();
+
+DescribeKind hypercube_kind, hyperx_kind, mesh_kind, torus_kind, single_router_kind;
+DescribeKind butterfly_kind, multibutterfly_kind, fat_tree_kind;
+DescribeKind wrapped_butterfly_kind, shuffle_exchange_kind, dragonfly_kind, slim_fly_kind;
+DescribeKind graph_kind, cayley_kind;
 
 }  // namespace flitwave
