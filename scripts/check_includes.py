@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-KINDS = ["hw/deflection", "hw/input_queued"]
+KINDS = ["hw/deflection", "hw/input_queued", "hw/output_queued", "hw/virtual_output"]
 
 # A folder of hw/ may include models/, the folders named here, and whatever those may include.
 MAY_INCLUDE: dict[str, list[str]] = {
@@ -16,6 +16,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "hw/blocks": ["hw/link"],
     "hw/switch": ["hw/link"],
     **{kind: ["hw/switch", "hw/blocks"] for kind in KINDS},
+    "hw/output_queued": ["hw/input_queued"],  # it is that core, with queues behind it
     "hw/fabric": ["hw/switch"],
     "hw/terminal": ["hw/fabric"],
     "hw/probe": ["hw/fabric"],

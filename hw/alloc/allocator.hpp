@@ -35,6 +35,8 @@ struct Request {
   std::uint16_t input = 0;
   std::uint16_t output = 0;
   std::uint16_t label = 0;  // for the caller
+  TrafficClassId traffic_class = 0;
+  std::uint8_t round = 0;  // for ClassAllocator's own use
 };
 
 /// Working space, which allocators that never run at once can share, so that it stays in the cache.

@@ -1,8 +1,11 @@
-// Measures each output's congestion for the routing unit: the flits here that are routed to it, plus the
-// flits held downstream.
+// Measures each output's congestion for the routing unit: the flits here that are routed to it, wherever they
+// queue, plus the flits held downstream.
 //
 // A credit cannot be back until a credit loop after its flit left, however idle the far end is. Counting
 // those would make every long link look congested, so CongestionSignal::queued leaves them out.
+//
+// A packet passes the flits of lower priority, so it does not count them. A flit that waits for a slow link
+// counts for the cycles that it will take.
 #pragma once
 
 #include <span>
@@ -16,61 +19,101 @@ namespace flitwave {
 
 class CongestionMeter {
  public:
-  CongestionMeter(std::span<const Delay> credit_loops, unsigned input_vcs, CongestionSignal signal)
-      : outputs_(credit_loops.size()), routed_packet_(input_vcs), signal_(signal) {
-    for (std::size_t port = 0; port < outputs_.size(); ++port)
-      outputs_[port].credit_loop = credit_loops[port];
+  /// `links` holds the credits of the links that leave the switch. `rates` may be empty if none is slow.
+  CongestionMeter(const CreditCounters& links, std::span<const Delay> credit_loops,
+                  std::span<const double> rates, const RouterParams& params, CongestionSignal signal)
+      : links_(links),
+        params_(params),
+        outputs_(credit_loops.size() * params.class_count()),
+        routed_packet_(credit_loops.size() * params.vcs),
+        rates_(rates.begin(), rates.end()),
+        has_classes_(!params.classes.empty()),
+        signal_(signal) {
+    for (std::size_t at = 0; at < outputs_.size(); ++at)
+      outputs_[at].credit_loop = credit_loops[at % credit_loops.size()];
   }
 
-  FlitCount flits(Port port, const CreditCounters& credits, Cycle now) {
-    Output& output = outputs_[port];
-    forget_old_sends(output, now);
-    const auto in_loop = static_cast<FlitCount>(output.recent_sends.size());
-    return output.waiting + credits.unreturned(port) - in_loop;
+  /// What a packet on this VC would find at an output.
+  FlitCount flits(Port port, Vc vc, Cycle now) {
+    const FlitCount flits = has_classes_
+                                ? flits_of_rivals(port, params_.class_of(vc), now)
+                                : waiting_less_in_loop(outputs_[port], now) + links_.unreturned(port);
+    return rates_.empty() ? flits : static_cast<FlitCount>(cycles_to_take(flits, rates_[port]));
   }
 
+  void flits_routed(Port port, Vc vc, FlitCount flits) { output_for(port, vc).waiting += flits; }
+
+  /// These two count the flits in an input FIFO, as their output becomes known.
   void packet_routed(const InputVc& vc, PacketSlot packet, FlitCount packet_flits) {
     routed_packet_[vc.index()] = packet;
-    outputs_[vc.output()].waiting += std::min(vc.count(), packet_flits);
+    flits_routed(vc.output(), vc.vc(), std::min(vc.count(), packet_flits));
   }
 
-  /// A later flit of a packet that is already routed adds to its output's queue.
   void flit_arrived(const InputVc& vc, const Flit& flit) {
     const bool follows_head = routed_packet_[vc.index()] == flit.packet;
     const bool is_body = !flit.head();
     const bool is_routed = vc.state() != VcState::idle;
-    outputs_[vc.output()].waiting += follows_head & is_body & is_routed;  // && would mispredict
+    flits_routed(vc.output(), vc.vc(), follows_head & is_body & is_routed);  // && would mispredict
   }
 
-  void flit_sent(Port port, Cycle now) {
-    Output& output = outputs_[port];
+  /// The flit enters the link. `time_of` turns a cycle into the time that `flits` is given.
+  template <class TimeOf = std::identity>
+  void flit_sent(Port port, Vc vc, Cycle now, TimeOf time_of = {}) {
+    Output& output = output_for(port, vc);
     --output.waiting;
     if (signal_ == CongestionSignal::credits) return;
-    if (output.recent_sends.full()) forget_old_sends(output, now);
-    output.recent_sends.push(now);
+    if (output.credits_due.full()) forget_old_sends(output, time_of(now));
+    output.credits_due.push(time_of(now + output.credit_loop));
   }
 
   void reset() {
     for (Output& output : outputs_) {
       output.waiting = 0;
-      output.recent_sends.clear();
+      output.credits_due.clear();
     }
   }
 
  private:
+  /// One traffic class's share of an output.
   struct alignas(kCacheLine) Output {
     FlitCount waiting = 0;  // flits here that are routed to it
     Delay credit_loop = 0;
-    Fifo<Cycle> recent_sends;  // when each flit left whose credit cannot be back yet
+    Fifo<Cycle> credits_due;  // the soonest return of each credit that cannot be back yet
   };
 
-  static void forget_old_sends(Output& output, Cycle now) {
-    Fifo<Cycle>& sends = output.recent_sends;
-    while (!sends.empty() && sends.front() + output.credit_loop <= now) sends.pop();
+  Output& output_for(Port port, Vc vc) {
+    return outputs_[has_classes_ ? std::size_t{params_.class_of(vc)} * links_.ports() + port : port];
   }
 
-  std::vector<Output> outputs_;
+  static void forget_old_sends(Output& output, Cycle now) {
+    Fifo<Cycle>& due = output.credits_due;
+    while (!due.empty() && due.front() <= now) due.pop();
+  }
+
+  /// This may wrap around, until the unreturned credits are added.
+  static FlitCount waiting_less_in_loop(Output& output, Cycle now) {
+    forget_old_sends(output, now);
+    return output.waiting - static_cast<FlitCount>(output.credits_due.size());
+  }
+
+  [[gnu::noinline]] FlitCount flits_of_rivals(Port port, TrafficClassId own, Cycle now) {
+    const auto is_rival = [&](std::size_t id) {
+      return params_.classes[id].priority >= params_.classes[own].priority;
+    };
+    FlitCount flits = 0;
+    for (std::size_t id = 0; id < params_.classes.size(); ++id)
+      flits += is_rival(id) ? waiting_less_in_loop(outputs_[id * links_.ports() + port], now) : 0;
+    for (Vc vc = 0; vc < params_.vcs; ++vc)
+      flits += is_rival(params_.class_of(vc)) ? links_.unreturned(port, vc) : 0;
+    return flits;
+  }
+
+  const CreditCounters& links_;
+  const RouterParams& params_;
+  std::vector<Output> outputs_;            // by class, then by port
   std::vector<PacketSlot> routed_packet_;  // per input VC
+  std::vector<double> rates_;
+  bool has_classes_;
   CongestionSignal signal_;
 };
 

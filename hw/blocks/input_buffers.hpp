@@ -28,8 +28,7 @@ class InputBuffers : public InputVcs {
   [[nodiscard]] bool push(InputVc& vc, const Flit& flit, Cycle now) {
     InputPort& port = *vc.port_;
     const FlitCount count = vc.count_;
-    const FlitCount held = port.count + 1;
-    if (count == vc.ring_size_ || held > port.capacity) [[unlikely]] {
+    if (count == vc.ring_size_ || port.held.flits() >= port.capacity) [[unlikely]] {
       return false;
     }
     const FlitCount place = vc.front_ + count;
@@ -37,9 +36,7 @@ class InputBuffers : public InputVcs {
     vc.ring_[std::min(place, place - vc.ring_size_)] = flit;
     vc.count_ = count + 1;
     work_.word_of(vc.index()).occupied |= bit_of(vc);
-    port.count = held;
-    port.peak = std::max(port.peak, held);
-    port.departures_less_arrivals -= static_cast<std::uint64_t>(now);
+    port.held.add(now);
     return true;
   }
 
@@ -105,8 +102,7 @@ class InputBuffers : public InputVcs {
     }
     vc.front_ = value_if(!was_last, next);  // an empty ring restarts, so a deep one stays in the cache
     vc.state_ = was_tail ? VcState::idle : VcState::active;
-    --port.count;
-    port.departures_less_arrivals += static_cast<std::uint64_t>(now + 1);
+    port.held.remove(now);
   }
 
   /// Returns whether any flit is left.

@@ -31,21 +31,8 @@ void InputVcs::connect(Port port, FlitReceiver* owner, CreditPort upstream) {
   ports_[port].upstream = upstream;
 }
 
-/// The flits that are still here count as if they left now.
-BufferUse InputVcs::use(Port port, Cycle now) const {
-  const InputPort& input = ports_[port];
-  const std::uint64_t flit_cycles =
-      input.departures_less_arrivals + input.count * static_cast<std::uint64_t>(now);
-  return {static_cast<Cycle>(flit_cycles), input.peak,
-          static_cast<std::int32_t>(input.count - input.count_at_clear)};
-}
-
-/// The flits that are already here count as if they arrived now.
 void InputVcs::clear_counters(Cycle now) {
-  for (InputPort& input : std::span(ports_.get(), port_count_)) {
-    input.departures_less_arrivals = 0 - input.count * static_cast<std::uint64_t>(now);
-    input.peak = input.count_at_clear = input.count;
-  }
+  for (InputPort& input : std::span(ports_.get(), port_count_)) input.held.clear(now);
 }
 
 void InputVcs::reset() {
@@ -54,8 +41,7 @@ void InputVcs::reset() {
     vc.front_ = vc.count_ = 0;
     vc.ready_at_ = 0;
   }
-  for (InputPort& input : std::span(ports_.get(), port_count_)) input.count = 0;
-  clear_counters(0);
+  for (InputPort& input : std::span(ports_.get(), port_count_)) input.held = {};
 }
 
 }  // namespace flitwave

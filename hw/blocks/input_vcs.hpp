@@ -27,11 +27,7 @@ struct alignas(kCacheLine) InputPort {
   CreditPort upstream;
   FlitReceiver* owner = nullptr;  // the switch, which a flit's arrival must wake
   FlitCount capacity = 0;
-  FlitCount count = 0;
-
-  FlitCount peak = 0;
-  FlitCount count_at_clear = 0;
-  std::uint64_t departures_less_arrivals = 0;  // of their cycle numbers, mod 2^64: the flit-cycles held
+  BufferGauge held;
 };
 
 /// One VC's flit queue, which is a ring, and its state. It fits a cache line.
@@ -100,8 +96,7 @@ class InputVcs {
   /// A VC to hand to the methods of InputBuffers.
   InputVc& operator[](std::size_t index) { return vcs_[index]; }
 
-  /// A port's buffer use, from the latest `clear_counters` to the cycle before `now`.
-  BufferUse use(Port port, Cycle now) const;
+  BufferUse use(Port port, Cycle now) const { return ports_[port].held.use(now); }
   void clear_counters(Cycle now);
 
  protected:

@@ -35,7 +35,7 @@ class RoutingUnit {
   RouteResult route(Packet& packet, Port input, Vc vc, const CreditCounters& credits, Cycle now) {
     const Decision decision = selector_.has_one_path()
                                   ? selector_.only_hop(packet.header.destination, router_)
-                                  : select(packet, input, vc, {meter_.get(), credits, now});
+                                  : select(packet, input, vc, {meter_.get(), credits, vc, now});
     packet.classes = decision.classes;
     const VcMap& vcs = config_.vc_map;
     if (decision.ejects()) return {decision.port, vcs.vcs_of(vcs.set_of(vc))};
@@ -52,16 +52,17 @@ class RoutingUnit {
  private:
   /// One cycle's readings of the meter, as the routing asks for them.
   struct Readings final : Congestion {
-    Readings(CongestionMeter* of, const CreditCounters& counters, Cycle cycle)
-        : meter(of), credits(counters), now(cycle) {}
+    Readings(CongestionMeter* of, const CreditCounters& counters, Vc on, Cycle cycle)
+        : meter(of), credits(counters), vc(on), now(cycle) {}
 
     FlitCount flits(Port output) override {
       require(meter != nullptr && credits.connected(output), Check::route_exists, output);
-      return meter->flits(output, credits, now);
+      return meter->flits(output, vc, now);
     }
 
     CongestionMeter* meter;
     const CreditCounters& credits;
+    Vc vc;
     Cycle now;
   };
 

@@ -32,46 +32,44 @@ bool may_contend(std::span<const Crossing> bids) {
 }  // namespace
 
 SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, const PacketPool& packets,
-                                 Workspace& workspace)
-    : workspace_(workspace),
-      speedup_(params.crossbar_inputs_per_port()),
-      outputs_(ports),
-      params_(params),
-      packets_(packets) {
+                                 Workspace& workspace, std::span<const double> rates)
+    : workspace_(workspace), paced_(!rates.empty()), params_(params) {
   workspace.fit(std::size_t{ports} * params.vcs, std::size_t{ports} * params.vcs);
-  if (is_single_pass(params) && params.switch_allocator.input_first &&
-      params.arbiter == ArbiterKind::round_robin) {
+  const bool shares_outputs = paced_ || !params.classes.empty();  // so no packet may keep one to itself
+  const bool is_plain = is_single_pass(params) && !shares_outputs;
+  if (is_plain && params.switch_allocator.input_first && params.arbiter == ArbiterKind::round_robin) {
     matcher_ = RoundRobinMatcher(ports);
     streams_bids_ = true;
     return;
   }
-  allocator_ = params.switch_allocator.make(
-      {ports * speedup_, ports, params.arbiter, params.allocator_iterations}, workspace.allocator);
-  if (is_single_pass(params)) pointers_ = allocator_->pointers();
-  first_vc_ = fixed_array<std::uint8_t>(std::size_t{ports} * speedup_ * ports);
-  if (params.hold_switch) hold_ = std::make_unique<SwitchHold>(ports * speedup_, ports);
+  scheduler_ = std::make_unique<CrossbarScheduler>(ports, rates, params.hold_switch && shares_outputs, params,
+                                                   packets, workspace.allocator);
+  if (is_plain) pointers_ = scheduler_->pointers();
+  if (params.hold_switch && !shares_outputs)
+    hold_ = std::make_unique<SwitchHold>(ports * params.crossbar_inputs_per_port(), ports);
 }
 
 void SwitchAllocator::record_bids(bool record) {
   recording_ = record;
-  streams_bids_ = !allocator_ && !record;
+  streams_bids_ = !scheduler_ && !record;
 }
 
 /// Grants uncontended bids directly where it can, and otherwise arbitrates. The grants overwrite the bids.
 std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids, const InputVcs& inputs,
                                                         const CreditCounters& credits, Cycle now,
                                                         Stalls& stalls) {
+  if (paced_) bids = drop_bids_for_busy_links(bids, inputs, now, stalls);
   if (recording_) [[unlikely]] {
     for (const Crossing& bid : bids) workspace_.recorded_bids.push_back({bid});
     for (const VcIndex index : workspace_.speculators)
       workspace_.recorded_bids.push_back({inputs[index].crossing(), true});
     const auto for_each_bid = [&](auto visit) { std::ranges::for_each(bids, visit); };
-    if (!allocator_) return matcher_.match(for_each_bid, bids.data(), stalls.lost_switch);
+    if (!scheduler_) return matcher_.match(for_each_bid, bids.data(), stalls.lost_switch);
   }
   if (!pointers_ || may_contend(bids)) return arbitrate(bids, inputs, credits, now, stalls);
   for (const Crossing grant : bids) {
     pointers_.grant(grant.input, grant.output);
-    first_vc(grant.input, grant.output) = static_cast<std::uint8_t>(grant.vc + 1);
+    scheduler_->pass_turn(grant.input, grant.output, grant.vc);
   }
   return bids;
 }
@@ -83,16 +81,17 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   std::vector<VcIndex>& speculators = workspace_.speculators;
   Request* const requests = workspace_.requests.data();
   std::size_t count = 0;
-  for (const Crossing& bid : bids) requests[count++] = request_for(inputs[bid.index], now);
+  const auto request_for = [&](const InputVc& vc) {
+    return scheduler_->request_for(vc.crossing(), vc.front(), now);
+  };
+  for (const Crossing& bid : bids) requests[count++] = request_for(inputs[bid.index]);
   for (const VcIndex index : speculators) {
-    Request& request = requests[count++] = request_for(inputs[index], now);
+    Request& request = requests[count++] = request_for(inputs[index]);
     request.precedence |= params_.switch_allocator.speculation_yields ? kAfterEveryone : kAfterOtherVcs;
   }
   if (hold_) count = hold_->drop_blocked({requests, count});
 
-  if (count > 0) count = allocator_->allocate({requests, count});
-  for (const Request& grant : std::span(requests, count))
-    first_vc(grant.input, grant.output) = static_cast<std::uint8_t>(inputs[grant.label].vc() + 1);
+  count = scheduler_->allocate({requests, count});
 
   // A speculative grant is wasted on a head that won no VC, or one without a credit.
   const auto can_move = [&](VcIndex index) {
@@ -112,23 +111,27 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   stalls.lost_switch += could_move - count;
   const std::span<Crossing> grants(bids.data(), count);
   for (std::size_t at = 0; at < count; ++at) grants[at] = inputs[requests[at].label].crossing();
+  if (scheduler_->tracks_flits()) {
+    for (const Crossing& grant : grants)
+      scheduler_->flit_sent(grant, inputs[grant.index].front().tail(), now);
+  }
   return grants;
 }
 
-inline Request SwitchAllocator::request_for(const InputVc& vc, Cycle now) const {
-  const auto input =
-      static_cast<std::uint16_t>(speedup_ == 1 ? vc.input() : vc.input() * speedup_ + vc.vc() % speedup_);
-  const std::uint64_t priority = params_.arbiter == ArbiterKind::age
-                                     ? age_priority(packets_[vc.front().packet].message.created, now)
-                                     : 0;
-  const auto turn = static_cast<std::uint8_t>((vc.vc() - unsigned{first_vc(input, vc.output())}) % kMaxVcs);
-  return {precedence(priority, turn), input, vc.output(), vc.index()};
+[[gnu::noinline]] std::span<Crossing> SwitchAllocator::drop_bids_for_busy_links(std::span<Crossing> bids,
+                                                                                const InputVcs& inputs,
+                                                                                Cycle now, Stalls& stalls) {
+  std::erase_if(workspace_.speculators,
+                [&](VcIndex index) { return link_busy(inputs[index].output(), now); });
+  const std::size_t dropped =
+      std::ranges::remove_if(bids, [&](const Crossing& bid) { return link_busy(bid.output, now); }).size();
+  stalls.link_busy += dropped;
+  return bids.first(bids.size() - dropped);
 }
 
 void SwitchAllocator::reset() {
-  if (!allocator_) return matcher_.reset();
-  allocator_->reset();
-  std::fill_n(first_vc_.get(), outputs_ * speedup_ * outputs_, 0);
+  if (!scheduler_) return matcher_.reset();
+  scheduler_->reset();
   workspace_.speculators.clear();
   if (hold_) hold_->reset();
 }

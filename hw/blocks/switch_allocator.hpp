@@ -1,14 +1,13 @@
 // Switch allocation, flit by flit: each active VC with a flit and a credit bids for its output port.
 //
 // The allocator matches crossbar inputs to output ports; VCs of one input that want the same port then take
-// turns. With a speed-up of S, VC v of a port uses that port's crossbar input v mod S.
-//
-// The default options are served by RoundRobinMatcher, and all others by an Allocator.
+// turns. The default options are served by RoundRobinMatcher, and all others by a CrossbarScheduler.
 #pragma once
 
 #include <memory>
 #include <span>
 
+#include "flitwave/hw/blocks/crossbar_scheduler.hpp"
 #include "flitwave/hw/blocks/round_robin_matcher.hpp"
 #include "flitwave/hw/blocks/switch_hold.hpp"
 #include "flitwave/hw/core/packet.hpp"
@@ -18,7 +17,9 @@ namespace flitwave {
 
 class SwitchAllocator {
  public:
-  SwitchAllocator(Port ports, const RouterParams& params, const PacketPool& packets, Workspace& workspace);
+  /// `rates` has an entry for each output, or none if no link is slow.
+  SwitchAllocator(Port ports, const RouterParams& params, const PacketPool& packets, Workspace& workspace,
+                  std::span<const double> rates = {});
 
   /// Returns the grants, which last until the next allocation in the fabric. `inputs` is an InputBuffers.
   std::span<const Crossing> allocate(const auto& inputs, const CreditCounters& credits, Cycle now,
@@ -35,6 +36,8 @@ class SwitchAllocator {
     return allocate_from_list({room, end}, inputs, credits, now, stalls);
   }
 
+  bool link_busy(Port output, Cycle now) const { return scheduler_ && scheduler_->link_busy(output, now); }
+
   /// Has each allocation leave its bids in Workspace::recorded_bids. The grants stay the same.
   void record_bids(bool record);
   void reset();
@@ -45,24 +48,17 @@ class SwitchAllocator {
                                          const CreditCounters& credits, Cycle now, Stalls& stalls);
   std::span<Crossing> arbitrate(std::span<Crossing> bids, const InputVcs& inputs,
                                 const CreditCounters& credits, Cycle now, Stalls& stalls);
-  Request request_for(const InputVc& vc, Cycle now) const;
-
-  /// The VC that goes first when several of one crossbar input want one output.
-  std::uint8_t& first_vc(std::size_t input, std::size_t output) const {
-    return first_vc_[input * outputs_ + output];
-  }
+  std::span<Crossing> drop_bids_for_busy_links(std::span<Crossing> bids, const InputVcs& inputs, Cycle now,
+                                               Stalls& stalls);
 
   Workspace& workspace_;
   RoundRobinMatcher matcher_;
   bool streams_bids_ = false;  // the matcher takes the bids as they are found, with no list between
   bool recording_ = false;
-  unsigned speedup_;
-  std::unique_ptr<Allocator> allocator_;  // null if the matcher serves
-  RoundRobinPointers pointers_;           // null unless bids without rivals may bypass the allocator
-  FixedArray<std::uint8_t> first_vc_;
-  std::size_t outputs_;
+  bool paced_;
+  std::unique_ptr<CrossbarScheduler> scheduler_;  // null if the matcher serves
+  RoundRobinPointers pointers_;                   // null unless bids without rivals may bypass the scheduler
   const RouterParams& params_;
-  const PacketPool& packets_;
   std::unique_ptr<SwitchHold> hold_;
 };
 

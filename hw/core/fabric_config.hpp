@@ -15,7 +15,8 @@ struct FabricConfig {
       : routing(std::move(algorithm)),
         router(params),
         seed(routing_seed),
-        vc_map(router.vcs, router.vc_sets, router.vc_classes(*routing)) {}
+        vc_map(router.vcs, router.all_vc_sets(), router.vc_classes(*routing)),
+        core_clock(router.core_clock(topology())) {}
 
   const Topology& topology() const { return routing->topology(); }
 
@@ -23,6 +24,7 @@ struct FabricConfig {
   RouterParams router;
   std::uint64_t seed;
   VcMap vc_map;
+  CoreClock core_clock;
 };
 
 }  // namespace flitwave

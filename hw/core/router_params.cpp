@@ -1,6 +1,7 @@
 #include "flitwave/hw/core/router_params.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/degrees.hpp"
@@ -16,16 +17,70 @@ void require_range(const char* parameter, unsigned value, unsigned least, unsign
 }
 
 void validate_vcs(const RouterParams& params, const Routing& routing) {
-  const unsigned needed = params.allow_deadlock ? params.vc_sets : params.vcs_needed(routing);
+  const unsigned sets = params.all_vc_sets();
+  const unsigned needed = params.allow_deadlock ? sets : params.vcs_needed(routing);
   if (params.vcs >= needed) return;
   std::string cause = fmt::format("this routing on the {} needs at least {} VC{}",
                                   routing.topology().description(), needed, needed == 1 ? "" : "s");
-  if (params.vc_sets > 1)
-    cause += fmt::format(" ({} for each of requests and replies)", needed / params.vc_sets);
+  std::vector<std::string> owners;
+  if (params.vc_sets > 1) owners.emplace_back("requests and replies");
+  if (params.class_count() > 1) owners.push_back(fmt::format("the {} traffic classes", params.class_count()));
+  if (sets > 1)
+    cause += fmt::format(" ({} for each of {})", needed / sets, fmt::join(owners, " in each of "));
   cause += fmt::format(", found {}", params.vcs);
-  if (params.vcs >= params.vc_sets)
-    cause += "; with fewer it can deadlock (routing.allow_deadlock runs it anyway)";
+  if (params.vcs >= sets) cause += "; with fewer it can deadlock (routing.allow_deadlock runs it anyway)";
   throw ParameterError("vcs", cause);
+}
+
+void validate_classes(const RouterParams& params) {
+  require_range("classes", params.classes.size(), 0, kMaxVcs);
+  for (const TrafficClass& each : params.classes) {
+    const bool in_range = each.weight >= kLeastWeight && each.weight <= 1 / kLeastWeight;
+    if (in_range) continue;
+    throw ParameterError("classes", fmt::format("expected a class's weight from {} to {}, found {}",
+                                                kLeastWeight, 1 / kLeastWeight, each.weight));
+  }
+}
+
+void validate_queueing(const RouterParams& params, const Topology& topology) {
+  if (!params.traits().uses_credits && (params.queueing != Queueing::input || !params.classes.empty()))
+    throw ParameterError("switching", "a deflection switch has no queues to arrange, or to give to classes");
+  if (params.output_buffer_flits && !params.has_output_queues())
+    throw ParameterError("output_buffer_flits", "output_buffer_flits needs queueing: combined or output");
+  if (params.speedup == 1) return;
+  if (params.queueing != Queueing::combined)
+    throw ParameterError("speedup", "a speedup needs queueing: combined, whose output queues take it up");
+  const bool in_range = params.speedup > 1 && params.speedup <= topology.radix();
+  if (!in_range) {
+    throw ParameterError("speedup",
+                         fmt::format("expected a speedup from 1 to the radix, which is {}, found {}",
+                                     topology.radix(), params.speedup));
+  }
+}
+
+void for_each_given_buffer(const RouterParams& params, auto visit) {
+  for (const std::optional<FlitCount>& flits : params.tier_buffer_flits) {
+    if (flits) visit("buffer_flits", *flits);
+  }
+  if (params.buffer_flits) visit("buffer_flits", *params.buffer_flits);
+  if (params.terminal_buffer_flits) visit("terminal_buffer_flits", *params.terminal_buffer_flits);
+  if (params.output_buffer_flits) visit("output_buffer_flits", *params.output_buffer_flits);
+}
+
+void validate_buffers(const RouterParams& params, const Topology& topology) {
+  if (const std::size_t given = params.tier_buffer_flits.size(); given != 0 && given != topology.tiers()) {
+    throw ParameterError(
+        "buffer_flits",
+        fmt::format("expected a depth for each of the {} tiers of links, found {}", topology.tiers(), given));
+  }
+  require_range("shared_flits", params.shared_flits, 0, kMaxFlits);
+  for_each_given_buffer(params, [&](const char* key, FlitCount flits) {
+    require_range(key, flits, 1, kMaxFlits);
+    if (!params.moves_whole_packets() || flits >= params.longest_packet) return;
+    throw ParameterError(
+        key, fmt::format("{} needs buffers of at least {} flits, to hold the longest packet; found {}",
+                         name_of(kSwitchings, params.switching), params.longest_packet, flits));
+  });
 }
 
 void validate_deflection(const Routing& routing) {
@@ -44,21 +99,54 @@ void validate_deflection(const Routing& routing) {
 
 }  // namespace
 
+FlitCount RouterParams::buffer_depth(const Wire& wire, double rate) const {
+  constexpr FlitCount kShallowest = 8;  // unless the credit loop or a whole packet needs more
+  const std::optional<FlitCount> own = !wire.to_router()           ? terminal_buffer_flits
+                                       : tier_buffer_flits.empty() ? std::nullopt
+                                                                   : tier_buffer_flits[wire.tier];
+  if (own || buffer_flits) return own ? *own : *buffer_flits;
+  // A slow link sends fewer flits in a loop. It cannot make up for a pause, so it must not pause while a head
+  // is routed either.
+  const Delay loop = output_timing(wire.delay, rate).credit_loop();
+  const FlitCount in_flight = rate == 1 ? loop : static_cast<FlitCount>((loop + head_delay()) * rate) + 1;
+  return std::max({kShallowest, in_flight, moves_whole_packets() ? longest_packet : 1});
+}
+
+FlitCount RouterParams::output_buffer_depth() const {
+  constexpr FlitCount kPerClass =
+      256;  // so that full queues cost a saturated switch about 1% of its throughput
+  const FlitCount share = kPerClass * class_count() / vcs;
+  return output_buffer_flits.value_or(std::max({share, 2 * longest_packet, crossing_delay() + 1}));
+}
+
+std::optional<FlitCount> RouterParams::shallowest_given_buffer() const {
+  std::optional<FlitCount> shallowest;
+  for_each_given_buffer(*this, [&](const char* /*key*/, FlitCount flits) {
+    shallowest = std::min(flits, shallowest.value_or(flits));
+  });
+  return shallowest;
+}
+
+TrafficClassId RouterParams::class_named(std::string_view name) const {
+  std::vector<std::string_view> names;
+  for (const TrafficClass& each : classes) names.emplace_back(each.name);
+  if (const auto found = std::ranges::find(names, name); found != names.end())
+    return static_cast<TrafficClassId>(found - names.begin());
+  throw ParameterError("classes", fmt::format("there is no traffic class '{}'; the router has {}{}", name,
+                                              names.empty() ? "none" : "", fmt::join(names, ", ")));
+}
+
 void RouterParams::validate(const Routing& routing) const {
   if (traits().deflects) validate_deflection(routing);
   require_range("vc_sets", vc_sets, 1, kMaxVcs);
+  validate_classes(*this);
+  validate_queueing(*this, routing.topology());
   validate_vcs(*this, routing);
   require_range("vcs", vcs, 1, kMaxVcs);
   for (const auto& [name, member, least, most] : kRouterCounts)
     require_range(name, this->*member, least, most);
-  require_range("buffer_flits", buffer_flits.value_or(1), 1, kMaxFlits);
   if (pipeline.switch_alloc == 0) throw ParameterError("pipeline", "switch_alloc takes at least 1 cycle");
-  if (moves_whole_packets() && buffer_depth(1) < longest_packet) {
-    throw ParameterError("buffer_flits",
-                         fmt::format("{} needs buffers of at least {} flits, to hold the longest "
-                                     "packet; found {}",
-                                     name_of(kSwitchings, switching), longest_packet, buffer_depth(1)));
-  }
+  validate_buffers(*this, routing.topology());
 }
 
 }  // namespace flitwave

@@ -46,4 +46,18 @@ constexpr const SwitchTraits& traits_of(Switching switching) {
   return kSwitchings[static_cast<std::size_t>(switching)].traits;
 }
 
+/// Where a switch that uses credits holds its flits.
+enum class Queueing : std::uint8_t {
+  input,           // a FIFO for each input VC
+  virtual_output,  // each input VC's buffer holds a queue for each output
+  combined,        // input FIFOs, a faster core, and a queue for each output VC
+  output,          // the same with a core so fast that no flit waits for it
+};
+
+inline constexpr auto kQueueings =
+    std::to_array<Named<Queueing>>({{"input", Queueing::input},
+                                    {"virtual_output", Queueing::virtual_output},
+                                    {"combined", Queueing::combined},
+                                    {"output", Queueing::output}});
+
 }  // namespace flitwave

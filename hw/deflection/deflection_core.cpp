@@ -1,7 +1,6 @@
 #include "flitwave/hw/deflection/deflection_core.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <tuple>
 
 namespace flitwave {
@@ -13,10 +12,10 @@ DeflectionCore::DeflectionCore(const SwitchSite& site)
       assigner_(site.id, *site.config.routing, site.config.seed),
       observers_(site.id) {
   for (const bool terminal : site.from_terminal) ports_.push_back({.from_terminal = terminal});
-  clear_counters();
+  clear_counters(0);
 }
 
-bool DeflectionCore::step() {
+bool DeflectionCore::step(Cycle /*now*/) {
   assigner_.begin_cycle();
   crossbar_ = {};
   forward_arrivals();
@@ -65,7 +64,7 @@ bool DeflectionCore::try_to_send(Departure departure, bool may_wait) {
   }
   crossbar_.traverse(departure.flit, departure.output, departure.flit.vc,
                      ports_[departure.output].downstream);
-  ++counters_.flits_sent[departure.output];
+  ++ports_[departure.output].flits_sent;
   ports_[departure.output].latest_sent = packet.message.id;
   if (departure.flit.head()) {
     const Wire wire = config_.topology().output({id_, departure.output});
@@ -75,9 +74,10 @@ bool DeflectionCore::try_to_send(Departure departure, bool may_wait) {
   return true;
 }
 
-void DeflectionCore::connect(Port port, CreditPort upstream, FlitPort downstream) {
+/// Deflection switches and terminals take every VC at one inlet, so one FlitPort serves a whole link.
+void DeflectionCore::connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream) {
   ports_[port].upstream = upstream;
-  ports_[port].downstream = downstream;
+  ports_[port].downstream = downstream.front();
 }
 
 void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
@@ -90,26 +90,21 @@ void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
 }
 
 void DeflectionCore::reset() {
-  for (PortState& port : ports_) port.injection_queue.clear();
+  for (PortState& port : ports_) {
+    port.injection_queue.clear();
+    port.flits_sent = 0;
+  }
   contenders_.clear();
   queued_flits_ = 0;
   assigner_.reset();
-  clear_counters();
-  hops_before_clear_ = 0;
+  clear_counters(0);
   observers_.notify(&SwitchObserver::was_reset);
 }
 
-void DeflectionCore::clear_counters() {
-  hops_before_clear_ = flit_hops();
-  counters_ = {std::vector<BufferUse>(ports_.size()), std::vector<std::uint64_t>(ports_.size())};
-}
-
-std::uint64_t DeflectionCore::flit_hops() const {
-  return std::accumulate(counters_.flits_sent.begin(), counters_.flits_sent.end(), hops_before_clear_);
-}
+void DeflectionCore::clear_counters(Cycle /*now*/) { counters_ = {std::vector<BufferUse>(ports_.size())}; }
 
 /// Only a terminal's flits queue, and they wait for no other queue.
-void DeflectionCore::list_queues(std::vector<QueueState>& queues) const {
+void DeflectionCore::list_queues(Cycle /*now*/, std::vector<QueueState>& queues) const {
   for (std::size_t port = 0; port < ports_.size(); ++port) {
     const Fifo<Departure>& queue = ports_[port].injection_queue;
     if (queue.empty()) continue;

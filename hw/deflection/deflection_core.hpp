@@ -24,19 +24,25 @@ class DeflectionCore {
   explicit DeflectionCore(const SwitchSite& site);
 
   /// One clock cycle. Returns whether any flit is left, and throws CheckError.
-  bool step();
+  bool step(Cycle now);
 
-  void connect(Port port, CreditPort upstream, FlitPort downstream);
+  static unsigned credits_per_cycle() { return 1; }
+  void connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream);
 
   /// Takes a flit that can be used in cycle `now`. Throws CheckError.
   void receive_flit(Port port, Flit flit, Cycle now);
 
+  /// Terminals return credits, but they always accept, so the switch has no use for them.
+  static std::span<OutputVc> output_vcs(Port /*port*/) { return {}; }
+  static void receive_credit(Port /*port*/, Vc /*vc*/) {}
+
   void reset();
-  Observers& observers() { return observers_; }
-  const SwitchCounters& counters() const { return counters_; }
-  void clear_counters();
-  std::uint64_t flit_hops() const;
-  void list_queues(std::vector<QueueState>& queues) const;
+  void add_observer(SwitchObserver& observer) { observers_.add(observer); }
+  void remove_observer(SwitchObserver& observer) { observers_.remove(observer); }
+  const SwitchCounters& counters(Cycle /*now*/) const { return counters_; }
+  void clear_counters(Cycle now);
+  std::uint64_t flits_sent(Port port) const { return ports_[port].flits_sent; }
+  void list_queues(Cycle now, std::vector<QueueState>& queues) const;
 
  private:
   struct PortState {
@@ -45,6 +51,7 @@ class DeflectionCore {
     FlitPort downstream;
     Fifo<Departure> injection_queue;
     PacketId latest_sent = 0;
+    std::uint64_t flits_sent = 0;
   };
 
   void rank_by_age();
@@ -61,7 +68,6 @@ class DeflectionCore {
   std::vector<Departure> contenders_;  // this cycle's flits: first those from routers, then from terminals
   std::size_t queued_flits_ = 0;
   SwitchCounters counters_;
-  std::uint64_t hops_before_clear_ = 0;
   Observers observers_;
 };
 

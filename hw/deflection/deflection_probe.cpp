@@ -4,7 +4,7 @@
 
 namespace flitwave {
 
-DeflectionProbe::DeflectionProbe(const ProbeSite& site)
+DeflectionProbe::DeflectionProbe(const ProbeSite& site, const DeflectionCore& /*core*/)
     : Probe(site), ports_(site.config.topology().ports(site.id)), coming_(ports_.size()) {}
 
 std::vector<Signal> DeflectionProbe::signals() const {

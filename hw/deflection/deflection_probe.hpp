@@ -2,6 +2,7 @@
 // at its output once the pipeline would have it there.
 #pragma once
 
+#include "flitwave/hw/deflection/deflection_core.hpp"
 #include "flitwave/hw/switch/probe.hpp"
 #include "flitwave/models/core/fifo.hpp"
 
@@ -9,7 +10,7 @@ namespace flitwave {
 
 class DeflectionProbe final : public Probe {
  public:
-  explicit DeflectionProbe(const ProbeSite& site);
+  DeflectionProbe(const ProbeSite& site, const DeflectionCore& core);
 
   std::vector<Signal> signals() const override;
   void sample() override;

@@ -60,19 +60,18 @@ Fabric::~Fabric() {
 
 /// Returns what feeds each input port.
 std::vector<Fabric::Feed> Fabric::connect_links() {
-  const RouterParams& params = config_.router;
   output_links_ = std::vector<Link>(first_port_.back());
   std::vector<Feed> feeds(first_port_.back());
   for (TerminalId terminal = 0; terminal < topology().terminals(); ++terminal) {
-    const Address input = topology().injection(terminal);
-    const Delay delay = topology().terminal_delay(terminal);
-    injection_links_[terminal].connect(wires_, RouterParams::injection_timing(delay));
-    link(topology().ejection(terminal)).connect(wires_, params.output_timing(delay));
-    feeds[port_number(input)] = {&injection_links_[terminal], params.buffer_depth(delay), true};
+    const LinkSpec injection = params_.injection_link(terminal);
+    injection_links_[terminal].connect(wires_, injection.timing);
+    ejection(terminal).connect(wires_, params_.ejection_link(terminal).timing);
+    feeds[port_number(topology().injection(terminal))] = {&injection_links_[terminal], injection.depth, true};
   }
   topology().for_each_link([&](Address from, const Wire& wire) {
-    link(from).connect(wires_, params.output_timing(wire.delay));
-    feeds[port_number(wire.to)] = {&link(from), params.buffer_depth(wire.delay)};
+    const LinkSpec spec = params_.link_from(from.router, wire);
+    link(from).connect(wires_, spec.timing);
+    feeds[port_number(wire.to)] = {&link(from), spec.depth};
   });
   for (const Address from : params_.dead_links) {
     if (const Wire wire = topology().output(from); wire.to_router()) feeds[port_number(wire.to)] = {};
@@ -86,16 +85,16 @@ SwitchSite Fabric::site_of(RouterId id, std::span<const Feed> feeds) {
   RouterId previous = kNoRouter;
   for (Port port = 0; port < topology().ports(id); ++port) {
     const Wire wire = topology().output({id, port});
-    const bool to_terminal = wire.kind == Wire::Kind::terminal;
+    const LinkSpec output = wire.kind == Wire::Kind::unconnected ? LinkSpec{} : params_.link_from(id, wire);
     site.input_depths.push_back(feeds[port].depth);
     site.from_terminal.push_back(feeds[port].from_terminal);
-    site.output_depths.push_back(to_terminal        ? params_.receive_buffer_flits(wire.terminal)
-                                 : wire.to_router() ? config_.router.buffer_depth(wire.delay)
-                                                    : 0);
-    site.credit_loops.push_back(config_.router.output_timing(wire.delay).credit_loop());
+    site.output_depths.push_back(output.depth);
+    site.credit_loops.push_back(output.timing.credit_loop());
+    site.output_rates.push_back(output.rate);
     site.senses_congestion |= wire.to_router() && wire.to.router == previous;  // parallel links are adjacent
     previous = wire.to_router() ? wire.to.router : kNoRouter;
   }
+  if (std::ranges::min(site.output_rates) == 1) site.output_rates.clear();
   return site;
 }
 

@@ -1,4 +1,4 @@
-// What a user chooses about a fabric: its routing, its router, its dead links and its slow terminals.
+// What a user chooses about a fabric: its routing, its router, and its slow or dead links and slow terminals.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "flitwave/hw/core/router_params.hpp"
+#include "flitwave/models/topology/link_rates.hpp"
 
 namespace flitwave {
 
@@ -17,6 +18,13 @@ struct ReceiverParams {
 
   double rate = 1;                        // flits per cycle
   std::optional<FlitCount> buffer_flits;  // per VC; none gives it the depth that a router would have
+};
+
+/// One link as it is built.
+struct LinkSpec {
+  LinkTiming timing;
+  double rate = 1;      // flits per cycle
+  FlitCount depth = 0;  // of each VC's own buffer at the far end, not counting the shared pool
 };
 
 struct FabricParams {
@@ -31,11 +39,15 @@ struct FabricParams {
   /// A terminal that is not listed takes each flit as it arrives.
   std::map<TerminalId, ReceiverParams> receivers;
 
-  /// The most flits per cycle that a terminal takes.
-  double receive_rate(TerminalId terminal) const;
+  LinkRates rates;
 
-  /// The credits that the last router has for each VC of a terminal, not counting the shared pool.
-  FlitCount receive_buffer_flits(TerminalId terminal) const;
+  /// The link that leaves a router by a wire that is connected.
+  LinkSpec link_from(RouterId from, const Wire& wire) const;
+  LinkSpec injection_link(TerminalId terminal) const;
+  LinkSpec ejection_link(TerminalId terminal) const;
+
+  /// The most flits per cycle that a terminal takes, by its link's rate or its own.
+  double receive_rate(TerminalId terminal) const;
 
   /// Both throw ParameterError for what the hardware cannot be built with.
   void validate() const;

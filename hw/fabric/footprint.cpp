@@ -10,9 +10,27 @@ namespace flitwave {
 namespace {
 
 /// The cycles that the longest packet waits for the credits of one link.
-Cycle credit_waits(const RouterParams& router, Delay wire, Cycle depth) {
-  return (router.longest_packet - 1) / depth *
-         std::max<Cycle>(router.output_timing(wire).credit_loop() - depth, 0);
+Cycle credit_waits(const RouterParams& router, const LinkSpec& link) {
+  const Cycle depth = link.depth;
+  return (router.longest_packet - 1) / depth * std::max<Cycle>(link.timing.credit_loop() - depth, 0);
+}
+
+/// The most of that on any link, with receivers left out.
+Cycle longest_credit_waits(const FabricParams& params) {
+  if (!params.router.shallowest_given_buffer()) return 0;
+  const Topology& topology = params.routing->topology();
+  Cycle longest = 0;
+  const auto consider = [&](const LinkSpec& link) {
+    longest = std::max(longest, credit_waits(params.router, link));
+  };
+  topology.for_each_link(
+      [&](Address from, const Wire& wire) { consider(params.link_from(from.router, wire)); });
+  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal)
+    consider(
+        {.timing = params.ejection_link(terminal).timing, .depth = params.injection_link(terminal).depth});
+  if (const std::optional<FlitCount> queue = params.router.output_buffer_flits)
+    consider({.timing = {.wire = 0, .credit_stages = params.router.crossing_delay()}, .depth = *queue});
+  return longest;
 }
 
 /// The most cycles that any receiver adds to the longest packet.
@@ -20,9 +38,8 @@ Cycle longest_receiver_wait(const FabricParams& params) {
   const FlitCount later_flits = params.router.longest_packet - 1;
   Cycle longest = 0;
   for (const auto& [terminal, receiver] : params.receivers) {
-    const Delay wire = params.routing->topology().terminal_delay(terminal);
     longest = std::max(longest, cycles_to_take(later_flits, receiver.rate) - later_flits +
-                                    credit_waits(params.router, wire, params.receive_buffer_flits(terminal)));
+                                    credit_waits(params.router, params.ejection_link(terminal)));
   }
   return longest;
 }
@@ -37,6 +54,7 @@ double estimated_bytes(const FabricParams& params, double enough) {
   constexpr double kPerVc = 100;
   constexpr double kPerTerminal = 400;
   constexpr double kPerFlit = 8;
+  constexpr double kPerOutputQueue = 80;  // before it holds a flit
 
   const Topology& topology = params.routing->topology();
   const RouterParams& router = params.router;
@@ -44,15 +62,19 @@ double estimated_bytes(const FabricParams& params, double enough) {
   for (RouterId id = 0; id < topology.routers() && bytes <= enough; ++id) {
     const double ports = topology.ports(id);
     const double vcs = ports * router.vcs;
-    bytes += kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports + kPerVc * vcs;
+    bytes +=
+        kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports * router.class_count() + kPerVc * vcs;
+    if (router.has_output_queues()) bytes += kPerOutputQueue * vcs;
     if (router.arbiter == ArbiterKind::matrix) bytes += 2 * sizeof(Rank) * vcs * vcs;
+    if (router.queueing == Queueing::virtual_output) continue;  // its queues take memory only as they fill
     for (Port port = 0; port < topology.ports(id); ++port) {
-      const FlitCount ring = router.buffer_depth(topology.output({id, port}).delay) + router.shared_flits;
+      const Wire wire = topology.output({id, port});
+      const FlitCount ring = router.buffer_depth(wire, params.rates.of(id, wire)) + router.shared_flits;
       bytes += kPerFlit * ring * router.vcs;
     }
   }
   for (const auto& [terminal, receiver] : params.receivers) {
-    const double flits = params.receive_buffer_flits(terminal) * router.vcs + router.shared_flits;
+    const double flits = params.ejection_link(terminal).depth * router.vcs + router.shared_flits;
     bytes += kPerTerminal + 2 * kPerFlit * flits;  // its queues grow by doubling
   }
   return bytes;
@@ -73,20 +95,21 @@ Cycle longest_delays(const Topology& topology, unsigned count) {
   return sum;
 }
 
-Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay longest_wire) {
-  const Cycle flits = router.longest_packet;
-  const Cycle per_router =
-      router.head_delay() + (router.switching == Switching::store_and_forward ? flits - 1 : 0);
-  return routers * per_router + wires + flits +
-         credit_waits(router, longest_wire, router.buffer_depth(longest_wire));
+Cycle lone_latency(const FabricParams& params, Cycle routers, Cycle wires) {
+  const RouterParams& router = params.router;
+  const double rate = params.rates.slowest();
+  const Cycle head_to_tail = cycles_to_take(router.longest_packet - 1, rate);
+  const Cycle per_router = router.core_clock(params.routing->topology()).most_cycles(router.head_delay()) +
+                           (router.switching == Switching::store_and_forward ? head_to_tail : 0);
+  return routers * per_router + wires + (routers + 1) * serialisation_delay(rate) + 1 + head_to_tail +
+         longest_credit_waits(params);
 }
 
 Cycle lone_latency_bound(const FabricParams& params) {
   const Topology& topology = params.routing->topology();
   const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
-  return lone_latency(params.router, legs * topology.longest_leg() + 1,
-                      legs * longest_delays(topology, topology.longest_leg() + 2),
-                      static_cast<Delay>(longest_delays(topology, 1))) +
+  return lone_latency(params, legs * topology.longest_leg() + 1,
+                      legs * longest_delays(topology, topology.longest_leg() + 2)) +
          longest_receiver_wait(params);
 }
 

@@ -12,7 +12,7 @@ double estimated_bytes(const FabricParams& params, double enough);
 Cycle longest_delays(const Topology& topology, unsigned count);
 
 /// A bound on the longest packet's latency, alone, through `routers` routers and `wires` cycles of wire.
-Cycle lone_latency(const RouterParams& router, Cycle routers, Cycle wires, Delay longest_wire);
+Cycle lone_latency(const FabricParams& params, Cycle routers, Cycle wires);
 
 /// No lone packet takes longer than this from creation to delivery.
 Cycle lone_latency_bound(const FabricParams& params);

@@ -26,13 +26,21 @@ template <Width kWidth>
 class InputQueuedCore {
  public:
   explicit InputQueuedCore(const SwitchSite& site)
-      : inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits),
-        params_(site.config.router),
+      : InputQueuedCore(site, site.config.router, site.output_depths, nullptr) {}
+
+  /// A core that feeds output queues of these depths, which hold the credits of the links.
+  InputQueuedCore(const SwitchSite& site, const RouterParams& params,
+                  std::span<const FlitCount> output_depths, const CreditCounters* links)
+      : drives_links_(links == nullptr),
+        inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits),
+        params_(params),
         packets_(site.packets),
-        credits_(site.output_depths, params_),
-        switch_allocator_(site.ports(), params_, packets_, site.workspace),
+        credits_(output_depths, params_),
+        switch_allocator_(site.ports(), params_, packets_, site.workspace,
+                          drives_links_ ? site.output_rates : std::span<const double>()),
         vc_allocator_(site.ports(), params_, packets_, site.workspace),
-        routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site)),
+        routing_unit_(site.id, site.config, site.workspace.selector,
+                      make_meter(site, drives_links_ ? credits_ : *links)),
         workspace_(site.workspace),
         observers_(site.id) {
     observers_changed();
@@ -68,7 +76,7 @@ class InputQueuedCore {
   /// False if that VC has no credit outstanding.
   [[nodiscard]] bool receive_credit(Port port, Vc vc) {
     if (!credits_.receive(port, vc)) return false;
-    notify(&SwitchObserver::credit_arrived, port, vc);
+    if (drives_links_) notify(&SwitchObserver::credit_arrived, port, vc);
     return true;
   }
 
@@ -101,17 +109,24 @@ class InputQueuedCore {
   const CreditCounters& credits() const { return credits_; }
   const VcAllocator& vc_allocator() const { return vc_allocator_; }
   const SwitchAllocator& switch_allocator() const { return switch_allocator_; }
-  const Stalls& stalls() const { return stalls_; }
-  QueueInspector inspector() const { return {inputs_, credits_, params_, packets_, observed_grants_}; }
+  CongestionMeter* meter() const { return routing_unit_.meter(); }
 
- private:
-  std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site) const {
-    if (!site.senses_congestion) return nullptr;
-    return std::make_unique<CongestionMeter>(site.credit_loops, inputs_.size(),
-                                             site.config.routing->params().congestion);
+  SwitchCounters counters(Cycle now) const {
+    SwitchCounters counters{.stalls = stalls_};
+    for (Port port = 0; port < inputs_.ports(); ++port) counters.inputs.push_back(inputs_.use(port, now));
+    return counters;
   }
 
-  CongestionMeter* meter() const { return routing_unit_.meter(); }
+  QueueInspector inspector() const {
+    return {inputs_, credits_, switch_allocator_, params_, packets_, observed_grants_};
+  }
+
+ private:
+  std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site, const CreditCounters& links) const {
+    if (!site.senses_congestion) return nullptr;
+    return std::make_unique<CongestionMeter>(links, site.credit_loops, site.output_rates, params_,
+                                             site.config.routing->params().congestion);
+  }
 
   void route_heads(Cycle now) {
     inputs_.for_each_waiting(VcState::idle, [&](std::size_t index) { route_head(inputs_[index], now); });
@@ -158,7 +173,7 @@ class InputQueuedCore {
         continue;
       }
       give_output_vc(vc, grant.output_vc, now);
-      notify(&SwitchObserver::vc_granted, vc.crossing(), grant.output_vc);
+      notify(&SwitchObserver::vc_granted, vc.crossing(), vc.front().packet, grant.output_vc);
     }
   }
 
@@ -180,8 +195,8 @@ class InputQueuedCore {
       crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), vc.downstream());
       inputs_.pop(vc, tail, now);
     }
-    if (!has_observer_or_meter_ || meter() == nullptr) return;
-    for (const Crossing& grant : grants) meter()->flit_sent(grant.output, now);
+    if (!has_observer_or_meter_ || meter() == nullptr || !drives_links_) return;
+    for (const Crossing& grant : grants) meter()->flit_sent(grant.output, grant.vc, now);
   }
 
   void notify(auto event, const auto&... arguments) const {
@@ -222,6 +237,7 @@ class InputQueuedCore {
   bool is_observed_ = false;
   bool has_observer_or_meter_ = false;
   bool vc_grants_have_options_ = false;
+  bool drives_links_;
   InputBuffers<kWidth> inputs_;
   const RouterParams& params_;
   PacketPool& packets_;

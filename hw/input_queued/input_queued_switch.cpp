@@ -14,15 +14,14 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
  public:
   InputQueuedSwitch(const sc_core::sc_module_name& name, const SwitchSite& site, const Wires& wires,
                     RunOrder& order)
-      : Switch(name),
+      : Switch(name, site.ports()),
         wires_(wires),
         order_(order),
         core_(site),
         config_(site.config),
         packets_(site.packets),
         workspace_(site.workspace),
-        id_(site.id),
-        sent_before_clear_(site.ports()) {
+        id_(site.id) {
     FLITWAVE_HAS_PROCESS(InputQueuedSwitch);
     SC_METHOD(cycle);
     gate_.gate_latest_process();
@@ -34,31 +33,18 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
 
   void reset() override {
     core_.reset();
-    std::ranges::fill(sent_before_clear_, 0);
+    clear_flit_counts();
     gate_.close();
   }
 
   void add_observer(SwitchObserver& observer) override { core_.add_observer(observer); }
   void remove_observer(SwitchObserver& observer) override { core_.remove_observer(observer); }
 
-  SwitchCounters counters() const override {
-    SwitchCounters counters{std::vector<BufferUse>(ports()), sent_before_clear_, core_.stalls()};
-    for (Port port = 0; port < ports(); ++port) {
-      counters.inputs[port] = core_.inputs().use(port, wires_.now());
-      counters.flits_sent[port] = core_.credits().flits_sent(port) - sent_before_clear_[port];
-    }
-    return counters;
-  }
+  SwitchCounters counters() const override { return with_flit_counts(core_.counters(wires_.now())); }
 
   void clear_counters() override {
     core_.clear_counters(wires_.now());
-    for (Port port = 0; port < ports(); ++port) sent_before_clear_[port] = core_.credits().flits_sent(port);
-  }
-
-  std::uint64_t flit_hops() const override {
-    std::uint64_t flits = 0;
-    for (Port port = 0; port < ports(); ++port) flits += core_.credits().flits_sent(port);
-    return flits;
+    clear_flit_counts();
   }
 
   void list_queues(std::vector<QueueState>& queues) const override {
@@ -67,11 +53,11 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
 
   std::unique_ptr<Probe> make_probe() override {
     return std::make_unique<InputQueuedProbe>(ProbeSite{*this, id_, config_, packets_, wires_},
-                                              core_.inspector());
+                                              core_.inspector(), core_.credits());
   }
 
  private:
-  Port ports() const { return core_.inputs().ports(); }
+  std::uint64_t flits_sent(Port port) const override { return core_.credits().flits_sent(port); }
 
   FLITWAVE_HOT void cycle() {
     if (*in_reset_) [[unlikely]] {
@@ -89,14 +75,9 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
     workspace_.on_failed_check({check, {id_, port}, wires_.now()});
   }
 
-  // The links. A link's ports can be opened only once both its ends are attached, hence the two phases.
+  // The links.
 
-  void end_of_elaboration() override {
-    for (Port port = 0; port < ports(); ++port) {
-      links_i[port]->attach_receiver(*this, port);
-      links_o[port]->attach_sender(*this, port);
-    }
-  }
+  void end_of_elaboration() override { attach_links(*this, *this); }
 
   void start_of_simulation() override {
     in_reset_ = &rst_i.read();
@@ -200,7 +181,6 @@ class InputQueuedSwitch final : public Switch, private FlitReceiver, private Cre
   const PacketPool& packets_;
   const Workspace& workspace_;
   RouterId id_;
-  std::vector<std::uint64_t> sent_before_clear_;  // per port
 };
 
 }  // namespace

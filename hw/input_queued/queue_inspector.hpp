@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "flitwave/hw/blocks/input_vcs.hpp"
+#include "flitwave/hw/blocks/switch_allocator.hpp"
 #include "flitwave/hw/core/packet.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
 #include "flitwave/hw/switch/queue_state.hpp"
@@ -21,6 +22,7 @@ struct QueueInspector {
 
   const InputVcs& inputs;
   const CreditCounters& credits;
+  const SwitchAllocator& switch_allocator;
   const RouterParams& params;
   const PacketPool& packets;
   const std::span<const Crossing>& grants;  // this cycle's, during SwitchObserver::switch_granted

@@ -31,6 +31,7 @@ class CreditCounters {
   void report_every_credit(bool every);
 
   Port ports() const { return port_count_; }
+  Vc vcs() const { return vcs_per_port_; }
   bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
   VcMask free_vcs(Port port) const { return ports_[port].free; }
 
@@ -41,6 +42,14 @@ class CreditCounters {
 
   bool can_send(Port port, Vc vc) const {
     return output_vc(port, vc).has_own_credit() || ports_[port].shared_free + reserved(port, vc) > 0;
+  }
+
+  /// The VCs among `allowed` that are free, and have room for so many flits.
+  VcMask free_with_room(Port port, VcMask allowed, FlitCount flits) const {
+    VcMask open = 0;
+    for_each_bit(allowed & free_vcs(port),
+                 [&](unsigned vc) { open |= VcMask{room(port, vc) >= flits} << vc; });
+    return open;
   }
 
   /// Whether the VC holds any of the shared pool.

@@ -32,10 +32,11 @@ std::shared_ptr<SharedPinState> claim_terminal(Fabric& fabric, TerminalId termin
   if (!fabric.config().router.traits().keeps_flit_order)
     throw ParameterError("switching", "pins carry whole packets in order, which deflection switches do not");
   if (fabric.params().receive_rate(terminal) < 1) {
-    throw ParameterError("receivers",
-                         fmt::format("terminal {} has a receive rate, but behind a pin adapter the "
-                                     "RTL sets the pace, by keeping credits",
-                                     terminal));
+    throw ParameterError(
+        "receivers",
+        fmt::format("terminal {} has a receive rate or a slow link, but behind a pin adapter the "
+                    "RTL sets the pace, by keeping credits",
+                    terminal));
   }
   auto shared = SharedPinState::of(fabric);
   if (!shared->claim(terminal))
@@ -50,7 +51,7 @@ PinAdapter::PinAdapter(const sc_core::sc_module_name& name, Fabric& fabric, Term
       fabric_(fabric),
       terminal_(terminal),
       shared_(claim_terminal(fabric, terminal)),
-      depth_(fabric.config().router.buffer_depth(fabric.topology().terminal_delay(terminal))) {
+      depth_(fabric.params().injection_link(terminal).depth) {
   FLITWAVE_HAS_PROCESS(PinAdapter);
   SC_METHOD(sample);
   sensitive << clk_i.pos();
@@ -82,9 +83,10 @@ void PinAdapter::receive_flit(Port /*port*/, Flit flit) {
 }
 
 void PinAdapter::receive_credit(Port /*port*/, Vc vc) {
-  FlitCount& unreturned = state_.lanes[vc].tx_unreturned;
-  if (unreturned == 0) return halt("pin_shared", "something else sent a flit from this terminal");
-  --unreturned;
+  Lane& lane = state_.lanes[vc];
+  if (lane.tx_unreturned == lane.tx_credits_due)
+    return halt("pin_shared", "something else sent a flit from this terminal");
+  ++lane.tx_credits_due;
   state_.tx_credits_due |= bit(vc);
 }
 
@@ -94,7 +96,10 @@ void PinAdapter::sample() {
     return;
   }
   state_.arrival.reset();
-  state_.tx_credits_due = 0;
+  for_each_bit(state_.tx_credits_due, [&](unsigned vc) {  // the RTL samples these at this edge
+    --state_.lanes[vc].tx_unreturned;
+    if (--state_.lanes[vc].tx_credits_due == 0) state_.tx_credits_due &= ~bit(vc);
+  });
   if (state_.halted) return;
   try {
     return_credits();

@@ -55,7 +55,7 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
 
   /// Takes the terminal over from any Terminals, whose client must then not send from it. To be destroyed
   /// before the fabric. Throws ParameterError if the terminal does not exist, has an adapter already,
-  /// or has a receive rate below 1.
+  /// or has a link or receive rate below 1.
   PinAdapter(const sc_core::sc_module_name& name, Fabric& fabric, TerminalId terminal);
 
   /// The credits that the RTL has for each VC after reset.
@@ -63,7 +63,7 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
 
   /// The most flits of one VC that the fabric sends before it needs a credit back.
   FlitCount rx_buffer_flits() const {
-    return fabric_.params().receive_buffer_flits(terminal_) + fabric_.config().router.shared_flits;
+    return fabric_.params().ejection_link(terminal_).depth + fabric_.config().router.shared_flits;
   }
 
  private:
@@ -72,6 +72,7 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
     FlitCount length = 0;  // of the packet being sent; 0 between packets
     FlitCount sent = 0;
     FlitCount tx_unreturned = 0;
+    FlitCount tx_credits_due = 0;  // a speed-up frees several at once, and the pins return one a cycle
     FlitCount rx_unreturned = 0;
   };
 
@@ -84,7 +85,7 @@ class PinAdapter : public sc_core::sc_module, private FlitReceiver, private Cred
   struct State {
     std::array<Lane, kMaxVcs> lanes{};
     std::optional<Arrival> arrival;
-    VcMask tx_credits_due = 0;
+    VcMask tx_credits_due = 0;  // the lanes that have any
     VcMask rx_mid_packet = 0;
     PacketId packets_sent = 0;
     bool halted = false;

@@ -17,6 +17,10 @@ std::string scope_of(RouterId router) { return fmt::format("router_{}", router);
 std::string scope_of(Address port) { return fmt::format("{}.port_{}", scope_of(port.router), port.port); }
 std::string scope_of(Address port, Vc vc) { return fmt::format("{}.vc_{}", scope_of(port), vc); }
 
+std::string scope_towards(Address input, Port output) {
+  return fmt::format("{}.to_{}", scope_of(input), output);
+}
+
 Probe::Probe(const ProbeSite& site) : site_(site) { site_.watched.add_observer(*this); }
 Probe::~Probe() { site_.watched.remove_observer(*this); }
 

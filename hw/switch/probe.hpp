@@ -30,6 +30,9 @@ std::string scope_of(RouterId router);
 std::string scope_of(Address port);
 std::string scope_of(Address port, Vc vc);
 
+/// The scope of the virtual output queues from an input to an output.
+std::string scope_towards(Address input, Port output);
+
 /// The switch that a probe watches, and the parts of its fabric that give meaning to what it reports.
 struct ProbeSite {
   Switch& watched;

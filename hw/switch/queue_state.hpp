@@ -17,22 +17,27 @@ enum class Activity : std::uint8_t {
   no_vc = 4,
   no_credit = 5,
   lost_switch = 6,
-  no_flit = 7,  // the packet is under way, and the flit that it needs next is still upstream
+  no_flit = 7,    // the packet is under way, and the flit that it needs next is still upstream
+  link_busy = 8,  // the link is carrying another flit
+  crossbar = 9,   // the front flit of an output queue has yet to come out of the crossbar
 };
 
 /// Another queue that has to move before this one can.
 struct Dependency {
   enum class Kind : std::uint8_t {
-    holder,      // an input VC of the same switch, which holds an output VC that is wanted
-    downstream,  // the buffer that an output VC feeds, whose credits are wanted
+    holder,        // an input queue of the same switch, which holds an output VC or a buffer that is wanted
+    output_queue,  // the queue of an output VC of the same switch, whose room is wanted
+    downstream,    // the buffer that an output VC feeds, whose credits are wanted
   };
 
   Kind kind = Kind::holder;
   Port port = 0;  // the holder's input, or the output
   Vc vc = 0;
-  FlitCount unreturned = 0;  // downstream: credits outstanding. Those beyond its flits are in flight
+  FlitCount unreturned = 0;  // but for a holder: credits outstanding. Those beyond its flits are in flight
+  Port output = 0;           // of a holder
 };
 
+/// Virtual output queues that share an input VC differ in their `output`.
 struct QueueState {
   Port port = 0;
   Vc vc = 0;
@@ -47,6 +52,8 @@ struct QueueState {
   /// The progress of any one of these may let the front flit move. It is `blocked` if nothing else can.
   std::vector<Dependency> waits_for;
   bool blocked = false;
+
+  bool at_output = false;  // an output queue, whose `port` and `vc` are the output's
 };
 
 }  // namespace flitwave

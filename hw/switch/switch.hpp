@@ -39,17 +39,32 @@ class Switch : public sc_core::sc_module {
   virtual SwitchCounters counters() const = 0;
   virtual void clear_counters() = 0;
 
-  /// The flits that have crossed the switch since reset.
-  virtual std::uint64_t flit_hops() const = 0;
+  /// The flits that have left the switch since reset.
+  std::uint64_t flit_hops() const;
 
-  /// Appends the queues that hold a flit, in order of port and VC.
+  /// Appends the queues that hold a flit.
   virtual void list_queues(std::vector<QueueState>& queues) const = 0;
 
   /// Call it while the switch is empty, and destroy the probe before the switch.
   virtual std::unique_ptr<Probe> make_probe() = 0;
 
  protected:
-  explicit Switch(const sc_core::sc_module_name& name) : sc_module(name) {}
+  Switch(const sc_core::sc_module_name& name, Port ports) : sc_module(name), sent_before_clear_(ports) {}
+
+  Port ports() const { return static_cast<Port>(sent_before_clear_.size()); }
+
+  /// Call it at the end of elaboration. A link's ports can be opened only later, once both its ends are
+  /// attached.
+  void attach_links(FlitReceiver& flits, CreditReceiver& credits);
+
+  /// These two keep SwitchCounters::flits_sent, from the counts since reset.
+  SwitchCounters with_flit_counts(SwitchCounters counters) const;
+  void clear_flit_counts();
+
+ private:
+  virtual std::uint64_t flits_sent(Port port) const = 0;
+
+  std::vector<std::uint64_t> sent_before_clear_;  // per port
 };
 
 /// What a shell may use to prefetch for the switches that the kernel runs after it. No result depends on it.

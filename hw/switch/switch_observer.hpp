@@ -22,7 +22,7 @@ struct Departure {
 };
 
 /// Within a cycle, a switch reports in the order below, and skips what its kind does not do. One that holds
-/// no flit sleeps, and reports only arrivals.
+/// no flit sleeps, and reports only arrivals. A core with a speed-up repeats its part for each of its steps.
 class SwitchObserver {
  public:
   virtual ~SwitchObserver() = default;
@@ -36,7 +36,7 @@ class SwitchObserver {
                       std::span<const Candidate> /*candidates*/) {}
 
   virtual void vcs_requested(RouterId /*router*/, std::span<const Bid> /*bids*/) {}
-  virtual void vc_granted(RouterId /*router*/, Crossing /*route*/, Vc /*output_vc*/) {}
+  virtual void vc_granted(RouterId /*router*/, Crossing /*route*/, PacketSlot /*packet*/, Vc /*output_vc*/) {}
   virtual void switch_requested(RouterId /*router*/, std::span<const Bid> /*bids*/) {}
 
   /// The cycle's decisions are made and no flit has moved yet, so Switch::list_queues now shows what each
@@ -44,6 +44,14 @@ class SwitchObserver {
   virtual void switch_granted(RouterId /*router*/, std::span<const Crossing> /*grants*/) {}
 
   virtual void departed(RouterId /*router*/, const Departure& /*departure*/) {}
+
+  /// With output queues: a flit that has won the switch can leave its output queue from the cycle `ready`.
+  virtual void queued_at_output(RouterId /*router*/, Port /*port*/, Flit /*flit*/, Cycle /*ready*/) {}
+
+  /// Each output has picked its flit and none has moved yet, as Switch::list_queues now shows.
+  virtual void links_granted(RouterId /*router*/) {}
+  virtual void left_output_queue(RouterId /*router*/, Port /*port*/, Flit /*flit*/) {}
+
   virtual void was_reset(RouterId /*router*/) {}
 };
 

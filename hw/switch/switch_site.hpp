@@ -19,7 +19,8 @@ struct SwitchSite {
   std::vector<FlitCount> output_depths;  // the same for the buffers downstream
   std::vector<Delay> credit_loops;       // of the outputs
   std::vector<bool> from_terminal;
-  bool senses_congestion = false;  // the routing, or a choice among parallel links, asks for it
+  std::vector<double> output_rates;  // flits per cycle; empty if they are all 1
+  bool senses_congestion = false;    // the routing, or a choice among parallel links, asks for it
 
   Port ports() const { return static_cast<Port>(input_depths.size()); }
 };

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "flitwave/models/core/pace.hpp"
-
 namespace flitwave {
 
 void ReceiveBuffers::add(TerminalId terminal, double rate, Link& link, FlitInlet& inlet) {
@@ -29,7 +27,7 @@ void ReceiveBuffers::reset() {
 }
 
 void ReceiveBuffers::Buffer::receive_flit(Port /*port*/, Flit flit) {
-  queues_[owner_.vc_map_.set_of(flit.vc)].flits.push(flit);
+  queues_[owner_.config_.vc_map.set_of(flit.vc)].flits.push(flit);
   wake();
 }
 
@@ -43,28 +41,28 @@ void ReceiveBuffers::Buffer::wake() {
 }
 
 bool ReceiveBuffers::Buffer::cycle(Cycle now, std::vector<FlitArrival>& taken) {
-  const Cycle free_at = run_start_ + cycles_to_take(run_flits_, rate_);
-  for (std::size_t tried = 0; free_at <= now && tried < queues_.size(); ++tried) {
-    Queue& queue = queues_[next_queue_];
-    next_queue_ = (next_queue_ + 1) % queues_.size();
-    if (!queue.ready()) continue;
-    if (free_at < now) {  // it has been idle, and idle time is not saved up
-      run_start_ = now;
-      run_flits_ = 0;
-    }
-    ++run_flits_;
-    taken.push_back({&inlet_, queue.flits.pop()});
-    break;
+  const unsigned sets = owner_.config_.router.vc_sets;
+  TrafficClassMask wanting = 0;
+  for (std::size_t set = 0; set < queues_.size(); ++set)
+    wanting |= queues_[set].ready() ? bit(set / sets) : 0;
+  if (wanting != 0 && pacer_.ready(now)) {
+    const TrafficClassId due = classes_.pick(wanting);
+    VcSet& turn = turns_[due];
+    while (!queues_[due * sets + turn].ready()) turn = (turn + 1) % sets;
+    taken.push_back({&inlet_, queues_[due * sets + turn].flits.pop()});
+    turn = (turn + 1) % sets;
+    classes_.serve(due);
+    pacer_.send(now);
   }
   return awake_ = std::ranges::any_of(queues_, &Queue::ready);
 }
 
 void ReceiveBuffers::Buffer::reset() {
   std::ranges::fill(queues_, Queue{});
-  next_queue_ = 0;
+  std::ranges::fill(turns_, 0);
   awake_ = false;
-  run_start_ = 0;
-  run_flits_ = 0;
+  pacer_.reset();
+  classes_.reset();
 }
 
 }  // namespace flitwave

@@ -3,21 +3,22 @@
 // A flit waits here until its terminal takes it, and its credit returns only then, so the last router's
 // credit counters bound the buffer. A terminal works on each flit for 1/rate cycles, fractions included, and
 // the flit counts as taken in the cycle in which that work starts. Each VC set is taken in order of arrival,
-// and the sets take turns, so that a backlog of requests never holds up a reply.
+// and the sets of the traffic class that is due take turns, so that a backlog of requests never holds up a
+// reply.
 #pragma once
 
 #include <map>
 #include <vector>
 
+#include "flitwave/hw/core/fabric_config.hpp"
 #include "flitwave/hw/link/link.hpp"
 #include "flitwave/models/core/fifo.hpp"
-#include "flitwave/models/routing/vc_map.hpp"
 
 namespace flitwave {
 
 class ReceiveBuffers {
  public:
-  ReceiveBuffers(const VcMap& vc_map, unsigned vc_sets) : vc_map_(vc_map), vc_sets_(vc_sets) {}
+  explicit ReceiveBuffers(const FabricConfig& config) : config_(config) {}
 
   /// Puts a buffer at the far end of a terminal's link. The flits that are taken from it go to `inlet`.
   void add(TerminalId terminal, double rate, Link& link, FlitInlet& inlet);
@@ -37,7 +38,12 @@ class ReceiveBuffers {
   class Buffer final : public FlitReceiver {
    public:
     Buffer(ReceiveBuffers& owner, double rate, FlitInlet& inlet)
-        : owner_(owner), inlet_(inlet), rate_(rate), queues_(owner.vc_sets_) {}
+        : owner_(owner),
+          inlet_(inlet),
+          pacer_(rate),
+          classes_(owner.config_.router.classes),
+          queues_(owner.config_.router.all_vc_sets()),
+          turns_(owner.config_.router.class_count()) {}
 
     void receive_flit(Port port, Flit flit) override;
     void hold(VcSet set, bool held);
@@ -58,18 +64,14 @@ class ReceiveBuffers {
 
     ReceiveBuffers& owner_;
     FlitInlet& inlet_;
-    double rate_;
+    Pacer pacer_;
+    ClassArbiter classes_;
     std::vector<Queue> queues_;  // one per VC set
-    std::size_t next_queue_ = 0;
+    std::vector<VcSet> turns_;   // per traffic class, which of its sets goes next
     bool awake_ = false;
-
-    // Times are counted from the start of an unbroken run of flits, so that rounding never adds up.
-    Cycle run_start_ = 0;
-    std::uint64_t run_flits_ = 0;
   };
 
-  const VcMap& vc_map_;
-  unsigned vc_sets_;
+  const FabricConfig& config_;
   std::map<TerminalId, Buffer> buffers_;
   std::vector<Buffer*> busy_;
 };

@@ -18,10 +18,16 @@ Sender::Sender(TerminalId terminal, Fabric& fabric)
       input_(fabric.topology().injection(terminal)),
       terminals_(fabric.topology().terminals()),
       sets_(static_cast<VcSet>(fabric.config().router.vc_sets)),
-      credits_(std::array{fabric.config().router.buffer_depth(fabric.topology().terminal_delay(terminal))},
-               fabric.config().router),
-      streams_(fixed_array<Stream>(sets_)) {
-  if (fabric.config().router.moves_whole_packets()) longest_packet_ = credits_.room(kOnlyPort, 0);
+      credits_(std::array{fabric.params().injection_link(terminal).depth}, fabric.config().router),
+      streams_(fixed_array<Stream>(fabric.config().router.all_vc_sets())) {
+  const RouterParams& router = fabric.config().router;
+  if (router.moves_whole_packets())
+    longest_packet_ = std::min(credits_.room(kOnlyPort, 0),
+                               router.has_output_queues() ? router.output_buffer_depth() : kMaxFlits);
+  if (const double rate = fabric.params().rates.terminals; rate < 1 || !router.classes.empty()) {
+    scheduler_ = std::make_unique<Scheduler>(
+        Scheduler{Pacer(rate), ClassArbiter(router.classes), std::vector<VcSet>(router.class_count())});
+  }
   link_.attach_sender(*this, input_.port);
   reset();
 }
@@ -29,21 +35,40 @@ Sender::Sender(TerminalId terminal, Fabric& fabric)
 void Sender::open_ports() { credits_.connect(kOnlyPort, link_.open_flit_ports(fabric_.config().router.vcs)); }
 
 bool Sender::cycle(TerminalClient& client, Cycle now) {
+  return awake_ = scheduler_ ? schedule(client, now) : offer_flit(0, turn_, client, now) != Offer::nothing;
+}
+
+[[gnu::noinline]] bool Sender::schedule(TerminalClient& client, Cycle now) {
+  auto& [pacer, classes, turns] = *scheduler_;
+  if (!pacer.ready(now)) return true;
   bool busy = false;
-  VcSet set = first_set_;
+  for (TrafficClassMask left = classes.all(); left != 0;) {
+    const TrafficClassId due = classes.pick(left);
+    left &= ~bit(due);
+    const Offer offer = offer_flit(due * sets_, turns[due], client, now);
+    busy |= offer != Offer::nothing;
+    if (offer != Offer::sent) continue;
+    classes.serve(due);
+    pacer.send(now);
+    break;
+  }
+  return busy;
+}
+
+Sender::Offer Sender::offer_flit(VcSet base, VcSet& turn, TerminalClient& client, Cycle now) {
+  Offer offer = Offer::nothing;
+  VcSet tried = turn;
   do {
+    const auto set = static_cast<VcSet>(base + tried);
     Stream& stream = streams_[set];
-    const auto next = static_cast<VcSet>(set + 1 == sets_ ? 0 : set + 1);
-    if (stream.busy() || load(stream, set, client, now)) {
-      busy = true;
-      if (send_flit(stream, set, client, now)) {
-        first_set_ = next;
-        break;
-      }
-    }
-    set = next;
-  } while (set != first_set_);
-  return awake_ = busy;
+    tried = static_cast<VcSet>(tried + 1 == sets_ ? 0 : tried + 1);
+    if (!stream.busy() && !load(stream, set, client, now)) continue;
+    offer = Offer::blocked;
+    if (!send_flit(stream, set, client, now)) continue;
+    turn = tried;
+    return Offer::sent;
+  } while (tried != turn);
+  return offer;
 }
 
 bool Sender::load(Stream& stream, VcSet set, TerminalClient& client, Cycle now) {
@@ -106,9 +131,13 @@ void Sender::receive_credit(Port /*port*/, Vc vc) {
 
 void Sender::reset() {
   credits_.reset();
-  first_set_ = 0;
+  turn_ = 0;
   awake_ = false;
-  std::fill_n(streams_.get(), sets_, Stream{.vc = kMaxVcs - 1});
+  std::fill_n(streams_.get(), fabric_.config().router.all_vc_sets(), Stream{.vc = kMaxVcs - 1});
+  if (!scheduler_) return;
+  scheduler_->pacer.reset();
+  scheduler_->classes.reset();
+  std::ranges::fill(scheduler_->turns, 0);
 }
 
 }  // namespace flitwave

@@ -1,8 +1,8 @@
 // The sending half of a terminal: cuts messages into flits and injects one a cycle, against credits.
 //
 // It sends one packet at a time in each VC set, on the next VC in rotation that is free and has a credit.
-// The sets take turns flit by flit, so that a blocked request never holds up a reply. A message that is
-// created in cycle t can have its head sent in t.
+// Each flit is from the traffic class that is due, whose sets take turns, so that a blocked request never
+// holds up a reply. A message that is created in cycle t can have its head sent in t.
 #pragma once
 
 #include <optional>
@@ -49,6 +49,18 @@ class Sender final : public CreditReceiver {
     bool busy() const { return sent < flits; }
   };
 
+  /// What only a slow link or traffic classes need.
+  struct Scheduler {
+    Pacer pacer;
+    ClassArbiter classes;
+    std::vector<VcSet> turns;  // per class, as `turn_`
+  };
+
+  enum class Offer : std::uint8_t { nothing, blocked, sent };
+
+  /// Tries the sets of the class whose first is `base`, starting with `base` + `turn`.
+  Offer offer_flit(VcSet base, VcSet& turn, TerminalClient& client, Cycle now);
+  bool schedule(TerminalClient& client, Cycle now);
   bool load(Stream& stream, VcSet set, TerminalClient& client, Cycle now);
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Message& message) const;
   bool start_packet(Stream& stream, VcSet set, Cycle now);
@@ -62,11 +74,12 @@ class Sender final : public CreditReceiver {
   Address input_;
   TerminalId terminals_;
   FlitCount longest_packet_ = kMaxFlits;  // that could ever be sent
-  VcSet sets_;
-  VcSet first_set_ = 0;
+  VcSet sets_;                            // of each traffic class
+  VcSet turn_ = 0;
   bool awake_ = false;
   CreditCounters credits_;
   FixedArray<Stream> streams_;  // one per VC set
+  std::unique_ptr<Scheduler> scheduler_;
 };
 
 }  // namespace flitwave

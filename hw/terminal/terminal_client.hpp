@@ -19,6 +19,7 @@ class TerminalClient {
   virtual void begin_sending(Cycle now) = 0;
 
   /// Asked when a woken terminal is free to start a packet. With no message, it sleeps until woken again.
+  /// Traffic class c has the VC sets from c * RouterParams::vc_sets on.
   /// A message for no terminal, or too long for the router, ends the simulation with an error.
   virtual std::optional<Message> next_message(TerminalId terminal, VcSet set, Cycle now) = 0;
 

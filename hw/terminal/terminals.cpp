@@ -9,12 +9,13 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
     : sc_module(name),
       fabric_(fabric),
       outgrows_cache_(fabric.topology().terminals() > kTerminalsInCache),
-      buffers_(fabric.config().vc_map, fabric.config().router.vc_sets) {
+      buffers_(fabric.config()) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
     senders_.emplace_back(terminal, fabric);
     Sink& sink = sinks_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
-    if (fabric.params().receivers.contains(terminal)) {
-      buffers_.add(terminal, fabric.params().receive_rate(terminal), sink.link, sink);
+    if (const auto receiver = fabric.params().receivers.find(terminal);
+        receiver != fabric.params().receivers.end()) {
+      buffers_.add(terminal, receiver->second.rate, sink.link, sink);
     } else {
       sink.link.attach_receiver(sink, 0);
     }

@@ -16,7 +16,7 @@ Carrier::Carrier(const sc_core::sc_module_name& name, const InterconnectParams& 
       fabric_("fabric", params.fabric),
       terminals_("terminals", fabric_),
       push_back_(params, terminals_, get_parent_object()->name()),
-      streams_(fabric_.topology().terminals() * kVcSets) {
+      streams_(fabric_.topology().terminals() * params.fabric.router.all_vc_sets()) {
   fabric_.clk_i(clock_);
   fabric_.rst_i(reset_);
   terminals_.clk_i(clock_);
@@ -89,7 +89,7 @@ bool Carrier::update_push_back(Cycle now) {
 std::vector<PendingRequest> Carrier::pending_requests() const {
   std::vector<PendingRequest> pending;
   for (const auto& [flow, queue] : flows_) {
-    const auto& [source, destination, set] = flow;
+    const auto& [source, destination, set, traffic_class] = flow;
     if (set == kRequests) pending.push_back({source, destination, queue.front().start});
   }
   return pending;
@@ -98,7 +98,7 @@ std::vector<PendingRequest> Carrier::pending_requests() const {
 void Carrier::begin_sending(Cycle now) {
   while (!starting_.empty() && starting_.front()->start <= now) {
     const Transfer& transfer = starting_.front()->transfer;
-    std::list<Progress*>& queue = stream(transfer.source, transfer.set);
+    std::list<Progress*>& queue = stream(transfer.source, transfer.traffic_class * kVcSets + transfer.set);
     queue.splice(queue.end(), starting_, starting_.begin());
     terminals_.wake(transfer.source);
   }

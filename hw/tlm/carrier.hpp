@@ -18,10 +18,11 @@ namespace flitwave::bridge {
 struct Transfer {
   TerminalId source = 0;
   TerminalId destination = 0;
-  VcSet set = kRequests;
+  VcSet set = kRequests;  // within its class
+  TrafficClassId traffic_class = 0;
   std::uint64_t bytes = 0;
   Action sent;       // its last flit has left
-  Action delivered;  // it has all arrived, as have the earlier ones of its source, destination and set
+  Action delivered;  // it has all arrived, as have the earlier ones of its source, destination, set and class
 };
 
 class Carrier final : public sc_core::sc_module, private TerminalClient {
@@ -46,8 +47,10 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
     std::uint64_t packets_to_send;
     std::uint64_t packets_to_arrive;
   };
-  using Flow = std::tuple<TerminalId, TerminalId, VcSet>;
-  static Flow flow_of(const Transfer& each) { return {each.source, each.destination, each.set}; }
+  using Flow = std::tuple<TerminalId, TerminalId, VcSet, TrafficClassId>;
+  static Flow flow_of(const Transfer& each) {
+    return {each.source, each.destination, each.set, each.traffic_class};
+  }
 
   void flit_delivered(const Packet& packet, bool tail, Cycle now) override;
   void begin_sending(Cycle now) override;
@@ -60,7 +63,9 @@ class Carrier final : public sc_core::sc_module, private TerminalClient {
   std::vector<PendingRequest> pending_requests() const;
   Cycle present_cycle() const { return sc_core::sc_time_stamp().value() / period_.value(); }
   FlitCount data_flits_per_packet() const { return fabric_.config().router.longest_packet - 1; }
-  std::list<Progress*>& stream(TerminalId terminal, VcSet set) { return streams_[terminal * kVcSets + set]; }
+  std::list<Progress*>& stream(TerminalId terminal, VcSet set) {
+    return streams_[terminal * fabric_.config().router.all_vc_sets() + set];
+  }
 
   Agenda& agenda_;
   sc_core::sc_time period_;

@@ -58,8 +58,19 @@ const AddressRegion* InitiatorPort::decode(std::uint64_t address, std::uint64_t 
   return region != nullptr && targets_[region->terminal].bound() ? region : nullptr;
 }
 
+TrafficClassId InitiatorPort::class_of(const Payload& payload) const {
+  const auto* const named = payload.get_extension<TrafficClassExtension>();
+  try {
+    if (named != nullptr) return carrier_.fabric().config().router.class_named(named->name);
+  } catch (const ParameterError& error) {
+    SC_REPORT_ERROR("flitwave/tlm", (std::string(error.what()) + ", at " + socket_->name()).c_str());
+  }
+  return traffic_class_;
+}
+
 void InitiatorPort::begin(const TransactionPtr& transaction, const sc_core::sc_time& delay) {
   transaction->region = decode(transaction->payload.get_address(), addressed_bytes(transaction->payload));
+  transaction->traffic_class = class_of(transaction->payload);
   agenda_.post(delay, [this, transaction] {
     waiting_.push_back(transaction);
     admit();
@@ -84,8 +95,9 @@ void InitiatorPort::send_request(const TransactionPtr& transaction) {
     return;
   }
   const TerminalId target = transaction->region->terminal;
-  carrier_.send({terminal_, target, kRequests, payload.is_write() ? payload.get_data_length() : 0,
-                 std::move(sent), [this, target, transaction, answered] {
+  carrier_.send({terminal_, target, kRequests, transaction->traffic_class,
+                 payload.is_write() ? payload.get_data_length() : 0, std::move(sent),
+                 [this, target, transaction, answered] {
                    targets_[target].serve({transaction, answered});
                  }});
 }

@@ -10,10 +10,11 @@ namespace flitwave::bridge {
 
 class InitiatorPort final : public tlm::tlm_fw_transport_if<> {
  public:
-  InitiatorPort(TerminalId terminal, unsigned max_outstanding, const AddressMap& map,
-                std::deque<TargetPort>& targets, Carrier& carrier, Agenda& agenda)
+  InitiatorPort(TerminalId terminal, unsigned max_outstanding, TrafficClassId traffic_class,
+                const AddressMap& map, std::deque<TargetPort>& targets, Carrier& carrier, Agenda& agenda)
       : terminal_(terminal),
         room_(max_outstanding),
+        traffic_class_(traffic_class),
         map_(map),
         targets_(targets),
         carrier_(carrier),
@@ -29,6 +30,7 @@ class InitiatorPort final : public tlm::tlm_fw_transport_if<> {
 
  private:
   const AddressRegion* decode(std::uint64_t address, std::uint64_t bytes) const;
+  TrafficClassId class_of(const Payload& payload) const;
   void begin(const TransactionPtr& transaction, const sc_core::sc_time& delay);
   void admit();
   void send_request(const TransactionPtr& transaction);
@@ -40,6 +42,7 @@ class InitiatorPort final : public tlm::tlm_fw_transport_if<> {
 
   TerminalId terminal_;
   unsigned room_;  // for more transactions
+  TrafficClassId traffic_class_;
   const AddressMap& map_;
   std::deque<TargetPort>& targets_;
   Carrier& carrier_;

@@ -34,9 +34,16 @@ InterconnectParams completed(InterconnectParams params) {
   router.vc_sets = bridge::kVcSets;
   router.longest_packet = params.max_packet_flits;
   // A buffer too small for a header and one flit of data is then refused by the router.
-  if (router.moves_whole_packets() && router.buffer_flits)
-    router.longest_packet = std::clamp<FlitCount>(*router.buffer_flits, 2, params.max_packet_flits);
+  if (const std::optional<FlitCount> buffer = router.shallowest_given_buffer();
+      buffer && router.moves_whole_packets())
+    router.longest_packet = std::clamp<FlitCount>(*buffer, 2, params.max_packet_flits);
   fabric.validate();
+  for (const auto& [terminal, name] : params.initiator_classes) {
+    if (terminal >= fabric.routing->topology().terminals())
+      throw ParameterError("initiator_classes",
+                           fmt::format("there is no terminal {} to give the class '{}'", terminal, name));
+    router.class_named(name);
+  }
   for (const TerminalId terminal : bridge::bounded_targets(params)) fabric.receivers.try_emplace(terminal);
   return params;
 }
@@ -49,7 +56,12 @@ struct InterconnectBase::Parts {
         carrier("carrier", params, agenda) {
     for (TerminalId id = 0; id < carrier.fabric().topology().terminals(); ++id) {
       targets.emplace_back(id, carrier, agenda);
-      initiators.emplace_back(id, params.max_outstanding, map, targets, carrier, agenda);
+      const auto named = params.initiator_classes.find(id);
+      const RouterParams& router = params.fabric.router;
+      initiators.emplace_back(id, params.max_outstanding,
+                              named == params.initiator_classes.end() ? router.default_class()
+                                                                      : router.class_named(named->second),
+                              map, targets, carrier, agenda);
     }
   }
 

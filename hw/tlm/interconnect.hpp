@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <systemc>
@@ -35,6 +37,20 @@ struct InterconnectParams {
   unsigned max_backlog = 8;         // requests that wait at a target's terminal before it stops taking more
   unsigned max_stall_cycles =
       100'000;  // a full target that blocks others for so long is taken to be deadlocked
+
+  /// The traffic class of each initiator, by its terminal. Others take RouterParams::default_class.
+  std::map<TerminalId, std::string> initiator_classes;
+};
+
+/// Names one transaction's traffic class, in place of its initiator's. The response travels in it too.
+struct TrafficClassExtension : tlm::tlm_extension<TrafficClassExtension> {
+  explicit TrafficClassExtension(std::string class_name) : name(std::move(class_name)) {}
+  tlm::tlm_extension_base* clone() const override { return new TrafficClassExtension(name); }
+  void copy_from(const tlm::tlm_extension_base& other) override {
+    name = static_cast<const TrafficClassExtension&>(other).name;
+  }
+
+  std::string name;
 };
 
 /// The part of an Interconnect that does not depend on the width of its sockets.

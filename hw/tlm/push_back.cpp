@@ -20,6 +20,7 @@ std::set<TerminalId> bounded_targets(const InterconnectParams& params) {
 PushBack::PushBack(const InterconnectParams& params, Terminals& terminals, std::string name)
     : terminals_(terminals),
       name_(std::move(name)),
+      classes_(params.fabric.router.class_count()),
       max_backlog_(params.max_backlog),
       max_stall_cycles_(params.max_stall_cycles),
       under_way_(params.fabric.routing->topology().terminals()) {
@@ -47,7 +48,8 @@ void PushBack::set_full(TerminalId terminal, bool full) {
   } else {
     full_.erase(terminal);
   }
-  terminals_.hold(terminal, kRequests, full);
+  for (unsigned each = 0; each < classes_; ++each)
+    terminals_.hold(terminal, each * kVcSets + kRequests, full);
 }
 
 // The request that then arrives changes the backlog, which makes the terminal full again.

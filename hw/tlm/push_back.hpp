@@ -81,6 +81,7 @@ class PushBack {
 
   Terminals& terminals_;
   std::string name_;
+  unsigned classes_;
   unsigned max_backlog_;
   Cycle max_stall_cycles_;
   std::map<TerminalId, Target> targets_;  // every terminal in the address map

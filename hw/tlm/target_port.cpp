@@ -90,7 +90,8 @@ void TargetPort::respond(Job job, const sc_core::sc_time& delay, bool needs_end_
       if (needs_end_resp) (*socket_)->nb_transport_fw(payload, phase, no_delay);
     };
     const unsigned bytes = payload.is_read() && payload.is_response_ok() ? payload.get_data_length() : 0;
-    carrier_.send({terminal_, job.transaction->source, kResponses, bytes, sent, job.answered});
+    carrier_.send({terminal_, job.transaction->source, kResponses, job.transaction->traffic_class, bytes,
+                   sent, job.answered});
   });
 }
 

@@ -47,6 +47,7 @@ struct Transaction final : tlm::tlm_mm_interface {
   TerminalId source;
   bool blocking;                          // as the initiator called
   const AddressRegion* region = nullptr;  // none if no target has the address
+  TrafficClassId traffic_class = 0;
   bool acquired = false;
   bool lends_manager = false;
   bool wants_response = true;

@@ -38,15 +38,18 @@ void cross(std::vector<Cut>& cuts, const std::vector<double>& from, std::uint32_
   }
 }
 
-/// The links across each cut. All lines of a dimension are alike, and their links come in opposite pairs.
-std::vector<Cut> capacities(const Grid& grid, const Grid::Dimension& dimension) {
-  const RouterId lines = grid.routers() / dimension.size;
+/// The flits per cycle that can cross each cut. Links come in opposite pairs of equal rate.
+std::vector<Cut> capacities(const Grid& grid, const Grid::Dimension& dimension, const LinkRates& rates) {
   std::vector<Cut> cuts = cuts_of(dimension.size);
   for (std::uint32_t to = 0; to < dimension.size; ++to) {
     std::vector<double> links(dimension.size);
-    for (Port port = dimension.first_port; port < dimension.end_port; ++port) {
-      const Wire wire = grid.output({to * dimension.stride, port});
-      if (wire.to_router()) links[grid.coordinate(wire.to.router, dimension)] += lines;
+    for (RouterId line = 0; line < grid.routers() / dimension.size; ++line) {
+      const RouterId router =
+          (line / dimension.stride * dimension.size + to) * dimension.stride + line % dimension.stride;
+      for (Port port = dimension.first_port; port < dimension.end_port; ++port) {
+        const Wire wire = grid.output({router, port});
+        if (wire.to_router()) links[grid.coordinate(wire.to.router, dimension)] += rates.of(router, wire);
+      }
     }
     cross(cuts, links, to);
   }
@@ -68,7 +71,8 @@ std::vector<double> fold_lowest_dimension(std::vector<double>& flits, std::uint3
 
 }  // namespace
 
-void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand, std::vector<Limit>& limits) {
+void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand, const LinkRates& rates,
+                         std::vector<Limit>& limits) {
   const std::span<const Grid::Dimension> dimensions = grid.dimensions();
   std::vector<std::vector<Cut>> cuts;
   for (const Grid::Dimension& dimension : dimensions) cuts.push_back(cuts_of(dimension.size));
@@ -86,7 +90,7 @@ void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand,
   }
 
   for (unsigned index = 0; index < dimensions.size(); ++index) {
-    const std::vector<Cut> links = capacities(grid, dimensions[index]);
+    const std::vector<Cut> links = capacities(grid, dimensions[index], rates);
     for (std::size_t at = 0; at < links.size(); ++at) {
       const Cut& cut = cuts[index][at];
       limits.push_back({.kind = Limit::Kind::cut,

@@ -7,33 +7,43 @@
 #include "flitwave/models/core/pace.hpp"
 
 namespace flitwave {
+namespace {
 
-std::vector<Delay> distinct_pauses(const Topology& topology, const PacketTiming& timing) {
-  std::set<Delay> pauses;
-  topology.for_each_link([&](Address, const Wire& wire) { pauses.insert(timing.output_pause(wire.delay)); });
-  return {pauses.upper_bound(0), pauses.end()};
+Throttle throttle_of(const PacketTiming& timing, RouterId from, const Wire& wire) {
+  return {timing.rates.of(from, wire), timing.output_credits(from, wire)};
+}
+
+}  // namespace
+
+std::vector<Throttle> distinct_throttles(const Topology& topology, const PacketTiming& timing) {
+  std::set<Throttle> throttles;
+  topology.for_each_link(
+      [&](Address from, const Wire& wire) { throttles.insert(throttle_of(timing, from.router, wire)); });
+  throttles.erase(Throttle());
+  return {throttles.begin(), throttles.end()};
 }
 
 LatencyTally::LatencyTally(const Topology& topology, const Wiring& wiring, const Demand& demand,
                            const PacketTiming& timing)
-    : window_(timing.window), pauses_(distinct_pauses(topology, timing)), pauses_met_(wiring.channels()) {
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    const auto longer = std::ranges::upper_bound(pauses_, timing.output_pause(wire.delay));
-    pauses_met_[wiring.channel(from)] = static_cast<std::uint32_t>(longer - pauses_.begin());
-  });
-  for (const PacketLengths& lengths : demand.kinds()) {
-    kinds_.push_back({.flits = lengths.mean(),
-                      .per_router = timing.head_delay + (timing.store_and_forward ? lengths.mean() - 1 : 0),
-                      .pauses = lengths.mean_of([&](FlitCount flits) { return (flits - 1) / timing.window; }),
-                      .lengths = &lengths});
+    : timing_(timing),
+      kinds_(demand.kinds()),
+      throttles_(distinct_throttles(topology, timing)),
+      output_queue_(1, timing.output_queue),
+      throttled_(!throttles_.empty() || output_queue_ != Throttle()) {
+  if (!throttles_.empty()) {
+    of_channel_.resize(wiring.channels());
+    topology.for_each_link([&](Address from, const Wire& wire) {
+      of_channel_[wiring.channel(from)] = throttle_of(timing, from.router, wire);
+    });
   }
+  for (const PacketLengths& lengths : kinds_) mean_flits_.push_back(lengths.mean());
   for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
-    const Delay delay = topology.terminal_delay(terminal);
-    terminals_.push_back({delay, timing.injection_pause(delay), timing.output_pause(delay)});
-  }
-  for (const auto& [terminal, receiver] : timing.receivers) {
-    terminals_[terminal].ejection_pause = 0;  // the receiver's own buffer counts instead
-    terminals_[terminal].receiver = &receiver;
+    const Address last = topology.ejection(terminal);
+    const TerminalLinks& links = terminals_.emplace_back(TerminalLinks{
+        topology.terminal_delay(terminal) + serialisation_delay(timing.rates.terminals),
+        {timing.rates.terminals, timing.injection_credits(terminal)},
+        {timing.receive_rate(terminal), timing.output_credits(last.router, topology.output(last))}});
+    throttled_ |= links.injection != Throttle() || links.ejection != Throttle();
   }
 }
 
@@ -44,11 +54,20 @@ PathMeans LatencyTally::paths_to_target(const RouteGraph& graph,
     const std::span<double> path = paths[node];
     for (const RouteGraph::Step& step : graph.steps_from(node)) {
       const std::span<const double> rest = paths[step.to];
-      path[PathMeans::kHops] += step.chance() * (1 + rest[PathMeans::kHops]);
+      const double routers_after = 1 + rest[PathMeans::kHops];
+      path[PathMeans::kHops] += step.chance() * routers_after;
       path[PathMeans::kDelay] += step.chance() * (step.delay + rest[PathMeans::kDelay]);
-      for (std::size_t pause = 0; pause < pauses_.size(); ++pause) {
-        const std::size_t at = PathMeans::kFirstPause + pause;
-        path[at] += step.chance() * (pause < pauses_met_[step.channel] ? 1 : rest[at]);
+      if (throttles_.empty()) continue;
+      const Throttle& link = of_channel_[step.channel];
+      path[PathMeans::kDelay] += step.chance() * serialisation_delay(link.rate);
+      for (std::size_t index = 0; index < throttles_.size(); ++index) {
+        const std::span<const double> beyond = rest.subspan(PathMeans::columns_of(index));
+        const std::span<double> whole = path.subspan(PathMeans::columns_of(index));
+        const double is_last = link.at_least(throttles_[index]) ? 1 - beyond[PathMeans::kMet] : 0;
+        whole[PathMeans::kMet] += step.chance() * (beyond[PathMeans::kMet] + is_last);
+        whole[PathMeans::kAfter] += step.chance() * (beyond[PathMeans::kAfter] + is_last * routers_after);
+        whole[PathMeans::kLinks] +=
+            step.chance() * (beyond[PathMeans::kLinks] + (link == throttles_[index] ? 1 : 0));
       }
     }
   }
@@ -57,38 +76,81 @@ PathMeans LatencyTally::paths_to_target(const RouteGraph& graph,
 
 void LatencyTally::join(std::span<const double> first, std::span<const double> second,
                         std::span<double> both) {
-  for (std::size_t at = 0; at < both.size(); ++at)
-    both[at] = first[at] + second[at] - (at < PathMeans::kFirstPause ? 0 : first[at] * second[at]);
+  for (std::size_t at = 0; at < both.size(); ++at) both[at] = first[at] + second[at];
+  for (std::size_t at = PathMeans::columns_of(0); at < both.size(); at += 3) {
+    const std::size_t met = at + PathMeans::kMet;
+    const std::size_t after = at + PathMeans::kAfter;
+    both[met] -= first[met] * second[met];
+    both[after] = second[after] + (1 - second[met]) * (first[after] + first[met] * second[PathMeans::kHops]);
+  }
 }
 
-/// The mean cycles from a packet's head to its tail, both included, if the path's longest pause is `pause`.
-double LatencyTally::serialisation(const Kind& kind, const ReceiverTiming* receiver, Delay pause) const {
-  if (receiver == nullptr) return kind.flits + kind.pauses * pause;
-  return kind.lengths->mean_of([&](FlitCount flits) {
-    const FlitCount later = flits - 1;
-    // Each full window takes a credit loop, and the flits that are left go at the receiver's rate.
-    const auto by_credits = [&](FlitCount window, Cycle loop) {
-      return later / window * loop + cycles_to_take(later % window, receiver->rate);
-    };
-    return 1 + std::max({cycles_to_take(later, receiver->rate), by_credits(window_, window_ + pause),
-                         by_credits(receiver->window, receiver->credit_loop)});
-  });
+/// The cycles by which one link would leave the tail behind the head at the destination.
+double LatencyTally::lag_at(const Throttle& link, FlitCount later_flits, double routers_after,
+                            double end_rate) const {
+  // Each full window takes a credit loop, and the flits that are left go at the link's or the receiver's
+  // rate.
+  const auto [window, loop] = link.credits;
+  const Cycle by_credits = loop == 0
+                               ? 0
+                               : later_flits / window * Cycle{loop} +
+                                     cycles_to_take(later_flits % window, std::min(link.rate, end_rate));
+  const bool is_made_up =
+      timing_.store_and_forward && routers_after > 0;  // the next router waits for the tail
+  const double by_rate = is_made_up ? 0
+                                    : static_cast<double>(cycles_to_take(later_flits, link.rate)) -
+                                          routers_after * (timing_.head_delay - timing_.body_delay);
+  return std::max(static_cast<double>(by_credits), by_rate);
+}
+
+/// The mean of the largest lag on the path. Paths that meet a throttle are taken to meet all the likelier
+/// ones too, which holds if they are alike, or if each throttle is tighter than the one before in every way.
+double LatencyTally::tail_lag(FlitCount later_flits, const TerminalLinks& from, const TerminalLinks& to,
+                              std::span<const double> path) {
+  const double end_rate = to.ejection.rate;
+  const double certain = std::max({lag_at(from.injection, later_flits, path[PathMeans::kHops] + 1, end_rate),
+                                   lag_at(to.ejection, later_flits, 0, end_rate),
+                                   lag_at(output_queue_, later_flits, 0, end_rate)});
+  lags_met_.clear();
+  for (std::size_t index = 0; index < throttles_.size(); ++index) {
+    const std::span<const double> means = path.subspan(PathMeans::columns_of(index));
+    const double chance = means[PathMeans::kMet];
+    if (chance == 0) continue;
+    const double lag = lag_at(throttles_[index], later_flits, means[PathMeans::kAfter] / chance, end_rate);
+    if (lag > certain) lags_met_.emplace_back(lag, chance);
+  }
+  std::ranges::sort(lags_met_, std::greater());
+  double mean = certain;
+  double counted = 0;
+  for (const auto& [lag, chance] : lags_met_) {
+    mean += std::max(chance - counted, 0.0) * (lag - certain);
+    counted = std::max(counted, chance);
+  }
+  return mean;
+}
+
+/// Under store-and-forward, the cycles that the head waits for the tail in all the routers.
+double LatencyTally::forwarding_waits(FlitCount later_flits, std::span<const double> path) const {
+  double waits = static_cast<double>(cycles_to_take(later_flits, timing_.rates.terminals)) +
+                 path[PathMeans::kHops] * later_flits;
+  for (std::size_t index = 0; index < throttles_.size(); ++index) {
+    waits += path[PathMeans::columns_of(index) + PathMeans::kLinks] *
+             static_cast<double>(cycles_to_take(later_flits, throttles_[index].rate) - later_flits);
+  }
+  return waits;
 }
 
 void LatencyTally::add(const Demand::Share& share, TerminalId to, std::span<const double> path) {
-  const Kind& kind = kinds_[share.kind];
-  const Delay at_ends = std::max(terminals_[share.from].injection_pause, terminals_[to].ejection_pause);
-  double counted = serialisation(kind, terminals_[to].receiver, at_ends);
-  double mean_serialisation = counted;
-  for (std::size_t pause = 0; pause < pauses_.size(); ++pause) {
-    if (pauses_[pause] <= at_ends) continue;
-    const double longer = serialisation(kind, terminals_[to].receiver, pauses_[pause]);
-    mean_serialisation += path[PathMeans::kFirstPause + pause] * (longer - counted);
-    counted = longer;
-  }
+  const double routers = path[PathMeans::kHops] + 1;
+  const double flits = mean_flits_[share.kind];
+  const double by_length =
+      !throttled_ ? flits + (timing_.store_and_forward ? routers * (flits - 1) : 0)
+                  : kinds_[share.kind].mean_of([&](FlitCount length) {
+                      return 1 + tail_lag(length - 1, terminals_[share.from], terminals_[to], path) +
+                             (timing_.store_and_forward ? forwarding_waits(length - 1, path) : 0);
+                    });
   const double wires = terminals_[share.from].delay + path[PathMeans::kDelay] + terminals_[to].delay;
-  const double in_routers = (path[PathMeans::kHops] + 1) * kind.per_router;
-  cycles_ += share.packets * (in_routers + wires + mean_serialisation);
+  cycles_ += share.packets * (routers * timing_.head_delay + wires + by_length);
   packets_ += share.packets;
 }
 

@@ -18,11 +18,11 @@ struct Limit {
   enum class Kind : std::uint8_t { link, injection, ejection, all_links, dimension, cut };
 
   Kind kind = Kind::link;
-  double flits = 0;         // per link, in the demand's units
+  double flits = 0;         // in the demand's units; for a group of links, over the sum of their rates
   Address from;             // link
   RouterId next = 0;        // link
   TerminalId terminal = 0;  // injection, ejection
-  double rate = 1;          // ejection: the flits per cycle that the terminal takes
+  double rate = 1;          // link, injection, ejection: the flits per cycle that it carries
   unsigned dimension = 0;   // dimension, cut
   std::uint32_t first = 0;  // cut: around coordinates first .. last, which may wrap
   std::uint32_t last = 0;
@@ -45,14 +45,15 @@ struct Throughput {
 };
 
 /// The throughput at which the first link fills, given each channel's flits.
-Throughput throughput_of_loads(const Wiring& wiring, const Demand& demand, std::span<const double> link_flits,
-                               const ReceiverTimings& receivers);
+Throughput throughput_of_loads(const Topology& topology, const Wiring& wiring, const Demand& demand,
+                               std::span<const double> link_flits, const PacketTiming& timing);
 
 /// A throughput that no routing can beat, given each channel's flits under minimal routing.
 Throughput throughput_of_any_routing(const Topology& topology, const Wiring& wiring, Demand& demand,
-                                     std::span<const double> minimal_flits, const ReceiverTimings& receivers);
+                                     std::span<const double> minimal_flits, const PacketTiming& timing);
 
 /// Appends, for each dimension, the cuts around each coordinate, each half, and each range that starts at 0.
-void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand, std::vector<Limit>& limits);
+void add_coordinate_cuts(const Grid& grid, const Wiring& wiring, Demand& demand, const LinkRates& rates,
+                         std::vector<Limit>& limits);
 
 }  // namespace flitwave

@@ -14,12 +14,12 @@ Performance ideal_performance(const std::shared_ptr<const Routing>& routing, Dem
                               const PacketTiming& timing, bool deflect) {
   const Wiring wiring(routing->topology());
   const CarriedDemand carried = carry(*oblivious_paths(routing), wiring, demand, timing);
-  Performance performance{carried.zero_load_latency,
-                          throughput_of_loads(wiring, demand, carried.link_flits, timing.receivers)};
+  Performance performance{carried.zero_load_latency, throughput_of_loads(routing->topology(), wiring, demand,
+                                                                         carried.link_flits, timing)};
   performance.oblivious_ideal = performance.throughput.ideal;
   if (deflect || chooses_freely(*routing)) {
     performance.throughput =
-        throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits, timing.receivers);
+        throughput_of_any_routing(routing->topology(), wiring, demand, carried.link_flits, timing);
   } else {
     performance.link_flits = carried.link_flits;
   }

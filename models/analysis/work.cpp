@@ -11,8 +11,8 @@ namespace {
 // The cost of the other parts of an analysis, in steps.
 constexpr double kPerCarriedStep = 1.5;
 constexpr double kPerPair = 0.5;
-constexpr double kPerPause = 0.04;  // for each step and pair
-constexpr double kPerByte = 2;      // so that the limit also bounds the dependency graph's memory
+constexpr double kPerThrottle = 0.2;  // for each step and pair
+constexpr double kPerByte = 2;        // so that the limit also bounds the dependency graph's memory
 
 double least_work(const Topology& topology) {
   return static_cast<double>(topology.routers()) * std::min(topology.routers(), topology.terminals());
@@ -47,7 +47,7 @@ double work_to_carry(const Routing& oblivious, const Traffic& traffic, const Pac
   const Topology& topology = oblivious.topology();
   const double pairs = kPerPair * Demand::pairs(traffic, topology.terminals());
   if (pairs + least_work(topology) > kWorkLimit) return pairs + least_work(topology);
-  const auto pauses = static_cast<double>(distinct_pauses(topology, timing).size());
+  const auto throttles = static_cast<double>(distinct_throttles(topology, timing).size());
   const Wiring wiring(topology);
   RouteGraph graph(oblivious, wiring);
   const double steps =
@@ -55,7 +55,7 @@ double work_to_carry(const Routing& oblivious, const Traffic& traffic, const Pac
         graph.explore(target, starts, leg);
         return graph.work();
       });
-  return (pairs + kPerCarriedStep * steps) * (1 + kPerPause * pauses);
+  return (pairs + kPerCarriedStep * steps) * (1 + kPerThrottle * throttles);
 }
 
 double work_to_find_dependencies(const Routing& routing) {

@@ -15,6 +15,8 @@ class Fifo {
   bool full() const { return size() == capacity_; }  // so that a push would allocate
   std::size_t size() const { return tail_ - head_; }
   const T& front() const { return (*this)[0]; }
+  T& front() { return ring_[head_ & (capacity_ - 1)]; }
+  T& back() { return ring_[(tail_ - 1) & (capacity_ - 1)]; }
   const T& operator[](std::size_t position) const { return ring_[(head_ + position) & (capacity_ - 1)]; }
 
   void push(const T& item) {

@@ -23,6 +23,12 @@ using ClassMask = std::uint64_t;
 /// Messages that must never block each other, such as requests and replies, get their own sets of VCs.
 using VcSet = std::uint8_t;
 
+/// A traffic class has a priority and a weight, and VC sets of its own. This is its place in a list of them.
+using TrafficClassId = std::uint8_t;
+
+/// Links that are built alike: those of one dimension, stage or level, or a dragonfly's local or global ones.
+using Tier = std::uint8_t;
+
 inline constexpr Cycle kNever = std::numeric_limits<Cycle>::max();
 inline constexpr RouterId kNoRouter = std::numeric_limits<RouterId>::max();
 inline constexpr VcClass kNoClass = std::numeric_limits<VcClass>::max();

@@ -24,7 +24,7 @@ void scramble(std::vector<RouterId>& ends, unsigned each, Random& random) {
 
 /// Links a block of rows to the parts, one for each value of the next digit, that it splits into.
 void split_block(const ButterflyParams& params, Network& network, RouterId first, RouterId rows,
-                 RouterId block, Delay delay) {
+                 RouterId block, Tier stage) {
   const RouterId part = block / params.degree;
   const unsigned each = params.multiplicity();
   for (unsigned digit = 0; digit < params.degree; ++digit) {
@@ -37,7 +37,7 @@ void split_block(const ButterflyParams& params, Network& network, RouterId first
       scramble(ends, each, random);
     }
     for (RouterId link = 0; link < ends.size(); ++link)
-      network.link(first + link / each, first_output + ends[link], delay);
+      network.link(first + link / each, first_output + ends[link], params.stage_delays[stage], stage);
   }
 }
 
@@ -46,7 +46,7 @@ void add_second_pass(Network& network, RouterId rows, unsigned links, unsigned t
     const RouterId last = network.routers() - rows + row;
     for (Port port = 0; port < static_cast<Port>(links); ++port) {
       const Wire wire = network.output({row, port});
-      network.link(last, wire.to.router, wire.delay);
+      network.link(last, wire.to.router, wire.delay, wire.tier);
       if (wire.to.router == last)
         network.cut({last, static_cast<Port>(terminals + port)});  // with one dimension, it loops
     }
@@ -66,7 +66,7 @@ Network butterfly_network(const ButterflyParams& params) {
   RouterId block = rows;
   for (unsigned stage = 0; stage < dimensions; ++stage, block /= params.degree) {
     for (RouterId first = 0; first < rows; first += block)
-      split_block(params, network, stage * rows + first, rows, block, params.stage_delays[stage]);
+      split_block(params, network, stage * rows + first, rows, block, static_cast<Tier>(stage));
   }
   if (params.second_pass) add_second_pass(network, rows, links, terminals);
   return network;

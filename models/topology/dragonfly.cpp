@@ -12,6 +12,15 @@ unsigned global_port(const DragonflyParams& params, unsigned link) {
   return params.terminals.per_router + params.routers_per_group - 1 + link % params.global_links;
 }
 
+/// The lowest-numbered global link from one group to another. Every (groups - 1)th after it leads there too.
+unsigned first_link_to(const DragonflyParams& params, unsigned group, unsigned target) {
+  if (params.wiring == GlobalWiring::absolute) return target < group ? target : target - 1;
+  const unsigned ahead = (target + params.groups - group) % params.groups;
+  if (params.wiring == GlobalWiring::relative) return ahead - 1;
+  const unsigned behind = params.groups - ahead;
+  return ahead <= behind ? 2 * ahead - 2 : 2 * behind - 1;
+}
+
 Network dragonfly_network(const DragonflyParams& params) {
   const unsigned size = params.routers_per_group;
   const unsigned terminals = params.terminals.per_router;
@@ -29,25 +38,30 @@ Network dragonfly_network(const DragonflyParams& params) {
     for (RouterId b = a + 1; b % size != 0; ++b) network.join(a, b, params.local_delay);
   }
   const auto end_of = [&](unsigned group, unsigned link) {
-    return Address{group % params.groups * size + link / params.global_links,
-                   static_cast<Port>(global_port(params, link))};
+    return Address{group * size + link / params.global_links, static_cast<Port>(global_port(params, link))};
   };
-  const unsigned others = params.groups - 1;
+  constexpr Tier kGlobal = 1;
   for (unsigned group = 0; group < params.groups; ++group) {
-    for (unsigned link = 0; link < global_links_in_use(params); ++link) {
-      const unsigned ahead = link % others + 1;
-      const unsigned back = link - link % others + others - ahead;
-      network.connect(end_of(group, link), end_of(group + ahead, back), params.global_delay);
+    for (unsigned other = 0; other < params.groups; ++other) {
+      if (other == group) continue;
+      for (unsigned round = 0; round < global_links_in_use(params); round += params.groups - 1) {
+        network.connect(end_of(group, round + first_link_to(params, group, other)),
+                        end_of(other, round + first_link_to(params, other, group)), params.global_delay,
+                        kGlobal);
+      }
     }
   }
   return network;
 }
 
-/// Finds the diameter by search, as two global hops can beat a minimal path. All groups are alike.
-unsigned farthest_from_first_group(const Topology& topology, const DragonflyParams& params) {
+/// Finds the diameter by search, as two global hops can beat a minimal path. Unless the wiring is absolute,
+/// all groups are alike.
+unsigned find_diameter(const Topology& topology, const DragonflyParams& params) {
   const Arcs arcs(topology);
+  const RouterId searched =
+      params.wiring == GlobalWiring::absolute ? topology.routers() : params.routers_per_group;
   unsigned farthest = 0;
-  for (RouterId router = 0; router < params.routers_per_group && farthest < 3; ++router)
+  for (RouterId router = 0; router < searched && farthest < 3; ++router)
     farthest = std::max(farthest, Distances(arcs, router).farthest());
   return farthest;
 }
@@ -60,9 +74,7 @@ unsigned global_links_in_use(const DragonflyParams& params) {
 }
 
 Dragonfly::Dragonfly(const DragonflyParams& params)
-    : WiredTopology(dragonfly_network(params)),
-      params_(params),
-      diameter_(farthest_from_first_group(*this, params)) {}
+    : WiredTopology(dragonfly_network(params)), params_(params), diameter_(find_diameter(*this, params)) {}
 
 std::string Dragonfly::description() const {
   return fmt::format("dragonfly with {} groups of {}", params_.groups, params_.routers_per_group);
@@ -74,16 +86,17 @@ void Dragonfly::list_exits(const HopQuery& query, Exits& exits) const {
   const auto local_port = [&](unsigned to) {
     return params_.terminals.per_router + (to < index ? to : to - 1);
   };
-  const unsigned ahead = (query.target / size + params_.groups - query.here / size) % params_.groups;
-  if (ahead == 0) return exits.add(local_port(query.target % size), query.lane == kNoClass ? 0b11 : 0b10);
+  if (query.target / size == query.here / size)
+    return exits.add(local_port(query.target % size), query.lane == kNoClass ? 0b11 : 0b10);
 
+  const unsigned first = first_link_to(params_, query.here / size, query.target / size);
   const unsigned others = params_.groups - 1;
   const unsigned end = global_links_in_use(params_);
-  for (unsigned link = ahead - 1; link < end; link += others) {
+  for (unsigned link = first; link < end; link += others) {
     if (link / params_.global_links == index) exits.add(global_port(params_, link), bit_range(0, lanes()));
   }
   if (!exits.all().empty()) return;
-  for (unsigned link = ahead - 1, previous = size; link < end; link += others) {
+  for (unsigned link = first, previous = size; link < end; link += others) {
     const unsigned gateway = link / params_.global_links;
     if (std::exchange(previous, gateway) != gateway) exits.add(local_port(gateway), 0b01);
   }

@@ -2,8 +2,8 @@
 //
 // Router id = group * routers_per_group + index. After its terminals, a router's ports lead to the rest of
 // its group in order, and then to other groups. A group's global link j leaves its router j / global_links,
-// for the group j mod (groups - 1) + 1 further on. Links that cannot be shared evenly among the groups are
-// left out.
+// for a group that the wiring picks by j mod (groups - 1). Links that cannot be shared evenly among the
+// groups are left out.
 //
 // A minimal path is at most a local, a global and a local hop. The first local hop takes lane 0 and the last
 // lane 1, so no packet waits for a global link from lane 1 of a local one.
@@ -13,6 +13,17 @@
 
 namespace flitwave {
 
+/// Where the links 0, 1, 2, ... of group g lead.
+enum class GlobalWiring : std::uint8_t {
+  relative,   // to g + 1, g + 2, g + 3, ...
+  absolute,   // to 0, 1, 2, ..., passing over g
+  circulant,  // to g + 1, g - 1, g + 2, ...
+};
+inline constexpr auto kGlobalWirings =
+    std::to_array<Named<GlobalWiring>>({{"relative", GlobalWiring::relative},
+                                        {"absolute", GlobalWiring::absolute},
+                                        {"circulant", GlobalWiring::circulant}});
+
 struct DragonflyParams {
   unsigned routers_per_group = 4;
   unsigned global_links = 2;  // per router
@@ -20,6 +31,7 @@ struct DragonflyParams {
   Delay local_delay = 1;
   Delay global_delay = 1;
   TerminalParams terminals;
+  GlobalWiring wiring = GlobalWiring::relative;
 
   unsigned most_groups() const { return routers_per_group * global_links + 1; }
 };

@@ -21,7 +21,8 @@ Network fat_tree_network(const FatTreeParams& params) {
     for (RouterId position = 0; position < width; ++position) {
       const RouterId first_parent = (level + 1) * width + position - position / stride % degree * stride;
       for (unsigned digit = 0; digit < degree; ++digit)
-        network.join(level * width + position, first_parent + digit * stride, params.level_delays[level]);
+        network.join(level * width + position, first_parent + digit * stride, params.level_delays[level],
+                     static_cast<Tier>(level));
     }
   }
   return network;

@@ -57,10 +57,8 @@ Grid::Grid(const GridParams& params, std::uint32_t (*groups_for)(std::uint32_t))
 
 Wire Grid::output(Address from) const {
   if (from.port < terminals_per_router_) {
-    return {.kind = Wire::Kind::terminal,
-            .to = {},
-            .terminal = from.router * terminals_per_router_ + from.port,
-            .delay = terminal_delay_};
+    const TerminalId terminal = from.router * terminals_per_router_ + from.port;
+    return {.kind = Wire::Kind::terminal, .to = {}, .terminal = terminal, .delay = terminal_delay(terminal)};
   }
   const Dimension& dimension = dimension_of(from.port);
   const unsigned group = (from.port - dimension.first_port) / dimension.links;
@@ -70,7 +68,10 @@ Wire Grid::output(Address from) const {
   const Hop hop = hop_over(from.router, dimension, group, other.coordinate);
   const auto input =
       static_cast<Port>(dimension.first_port + other.return_group * dimension.links + parallel);
-  return {.kind = Wire::Kind::router, .to = {hop.next, input}, .delay = hop.delay};
+  return {.kind = Wire::Kind::router,
+          .to = {hop.next, input},
+          .delay = hop.delay,
+          .tier = static_cast<Tier>(&dimension - dimensions_.data())};
 }
 
 Address Grid::injection(TerminalId terminal) const {
@@ -94,6 +95,12 @@ void Grid::set_link_delay(RouterId a, RouterId b, Delay delay) {
   }
   if (!linked) refuse_unlinked("between", a, b);
   if (!delay_overrides_.emplace(pair_key(a, b), delay).second) refuse_second_delay(a, b);
+}
+
+void Grid::set_terminal_delay(TerminalId terminal, Delay delay) {
+  require_delay("terminal_delay", delay);
+  terminal_delays_.resize(terminals(), terminal_delay_);
+  terminal_delays_.at(terminal) = delay;
 }
 
 Delay Grid::delay_between(RouterId a, RouterId b, const Dimension& dimension) const {

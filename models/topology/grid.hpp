@@ -48,12 +48,16 @@ class Grid : public Topology {
   Wire output(Address from) const final;
   Address injection(TerminalId terminal) const final;
   Address ejection(TerminalId terminal) const final { return injection(terminal); }
-  Delay terminal_delay(TerminalId /*terminal*/) const final { return terminal_delay_; }
+  Delay terminal_delay(TerminalId terminal) const final {
+    return terminal_delays_.empty() ? terminal_delay_ : terminal_delays_[terminal];
+  }
+  unsigned tiers() const final { return std::max<unsigned>(dimensions_.size(), 1); }
 
   void list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const final;
 
   /// Gives every link between two neighbours, in both directions, its own delay.
   void set_link_delay(RouterId a, RouterId b, Delay delay);
+  void set_terminal_delay(TerminalId terminal, Delay delay);
 
   std::span<const Dimension> dimensions() const { return dimensions_; }
   std::uint32_t terminals_per_router() const { return terminals_per_router_; }
@@ -117,6 +121,7 @@ class Grid : public Topology {
   std::unordered_map<std::uint64_t, Delay> delay_overrides_;
   std::uint32_t terminals_per_router_;
   Delay terminal_delay_;
+  std::vector<Delay> terminal_delays_;  // empty unless some differ from that
   Port ports_ = 0;
 };
 

@@ -6,12 +6,13 @@
 
 namespace flitwave {
 
-Network::Network(const Topology& topology) : routers_(topology.routers()) {
+Network::Network(const Topology& topology) : routers_(topology.routers()), tiers_(topology.tiers()) {
   for (RouterId router = 0; router < routers(); ++router)
     routers_[router].outputs.resize(topology.ports(router));
   for (TerminalId id = 0; id < topology.terminals(); ++id)
     add_terminal({topology.injection(id), topology.ejection(id), topology.terminal_delay(id)});
-  topology.for_each_link([&](Address from, const Wire& wire) { connect(from, wire.to, wire.delay); });
+  topology.for_each_link(
+      [&](Address from, const Wire& wire) { connect(from, wire.to, wire.delay, wire.tier); });
 }
 
 void Network::attach(RouterId sends_into, RouterId receives_from, const TerminalParams& terminals) {
@@ -24,18 +25,19 @@ void Network::attach_to_all(const TerminalParams& terminals) {
   for (RouterId router = 0; router < routers(); ++router) attach(router, router, terminals);
 }
 
-void Network::link(RouterId from, RouterId to, Delay delay) {
-  connect(next_output(from), next_input(to), delay);
+void Network::link(RouterId from, RouterId to, Delay delay, Tier tier) {
+  connect(next_output(from), next_input(to), delay, tier);
 }
 
-void Network::join(RouterId a, RouterId b, Delay delay) {
-  link(a, b, delay);
-  link(b, a, delay);
+void Network::join(RouterId a, RouterId b, Delay delay, Tier tier) {
+  link(a, b, delay, tier);
+  link(b, a, delay, tier);
 }
 
-void Network::connect(Address from, Address to, Delay delay) {
+void Network::connect(Address from, Address to, Delay delay, Tier tier) {
   require_delay("link_delay", delay);
-  occupy(from, {.kind = Wire::Kind::router, .to = to, .delay = delay}, to);
+  occupy(from, {.kind = Wire::Kind::router, .to = to, .delay = delay, .tier = tier}, to);
+  tiers_ = std::max(tiers_, tier + 1U);
 }
 
 void Network::set_link_delay(RouterId a, RouterId b, Delay delay) {
@@ -47,6 +49,12 @@ void Network::set_link_delay(RouterId a, RouterId b, Delay delay) {
     }
   }
   if (!overridden_.insert(pair_key(a, b)).second) refuse_second_delay(a, b);
+}
+
+void Network::set_terminal_delay(TerminalId terminal, Delay delay) {
+  require_delay("terminal_delay", delay);
+  const Address output = terminals_.at(terminal).ejection;
+  terminals_[terminal].delay = routers_[output.router].outputs[output.port].delay = delay;
 }
 
 void Network::occupy(Address output, const Wire& wire, Address input) {

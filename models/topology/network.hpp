@@ -31,18 +31,20 @@ class Network {
   /// output p.
   void attach(RouterId sends_into, RouterId receives_from, const TerminalParams& terminals);
   void attach_to_all(const TerminalParams& terminals);
-  void link(RouterId from, RouterId to, Delay delay);
-  void join(RouterId a, RouterId b, Delay delay);
+  void link(RouterId from, RouterId to, Delay delay, Tier tier = 0);
+  void join(RouterId a, RouterId b, Delay delay, Tier tier = 0);
 
   /// Links two given ports, one way.
-  void connect(Address from, Address to, Delay delay);
+  void connect(Address from, Address to, Delay delay, Tier tier = 0);
 
   /// Leaves the link's ports in place, unconnected.
   void cut(Address from) { routers_[from.router].outputs[from.port] = {}; }
 
   /// Gives every link between two neighbours, in both directions, its own delay.
   void set_link_delay(RouterId a, RouterId b, Delay delay);
+  void set_terminal_delay(TerminalId terminal, Delay delay);
 
+  unsigned tiers() const { return tiers_; }
   RouterId routers() const { return static_cast<RouterId>(routers_.size()); }
   std::span<const Terminal> terminals() const { return terminals_; }
 
@@ -78,6 +80,7 @@ class Network {
   std::vector<Router> routers_;
   std::vector<Terminal> terminals_;
   std::unordered_set<std::uint64_t> overridden_;
+  unsigned tiers_ = 1;
 };
 
 }  // namespace flitwave

@@ -18,7 +18,7 @@ Network wrapped_butterfly(const RegularGraphParams& params, unsigned degree) {
     for (RouterId row = 0; row < rows; ++row) {
       const RouterId first = (level + 1) % params.dimensions * rows + row - row / stride % degree * stride;
       for (unsigned digit = 0; digit < degree; ++digit)
-        (network.*add)(level * rows + row, first + digit * stride, params.link_delay);
+        (network.*add)(level * rows + row, first + digit * stride, params.link_delay, 0);
     }
   }
   return network;
@@ -35,7 +35,7 @@ Network shuffle_exchange(const RegularGraphParams& params) {
   for (RouterId router = 0; router < routers; ++router) {
     const RouterId shuffled = 2 * router % routers + 2 * router / routers;
     if (shuffled != router && !network.links(router, shuffled))
-      (network.*add)(router, shuffled, params.link_delay);
+      (network.*add)(router, shuffled, params.link_delay, 0);
   }
   return network;
 }

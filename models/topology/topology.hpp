@@ -1,6 +1,7 @@
 // What every topology tells the hardware and the analysis: its wiring and its shortest paths.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -29,6 +30,7 @@ struct Wire {
   Address to;               // the input port, if it leads to a router
   TerminalId terminal = 0;  // if it leads to a terminal
   Delay delay = 0;
+  Tier tier = 0;  // if it leads to a router
 
   bool to_router() const { return kind == Kind::router; }
 };
@@ -95,6 +97,9 @@ class Topology {
   /// The most links on any leg of a route: between terminals, or to or from an intermediate.
   virtual unsigned longest_leg() const { return diameter(); }
 
+  /// How many tiers the links between routers fall into.
+  virtual unsigned tiers() const { return 1; }
+
   virtual PathTraits path_traits() const { return {}; }
 
   /// Whether minimal_hop leads from one router to another that has terminals or is an intermediate.
@@ -119,6 +124,13 @@ class Topology {
   /// the hops of every dimension that still differs, in dimension order. Their lanes mean nothing.
   virtual void list_nearer_hops(const HopQuery& query, std::vector<Route>& routes) const {
     list_minimal_routes(query, routes);
+  }
+
+  /// The most ports that a router has.
+  Port radix() const {
+    Port most = 0;
+    for (RouterId router = 0; router < routers(); ++router) most = std::max(most, ports(router));
+    return most;
   }
 
   std::size_t total_ports() const {

@@ -38,12 +38,14 @@ class WiredTopology : public Topology {
   Address injection(TerminalId terminal) const final { return network_.terminals()[terminal].injection; }
   Address ejection(TerminalId terminal) const final { return network_.terminals()[terminal].ejection; }
   Delay terminal_delay(TerminalId terminal) const final { return network_.terminals()[terminal].delay; }
+  unsigned tiers() const final { return network_.tiers(); }
 
   Hop minimal_hop(const HopQuery& query, unsigned choice) const final;
   void list_minimal_routes(const HopQuery& query, std::vector<Route>& routes) const final;
 
   /// Not for a topology with tables, whose routes depend on its delays: set those in its Network.
   void set_link_delay(RouterId a, RouterId b, Delay delay) { network_.set_link_delay(a, b, delay); }
+  void set_terminal_delay(TerminalId terminal, Delay delay) { network_.set_terminal_delay(terminal, delay); }
 
  protected:
   explicit WiredTopology(Network network) : network_(std::move(network)) {}

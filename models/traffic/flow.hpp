@@ -1,6 +1,7 @@
-// A flow: a class of traffic with its own sources, pattern, lengths and timing.
+// A flow: a part of the traffic with its own sources, pattern, lengths and timing.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -68,6 +69,7 @@ struct Flow {
   std::optional<Burst> burst;
   std::optional<Reply> reply;
   Cycle initial_delay = 0;  // each packet of a batch is held back for a random time, up to this
+  TrafficClassId traffic_class = 0;
 
   /// The chance that a source creates a packet in a cycle in which it is on.
   double packet_chance() const { return load / lengths.mean() / (burst ? burst->duty() : 1); }
@@ -90,6 +92,7 @@ struct DirectedPacket {
   TerminalId to = 0;
   FlitCount flits = 1;
   std::uint64_t count = 1;  // above 1 only in the census of a trace
+  TrafficClassId traffic_class = 0;
 };
 
 /// Either flows, all steady or all batches, or directed packets. For a trace, `packets` is a census: it
@@ -98,6 +101,12 @@ struct Traffic {
   std::vector<Flow> flows;
   std::vector<DirectedPacket> packets;
   bool abridged = false;  // the census was too large, so it holds only the longest packet of each source
+  std::vector<std::string> classes;  // the names of the router's traffic classes, if it has any
+
+  std::size_t class_count() const { return std::max<std::size_t>(classes.size(), 1); }
+
+  /// The parts that have statistics of their own: the flows, or else the classes of the packets.
+  std::size_t parts() const { return flows.empty() ? class_count() : flows.size(); }
 
   bool finite() const { return flows.empty() || flows.front().packets_per_terminal.has_value(); }
   bool has_replies() const;

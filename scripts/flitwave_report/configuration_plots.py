@@ -15,7 +15,7 @@ def bar_plot(sweep: Sweep, metric: Metric) -> Plot:
     rows = sweep.configurations
     labels = [shortened(", ".join(map(as_text, row.settings.values())), 40) or "the scenario" for row in rows]
     lines = max(label.count("\n") + 1 for label in labels)
-    chart = Chart(metric.label(), "", height=ROW_INCHES * (len(rows) + 0.5) * (1 + lines) / 2)
+    chart = Chart(metric.label(sweep.real), "", height=ROW_INCHES * (len(rows) + 0.5) * (1 + lines) / 2)
     axes = chart.axes
     bounds = {index: bound for index, row in enumerate(rows) if (bound := row.mean(metric.bound)) is not None}
     edge = max([axis_top(metric, [[row] for row in rows], False)] + [1.05 * each for each in bounds.values()])
@@ -59,7 +59,7 @@ def storage_plots(sweep: Sweep) -> list[Plot]:
     panels = sweep.panels(len(COLOURS), sizing[-1])
     plots = []
     for number, (title, panel) in enumerate(panels, 1):
-        chart = Chart("Buffer storage (bits)", SATURATION.label(), title)
+        chart = Chart("Buffer storage (bits)", SATURATION.label(sweep.real), title)
         for index, series in enumerate(panel):
             marks = sorted((bits, found.mean, found.low, found.high)
                            for row in series.split(sizing[-1:])

@@ -3,7 +3,7 @@ import math
 from typing import Any
 
 from .figure import COLOURS, GREY, MARKERS, QUESTION_MARK, Chart
-from .metrics import BOUND_NAMES, IDEAL, IDEAL_LOAD, LATENCY, RATE, THROUGHPUT, Metric
+from .metrics import BOUND_NAMES, IDEAL, IDEAL_LOAD, LATENCY, RATE, THROUGHPUT, Metric, unit_name
 from .page import Plot
 from .sweep import LOAD, Estimate, Group, Sweep
 
@@ -45,6 +45,7 @@ class Curves:
     def __init__(self, sweep: Sweep, axis: str, metric: Metric) -> None:
         self.axis = axis
         self.metric = metric
+        self.real = sweep.real
         self.panels = sweep.panels(len(COLOURS), axis)
         curves = [series.along(axis) for _, panel in self.panels for series in panel]
         self.positions = sorted({self.position(step) for curve in curves for step in curve})
@@ -71,8 +72,8 @@ class Curves:
 
     def empty_chart(self, title: str) -> Chart:
         unit = f" ({UNITS[self.axis]})" if self.axis in UNITS else ""  # other keys name their own unit
-        chart = Chart(f"Offered load ({RATE})" if self.axis == LOAD else self.axis + unit,
-                      self.metric.label(), title)
+        load = f"Offered load ({unit_name(RATE, self.real)})"
+        chart = Chart(load if self.axis == LOAD else self.axis + unit, self.metric.label(self.real), title)
         chart.axes.grid()
         chart.axes.set_ylim(-0.02 * self.top, self.top)  # so that a curve at zero shows
         if self.axis == LOAD:

@@ -1,7 +1,25 @@
 """The quantities that a sweep's report plots."""
 from dataclasses import dataclass
+from typing import Any
 
 RATE = "flits/terminal/cycle"
+REAL_UNITS = {"cycles": "ns", RATE: "Gb/s per terminal"}
+TIMES = ("latency.", "round_trip.", "makespan", "bounds.zero_load_latency")
+RATES = ("throughput.", "traffic.load", "saturation", "bounds.ideal_throughput")
+
+
+def unit_name(unit: str, real: bool) -> str:
+    return REAL_UNITS.get(unit, unit) if real else unit
+
+
+def in_real_units(figures: dict[str, Any], scale: dict[str, Any]) -> dict[str, Any]:
+    """The same dotted keys, with times in ns and rates in Gb/s. `scale` holds a run's `physical.` keys."""
+    converted = dict(figures)
+    for key, value in figures.items():
+        if isinstance(value, (int, float)) and key.startswith(TIMES + RATES):
+            factor = scale.get("physical.clock_ns" if key.startswith(TIMES) else "physical.line_rate_gbps")
+            converted[key] = float(f"{value * factor:.12g}") if factor else None
+    return converted
 
 
 @dataclass(frozen=True)
@@ -13,8 +31,8 @@ class Metric:
     bound: str = ""  # the key of its analytic bound
     diverges: bool = False  # past saturation
 
-    def label(self) -> str:
-        return f"{self.title} ({self.unit})"
+    def label(self, real: bool) -> str:
+        return f"{self.title} ({unit_name(self.unit, real)})"
 
 
 ZERO_LOAD = "bounds.zero_load_latency"

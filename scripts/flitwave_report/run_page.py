@@ -1,9 +1,9 @@
 """The report of one run."""
 import heapq
 
-from .metrics import RATE
+from .metrics import RATE, in_real_units, unit_name
 from .page import Page
-from .run_plots import latency_plot, router_stall_plot, stall_cause_plot, utilisation_plot
+from .run_plots import is_real, latency_plot, router_stall_plot, stall_cause_plot, utilisation_plot
 from .stored import Record, as_text, flatten, rounded
 
 BUSIEST_LINKS = 10
@@ -17,13 +17,16 @@ STATUS_NOTES = {
 }
 FIGURES = {
     "packets.created": "Measured packets", "packets.delivered": "Of which delivered",
-    "throughput.offered": f"Offered load ({RATE})", "throughput.accepted": f"Accepted load ({RATE})",
-    "bounds.ideal_throughput": f"Ideal throughput ({RATE})",
-    "latency.mean": "Mean latency (cycles)", "latency.ci95": "Its 95% confidence interval (± cycles)",
-    "latency.p50": "Median latency (cycles)", "latency.p99": "99th-percentile latency (cycles)",
-    "latency.max": "Longest latency (cycles)", "bounds.zero_load_latency": "Zero-load latency (cycles)",
-    "round_trip.mean": "Mean round trip (cycles)", "hops.mean": "Mean hops",
-    "detours.fraction": "Detour share (fraction of packets)", "makespan": "Makespan (cycles)",
+    "throughput.offered": "Offered load ({rate})", "throughput.accepted": "Accepted load ({rate})",
+    "bounds.ideal_throughput": "Ideal throughput ({rate})",
+    "latency.mean": "Mean latency ({time})", "latency.ci95": "Its 95% confidence interval (± {time})",
+    "latency.p50": "Median latency ({time})", "latency.p99": "99th-percentile latency ({time})",
+    "latency.max": "Longest latency ({time})", "bounds.zero_load_latency": "Zero-load latency ({time})",
+    "round_trip.mean": "Mean round trip ({time})", "hops.mean": "Mean hops",
+    "detours.fraction": "Detour share (fraction of packets)", "makespan": "Makespan ({time})",
+    "buffer_flits.min": "Shallowest input buffer (flits per VC)",
+    "buffer_flits.max": "Deepest input buffer (flits per VC)",
+    "buffer_flits.output": "Output queues (flits per VC)",
     "cycles": "Cycles simulated",
 }
 
@@ -47,12 +50,16 @@ def add_summary(page: Page, results: Record) -> None:
                       f"{window['from']:,}.")
     settings = flatten(results["scenario"])
     page.add("p", ", ".join(f"{key} = {as_text(settings[key])}" for key in (
-        "routing.algorithm", "router.vcs", "router.buffer_flits", "traffic.pattern", "traffic.load",
-        "run.seed") if key in settings))
+        "routing.algorithm", "router.queueing", "router.vcs", "router.buffer_flits", "traffic.pattern",
+        "traffic.load", "run.seed") if key in settings))
     flows = results.get("flows", {})
     columns = [flatten(column) for column in (results, *flows.values())]
+    real = is_real(results)
+    if real:
+        columns = [in_real_units(column, columns[0]) for column in columns]
     page.add_table(["", "All traffic", *flows] if flows else [],
-                   ([name, *(rounded(column.get(key)) for column in columns)]
+                   ([name.format(time=unit_name("cycles", real), rate=unit_name(RATE, real)),
+                     *(rounded(column.get(key)) for column in columns)]
                     for key, name in FIGURES.items() if columns[0].get(key) is not None))
 
 
@@ -105,7 +112,7 @@ def add_stalls(page: Page, results: Record, routers: int) -> None:
     plots = [stall_cause_plot(results["stalls"])]
     if routers > 1:
         plots.append(router_stall_plot(results["router_stalls"], routers))
-    page.add_section("Stalls", "Why the flit at the front of an input VC could not move.", plots)
+    page.add_section("Stalls", "Why the flit at the front of a queue could not move.", plots)
 
 
 def run_page(results: Record) -> Page:

@@ -7,8 +7,9 @@ from .stored import Record, rounded
 
 MOST_COLUMNS = 128
 MOST_ROWS = 32
-CAUSES = {"no_vc": "no output VC", "no_credit": "no credit", "lost_switch": "lost the switch"}
-HATCHES = ["////", "....", ""]
+CAUSES = {"no_vc": "no output VC", "no_credit": "no credit", "lost_switch": "lost the switch",
+          "link_busy": "link busy"}
+HATCHES = ["////", "....", "", "xxxx"]
 
 
 def group_size(count: int, most: int) -> int:
@@ -24,19 +25,26 @@ def grouped(label: str, size: int) -> str:
     return label if size == 1 else f"{label} (in groups of {size:,})"
 
 
+def is_real(results: Record) -> bool:
+    return bool(results["scenario"].get("units") == "real")
+
+
 def latency_plot(results: Record) -> Plot:
     starts, counts = results["latency_histogram"]["from"], results["latency_histogram"]["packets"]
     width = starts[1] - starts[0] if len(starts) > 1 else 1
-    edges = cell_edges(starts[0], starts[-1] + width, width)
-    chart = Chart("Latency (cycles)", "Packets" + (f" per {width:,} cycles" if width > 1 else ""), height=3)
+    unit, cycle = ("ns", results["physical"]["clock_ns"]) if is_real(results) else ("cycles", 1)
+    edges = [cycle * edge for edge in cell_edges(starts[0], starts[-1] + width, width)]
+    per_bin = f" per {width * cycle:,g} {unit}" if width * cycle != 1 else ""
+    chart = Chart(f"Latency ({unit})", "Packets" + per_bin, height=3)
     chart.axes.stairs(counts, edges, fill=True, color=COLOURS[5], gid="histogram")
     marks = [("zero-load mean", results["bounds"]["zero_load_latency"], ":", COLOURS[6]),
              ("mean", results["latency"]["mean"], "-", COLOURS[0]),
              ("99th percentile", results["latency"]["p99"], "--", COLOURS[1])]
     for name, value, dashes, colour in marks:
         if value is not None:
-            chart.legend[f"{name}: {rounded(value)}"] = chart.axes.axvline(value, ls=dashes, color=colour)
-    chart.axes.set_xlim(0, 1.03 * max(edges[-1], marks[0][1] or 0))
+            line = chart.axes.axvline(cycle * value, ls=dashes, color=colour)
+            chart.legend[f"{name}: {rounded(cycle * value)}"] = line
+    chart.axes.set_xlim(0, 1.03 * max(edges[-1], cycle * (marks[0][1] or 0)))
     chart.whole_ticks(chart.axes.xaxis)
     chart.whole_ticks(chart.axes.yaxis)
     chart.axes.grid(axis="y")
@@ -64,14 +72,22 @@ def utilisation_plot(links: Record, routers: int) -> Plot:
     return chart.finish("link-utilisation")
 
 
+def causes_in(stalls: Record) -> dict[str, str]:
+    """A link can be busy only if it is slow or has output queues, so that cause is shown only if it occurs."""
+    busy = stalls.get("link_busy", 0)
+    occurs = any(busy) if isinstance(busy, list) else busy > 0
+    return {cause: name for cause, name in CAUSES.items() if occurs or cause != "link_busy"}
+
+
 def stall_cause_plot(stalls: Record) -> Plot:
-    chart = Chart("Stalls (cycles, summed over input VCs)", "", height=1.2)
-    total = sum(stalls[cause] for cause in CAUSES)
-    for index, cause in enumerate(CAUSES):
+    chart = Chart("Stalls (cycles, summed over queues)", "", height=1.2)
+    causes = causes_in(stalls)
+    total = sum(stalls[cause] for cause in causes)
+    for index, cause in enumerate(causes):
         bar = chart.axes.barh(index, stalls[cause], color=COLOURS[index], hatch=HATCHES[index],
                               edgecolor="white", linewidth=0, gid=cause)
         chart.axes.bar_label(bar, [f"{stalls[cause]:,} ({stalls[cause] / total:.1%})"], padding=4)
-    chart.axes.set_yticks(range(len(CAUSES)), CAUSES.values())
+    chart.axes.set_yticks(range(len(causes)), causes.values())
     chart.axes.invert_yaxis()
     chart.axes.margins(x=0.25)
     chart.axes.locator_params(axis="x", nbins=5, integer=True)
@@ -83,7 +99,7 @@ def router_stall_plot(stalls: Record, routers: int) -> Plot:
     chart = Chart(grouped("Router", size), "Stalls per router (cycles)", height=2.6)
     edges = cell_edges(0, routers, size)
     floor = [0.0] * (len(edges) - 1)
-    for index, (cause, name) in enumerate(CAUSES.items()):
+    for index, (cause, name) in enumerate(causes_in(stalls).items()):
         groups = [stalls[cause][first:first + size] for first in range(0, routers, size)]
         top = [below + sum(group) / len(group) for below, group in zip(floor, groups)]
         chart.legend[name] = chart.axes.stairs(top, edges, baseline=floor, fill=True, hatch=HATCHES[index],

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from .metrics import IDEAL, IDEAL_LOAD
+from .metrics import IDEAL, IDEAL_LOAD, in_real_units
 from .stored import Record, as_text, is_number
 
 LOAD = "traffic.load"
@@ -85,7 +85,9 @@ def add_ideal_load(configuration: Group) -> None:
 
 class Sweep:
     def __init__(self, results: Record) -> None:
-        self.whole = Group({}, results["points"])
+        self.real = results.get("units") == "real"
+        self.whole = Group({}, [in_real_units(point, point) if self.real else point
+                                for point in results["points"]])
         self.keys = [key for key in results["varied"] if key not in (LOAD, SEED)]
         self.configurations = self.whole.split(self.keys)
         self.axis = self.size_axis() or self.choose_axis()

@@ -4,7 +4,7 @@ from collections import Counter
 from .configuration_plots import bar_plot, storage_plots
 from .curve_plots import Curves
 from .metrics import (DETOURS, IDEAL, LATENCY, LINK_LOAD, MAKESPAN, QUEUE, RATE, SATURATION, STEPS, TAIL,
-                      THROUGHPUT, ZERO_LOAD, Metric)
+                      THROUGHPUT, ZERO_LOAD, Metric, unit_name)
 from .page import Page
 from .stored import Record, rounded
 from .sweep import LOAD, Group, Sweep, has_result
@@ -14,7 +14,7 @@ CAPTIONS = {
            "and whiskers span them.",
     LINK_LOAD: "The most packets that crossed one link. No schedule of these paths takes fewer steps.",
     QUEUE: "The most packets in one queue at the start of a step.",
-    MAKESPAN: "The cycle of the workload's last delivery.",
+    MAKESPAN: "The time of the workload's last delivery.",
     LATENCY: "From a packet's creation to its tail's arrival. Bands and whiskers give the 95% confidence "
              "interval; with several seeds, they span every seed's interval around the seeds' mean. "
              "The latency of a saturated or unsettled point depends on the run's length, so it does not set "
@@ -60,9 +60,11 @@ def add_table(page: Page, groups: list[Group], columns: dict[str, str], folded: 
 
 
 def add_configurations(page: Page, sweep: Sweep) -> None:
-    fixed = {SATURATION.key: SATURATION.label(), IDEAL: f"Ideal throughput ({RATE})",
-             ZERO_LOAD: "Zero-load latency (cycles)", "buffer_bits": "Buffer storage (bits)"}
-    measured = {metric.key: metric.label() for metric in MEASURED}
+    fixed = {SATURATION.key: SATURATION.label(sweep.real),
+             IDEAL: f"Ideal throughput ({unit_name(RATE, sweep.real)})",
+             ZERO_LOAD: f"Zero-load latency ({unit_name('cycles', sweep.real)})",
+             "buffer_bits": "Buffer storage (bits)"}
+    measured = {metric.key: metric.label(sweep.real) for metric in MEASURED}
     page.add_section("Configurations", "Each value is the mean over seeds.")
     if sweep.axis == LOAD:
         add_table(page, sweep.configurations, fixed)

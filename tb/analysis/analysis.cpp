@@ -10,6 +10,7 @@
 #include "flitwave/models/analysis/work.hpp"
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/topology/connectivity.hpp"
+#include "flitwave/tb/analysis/buffer_depths.hpp"
 #include "flitwave/tb/analysis/sections.hpp"
 
 namespace flitwave {
@@ -44,9 +45,9 @@ void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Js
 
   const Wiring wiring(routing.topology());
   const ChannelDependencies dependencies(routing, wiring);
-  const VcMap vc_map(router.vcs, router.vc_sets, routing.traits().vc_classes);
+  const VcMap vc_map(router.vcs, router.all_vc_sets(), routing.traits().vc_classes);
   std::vector<HeldVcs> cycle;
-  for (VcSet set = 0; set < router.vc_sets && cycle.empty(); ++set)
+  for (VcSet set = 0; set < router.all_vc_sets() && cycle.empty(); ++set)
     cycle = dependencies.find_cycle(vc_map, set);
   analysis["deadlock_free"] = cycle.empty();
   for (const HeldVcs& held : cycle) {
@@ -108,22 +109,35 @@ Json hardware_cost(const FabricParams& fabric) {
   std::vector<std::uint64_t> outputs(topology.routers());
   std::uint64_t links = 0;
   std::uint64_t flits = 0;
-  const auto connect = [&](RouterId from, RouterId to, Delay delay, bool buffered) {
+  const auto connect = [&](RouterId from, RouterId to, FlitCount depth, bool buffered) {
     ++outputs[from];
     ++inputs[to];
-    if (buffered) flits += std::uint64_t{router.vcs} * router.buffer_depth(delay) + router.shared_flits;
+    if (buffered) flits += std::uint64_t{router.vcs} * depth + router.shared_flits;
+    if (router.has_output_queues()) flits += std::uint64_t{router.vcs} * router.output_buffer_depth();
   };
   topology.for_each_link([&](Address from, const Wire& wire) {
-    connect(from.router, wire.to.router, wire.delay, router.traits().uses_credits);
+    connect(from.router, wire.to.router, fabric.link_from(from.router, wire).depth,
+            router.traits().uses_credits);
     ++links;
   });
   for (TerminalId id = 0; id < topology.terminals(); ++id)
-    connect(topology.ejection(id).router, topology.injection(id).router, topology.terminal_delay(id), true);
+    connect(topology.ejection(id).router, topology.injection(id).router, fabric.injection_link(id).depth,
+            true);
 
   std::uint64_t crosspoints = 0;
-  for (RouterId id = 0; id < topology.routers(); ++id)
+  std::uint64_t queues = 0;  // for each VC
+  for (RouterId id = 0; id < topology.routers(); ++id) {
     crosspoints += inputs[id] * router.input_speedup * outputs[id];
-  return {{"links", links}, {"buffer_bits", flits * router.flit_bytes * 8}, {"crosspoints", crosspoints}};
+    queues += router.queueing == Queueing::virtual_output
+                  ? inputs[id] * outputs[id]
+                  : inputs[id] + (router.has_output_queues() ? outputs[id] : 0);
+  }
+  return {{"links", links},
+          {"buffer_bits", flits * router.flit_bytes * 8},
+          {"crosspoints", crosspoints},
+          {"queues", (router.traits().uses_credits ? queues : topology.terminals()) * router.vcs},
+          {"speedup", router.core_clock(topology).speedup()},
+          {"buffer_flits", buffer_depths_json(buffer_depths(fabric))}};
 }
 
 Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<RouterId> routes_of) {

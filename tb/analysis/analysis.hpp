@@ -13,7 +13,7 @@ namespace flitwave {
 /// Throws ParameterError if the router cannot serve the routing, or `routes_of` is not a router.
 Json analyze(const FabricParams& fabric, const Traffic& traffic, std::optional<RouterId> routes_of);
 
-/// Only `links`, `buffer_bits` and `crosspoints`, which are quick to count.
+/// Only the counts of links, buffers and crosspoints, which are quick to count.
 Json hardware_cost(const FabricParams& fabric);
 
 /// A summary for a terminal, at most 100 columns wide.

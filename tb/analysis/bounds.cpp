@@ -19,29 +19,27 @@ constexpr std::size_t kListedLimits = 16;
 constexpr std::uint64_t kCheapRouters = 256;
 constexpr double kCheapPairs = 2 * 256 * 256;
 
-ReceiverTimings receiver_timings(const FabricParams& fabric) {
-  ReceiverTimings timings;
-  for (const auto& [terminal, receiver] : fabric.receivers) {
-    const Delay wire = fabric.routing->topology().terminal_delay(terminal);
-    timings[terminal] = {receiver.rate, fabric.receive_buffer_flits(terminal) + fabric.router.shared_flits,
-                         fabric.router.output_timing(wire).credit_loop()};
-  }
-  return timings;
-}
-
+/// The fabric must outlive the timing.
 PacketTiming timing_of(const FabricParams& fabric) {
   const RouterParams& router = fabric.router;
-  const auto pause = [&router](Delay wire, const LinkTiming& link) {
-    return link.credit_loop() - std::min(link.credit_loop(), router.buffer_depth(wire) + router.shared_flits);
+  const CoreClock clock = router.core_clock(fabric.routing->topology());
+  const auto credits_of = [&router](const LinkSpec& link) {
+    return CreditWindow{link.depth + router.shared_flits, link.timing.credit_loop()};
   };
-  // One depth serves for `window`: depths differ only when they fit their links, and then no packet pauses.
-  return {
-      .head_delay = router.head_delay(),
+  PacketTiming timing{
+      .head_delay = clock.mean_cycles(router.head_delay()),
+      .body_delay = clock.mean_cycles(router.crossing_delay()),
       .store_and_forward = router.switching == Switching::store_and_forward,
-      .window = router.buffer_depth(1) + router.shared_flits,
-      .output_pause = [pause, &router](Delay wire) { return pause(wire, router.output_timing(wire)); },
-      .injection_pause = [pause](Delay wire) { return pause(wire, RouterParams::injection_timing(wire)); },
-      .receivers = receiver_timings(fabric)};
+      .output_credits = [credits_of, &fabric](
+                            RouterId from,
+                            const Wire& wire) { return credits_of(fabric.link_from(from, wire)); },
+      .injection_credits = [credits_of,
+                            &fabric](TerminalId id) { return credits_of(fabric.injection_link(id)); },
+      .rates = fabric.rates};
+  if (router.has_output_queues())
+    timing.output_queue = {router.output_buffer_depth(), clock.most_cycles(router.crossing_delay())};
+  for (const auto& [terminal, receiver] : fabric.receivers) timing.receiver_rates[terminal] = receiver.rate;
+  return timing;
 }
 
 /// Drops the rounding error of long sums, so that a quarter reads 0.25.
@@ -56,7 +54,6 @@ Json limit_json(const Limit& limit, double load) {
     case Limit::Kind::injection:
     case Limit::Kind::ejection:
       json["terminal"] = limit.terminal;
-      if (limit.rate < 1) json["rate"] = limit.rate;
       break;
     case Limit::Kind::dimension:
       json["dimension"] = limit.dimension;
@@ -67,6 +64,7 @@ Json limit_json(const Limit& limit, double load) {
     case Limit::Kind::all_links:
       break;
   }
+  if (limit.rate < 1) json["rate"] = limit.rate;
   json["load"] = load;
   return json;
 }
@@ -113,16 +111,38 @@ std::string limit_name(const Limit& limit) {
 void allow_for_credit_loops(const FabricParams& fabric, std::span<const double> link_flits,
                             Bottleneck& bottleneck) {
   const RouterParams& router = fabric.router;
-  if (!router.buffer_flits || link_flits.empty()) return;
+  if (!router.shallowest_given_buffer() || link_flits.empty()) return;
   const Wiring wiring(fabric.routing->topology());
-  const double credits = router.vcs * *router.buffer_flits + router.shared_flits;
   fabric.routing->topology().for_each_link([&](Address from, const Wire& wire) {
-    const double used =
-        link_flits[wiring.channel(from)] * router.output_timing(wire.delay).credit_loop() / credits;
+    const LinkSpec link = fabric.link_from(from.router, wire);
+    const double used = link_flits[wiring.channel(from)] * link.timing.credit_loop() /
+                        (router.vcs * link.depth + router.shared_flits);
     if (used > bottleneck.utilisation)
       bottleneck = {
           fmt::format("the credit loop of the link from router {} to {}", from.router, wire.to.router), used};
   });
+}
+
+CheapAnalysis bounds_of(const FabricParams& fabric, const Traffic& traffic) {
+  const Topology& topology = fabric.routing->topology();
+  Demand demand(traffic, topology);
+  if (demand.flits() == 0) return {};
+  const Performance performance =
+      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects);
+  CheapAnalysis analysis{rounded(performance.zero_load_latency), rounded(performance.throughput.ideal)};
+  if (traffic.finite() || !fabric.dead_links.empty()) return analysis;
+
+  Traffic open_loop = traffic;
+  if (std::erase_if(open_loop.flows, [](const Flow& flow) { return flow.reply || flow.load == 0; }) > 0) {
+    analysis.bottleneck = bounds_of(fabric, open_loop).bottleneck;
+  } else {
+    const Limit& tightest = performance.throughput.tightest.front();
+    analysis.bottleneck = {limit_name(tightest),
+                           demand.flits() / topology.terminals() / performance.throughput.ideal,
+                           tightest.kind == Limit::Kind::ejection ? fabric.rates.terminals : tightest.rate};
+    allow_for_credit_loops(fabric, performance.link_flits, *analysis.bottleneck);
+  }
+  return analysis;
 }
 
 }  // namespace
@@ -163,24 +183,13 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
 }
 
 CheapAnalysis cheap_analysis(const FabricParams& fabric, const Traffic& traffic) {
-  const Topology& topology = fabric.routing->topology();
-  if (!is_cheap(topology, traffic)) return {};
-  Demand demand(traffic, topology);
-  if (demand.flits() == 0) return {};
-  const Performance performance =
-      ideal_performance(fabric.routing, demand, timing_of(fabric), fabric.router.traits().deflects);
-  CheapAnalysis analysis{rounded(performance.zero_load_latency), rounded(performance.throughput.ideal)};
-  if (traffic.finite() || !fabric.dead_links.empty()) return analysis;
+  return is_cheap(fabric.routing->topology(), traffic) ? bounds_of(fabric, traffic) : CheapAnalysis{};
+}
 
-  Traffic open_loop = traffic;
-  if (std::erase_if(open_loop.flows, [](const Flow& flow) { return flow.reply || flow.load == 0; }) > 0) {
-    analysis.bottleneck = cheap_analysis(fabric, open_loop).bottleneck;
-  } else {
-    analysis.bottleneck = {limit_name(performance.throughput.tightest.front()),
-                           demand.flits() / topology.terminals() / performance.throughput.ideal};
-    allow_for_credit_loops(fabric, performance.link_flits, *analysis.bottleneck);
-  }
-  return analysis;
+CheapAnalysis affordable_analysis(const FabricParams& fabric, const Traffic& traffic) {
+  constexpr double kMostWork = kWorkLimit / 50;  // a fifth of a second
+  const double work = work_to_carry(*oblivious_paths(fabric.routing), traffic, timing_of(fabric));
+  return work <= kMostWork ? bounds_of(fabric, traffic) : CheapAnalysis{};
 }
 
 }  // namespace flitwave

@@ -13,6 +13,7 @@ namespace flitwave {
 struct Bottleneck {
   std::string name;        // such as "the link from router 3 to 4"
   double utilisation = 0;  // what it is offered, over its capacity
+  double rate = 1;         // of a link that is slow
 
   /// The margin is for rounding, as a load of exactly the capacity can be carried.
   bool overloaded() const { return utilisation > 1 + 1e-6; }
@@ -29,5 +30,8 @@ struct CheapAnalysis {
 };
 
 CheapAnalysis cheap_analysis(const FabricParams& fabric, const Traffic& traffic);
+
+/// The same for a larger fabric too, where the bounds are worth a short wait.
+CheapAnalysis affordable_analysis(const FabricParams& fabric, const Traffic& traffic);
 
 }  // namespace flitwave

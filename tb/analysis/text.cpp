@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "flitwave/tb/analysis/analysis.hpp"
+#include "flitwave/tb/analysis/buffer_depths.hpp"
 
 namespace flitwave {
 namespace {
@@ -44,14 +45,14 @@ std::string link_text(const Json& link) {
 
 std::string limit_text(const Json& limit) {
   const auto kind = limit.at("kind").get<std::string>();
-  if (kind == "link") return link_text(limit);
+  const std::string rate =
+      limit.contains("rate") ? fmt::format(", which takes {} flits per cycle", figure(limit.at("rate"))) : "";
+  if (kind == "link") return link_text(limit) + rate;
   if (kind == "all_links") return "all links together";
   if (kind == "dimension") return fmt::format("the links of dimension {}", count(limit, "dimension"));
-  if (limit.contains("rate")) {
-    return fmt::format("the receiver of terminal {}, which takes {} flits per cycle",
-                       count(limit, "terminal"), figure(limit.at("rate")));
-  }
-  if (kind != "cut") return fmt::format("the {} link of terminal {}", kind, count(limit, "terminal"));
+  if (kind == "ejection" && !rate.empty())
+    return fmt::format("the receiver of terminal {}{}", count(limit, "terminal"), rate);
+  if (kind != "cut") return fmt::format("the {} link of terminal {}{}", kind, count(limit, "terminal"), rate);
   return fmt::format("the cut around coordinates {} to {} of dimension {}", count(limit, "first"),
                      count(limit, "last"), count(limit, "dimension"));
 }
@@ -70,8 +71,14 @@ std::string bottlenecks_text(const Json& bottlenecks) {
 std::string bounds_text(const Json& analysis) {
   if (analysis.at("ideal_throughput").is_null())
     return line("Zero-load latency", "not computed") + line("Ideal throughput", "not computed");
-  std::string text = line("Zero-load latency", figure(analysis.at("zero_load_latency")) + " cycles");
-  text += line("Ideal throughput", figure(analysis.at("ideal_throughput")) + " flits per terminal per cycle");
+  const auto in_real_units = [&](const char* key, std::string_view unit) {
+    return analysis.contains("physical") ? fmt::format(", or {} {}", figure(analysis["physical"][key]), unit)
+                                         : "";
+  };
+  std::string text = line("Zero-load latency", figure(analysis.at("zero_load_latency")) + " cycles" +
+                                                   in_real_units("zero_load_latency_ns", "ns"));
+  text += line("Ideal throughput", figure(analysis.at("ideal_throughput")) + " flits per terminal per cycle" +
+                                       in_real_units("ideal_throughput_gbps", "Gb/s"));
   if (analysis.at("throughput_bound") == "any_routing") {
     text += line("", "an upper bound that no routing can beat, since this one is adaptive");
     text +=
@@ -152,8 +159,13 @@ std::string analysis_text(const Json& analysis) {
                fmt::format("{}, {}, {}, diameter {}", counted(count(analysis, "routers"), "router"),
                            counted(count(analysis, "terminals"), "terminal"),
                            counted(count(analysis, "links"), "one-way link"), count(analysis, "diameter")));
-  text += line("Hardware", fmt::format("{}, {}", counted(count(analysis, "buffer_bits"), "buffer bit"),
-                                       counted(count(analysis, "crosspoints"), "crosspoint")));
+  text +=
+      line("Hardware",
+           fmt::format("{} in {}, {}{}", counted(count(analysis, "buffer_bits"), "buffer bit"),
+                       counted(count(analysis, "queues"), "queue"),
+                       counted(count(analysis, "crosspoints"), "crosspoint"),
+                       analysis["speedup"] == 1 ? "" : " at a speed-up of " + figure(analysis["speedup"])));
+  text += line("Buffers", buffer_depths_text(analysis["buffer_flits"]));
   text += faults_text(analysis) + bounds_text(analysis);
   text += line(
       "VCs", fmt::format("{}; the routing needs {}", count(analysis, "vcs"), count(analysis, "vcs_needed")));

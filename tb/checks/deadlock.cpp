@@ -2,13 +2,21 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
+#include <ranges>
 
 namespace flitwave {
 namespace {
 
-/// An input VC of the fabric.
-using VcKey = std::tuple<RouterId, Port, Vc>;
+/// A queue of the fabric. The virtual output queues that share a VC's buffer are adjacent in this order.
+struct VcKey {
+  RouterId router;
+  bool at_output;
+  Port port;
+  Vc vc;
+  Port output;
+
+  auto operator<=>(const VcKey&) const = default;
+};
 
 /// For each blocked VC, those that it waits for. It can move once any one of them has.
 using WaitGraph = std::map<VcKey, std::vector<VcKey>>;
@@ -21,27 +29,34 @@ std::map<VcKey, QueueState> blocked_queues(const Fabric& fabric) {
     fabric.router(id).list_queues(queues);
     for (QueueState& queue : queues) {
       if (queue.blocked)
-        blocked.emplace_hint(blocked.end(), VcKey{id, queue.port, queue.vc}, std::move(queue));
+        blocked.emplace_hint(blocked.end(), VcKey{id, queue.at_output, queue.port, queue.vc, queue.output},
+                             std::move(queue));
     }
   }
   return blocked;
 }
 
-/// The blocked VC that a dependency comes down to. There is none if it may clear by itself: a terminal takes
-/// every flit in the end, and a flit or credit that is still on the wire will arrive.
-std::optional<VcKey> blocker_of(const Topology& topology, RouterId router, const Dependency& dependency,
-                                const std::map<VcKey, QueueState>& blocked) {
-  const bool downstream = dependency.kind == Dependency::Kind::downstream;
-  Address input{router, dependency.port};
-  if (downstream) {
-    const Wire wire = topology.output(input);
-    if (!wire.to_router()) return std::nullopt;
-    input = wire.to;
+/// Appends the blocked queues that a dependency comes down to. Returns false if it may clear by itself: a
+/// terminal takes every flit in the end, and a flit or credit that is still on its way will arrive.
+bool add_blockers(const Topology& topology, RouterId router, const Dependency& dependency,
+                  const std::map<VcKey, QueueState>& blocked, std::vector<VcKey>& blockers) {
+  VcKey key{router, dependency.kind == Dependency::Kind::output_queue, dependency.port, dependency.vc,
+            dependency.output};
+  if (dependency.kind == Dependency::Kind::holder) return blocked.contains(blockers.emplace_back(key));
+  if (dependency.kind == Dependency::Kind::downstream) {
+    const Wire wire = topology.output({router, dependency.port});
+    if (!wire.to_router()) return false;
+    key.router = wire.to.router;
+    key.port = wire.to.port;
   }
-  const auto found = blocked.find({input.router, input.port, dependency.vc});
-  if (found == blocked.end() || (downstream && found->second.flits != dependency.unreturned))
-    return std::nullopt;
-  return found->first;
+  const auto first = blocked.lower_bound(key);
+  key.output = kMaxPorts;
+  FlitCount held = 0;
+  for (const auto& [blocker, queue] : std::ranges::subrange(first, blocked.lower_bound(key))) {
+    blockers.push_back(blocker);
+    held += queue.flits;
+  }
+  return held > 0 && held == dependency.unreturned;
 }
 
 /// The blocked VCs that wait only for each other.
@@ -51,12 +66,10 @@ WaitGraph stuck_vcs(const Topology& topology, const std::map<VcKey, QueueState>&
   std::multimap<VcKey, VcKey> waiters_for;
   for (const auto& [waiter, queue] : blocked) {
     std::vector<VcKey> blockers;
-    for (const Dependency& dependency : queue.waits_for) {
-      const std::optional<VcKey> blocker = blocker_of(topology, std::get<0>(waiter), dependency, blocked);
-      if (!blocker) break;
-      blockers.push_back(*blocker);
-    }
-    if (blockers.empty() || blockers.size() < queue.waits_for.size()) {
+    const auto is_stuck = [&, router = waiter.router](const Dependency& dependency) {
+      return add_blockers(topology, router, dependency, blocked, blockers);
+    };
+    if (queue.waits_for.empty() || !std::ranges::all_of(queue.waits_for, is_stuck)) {
       may_move.push_back(waiter);
       continue;
     }
@@ -95,11 +108,12 @@ std::optional<Deadlock> find_deadlock(const Fabric& fabric) {
   VcKey key = start;
   do {
     const QueueState& queue = blocked.at(key);
-    deadlock.cycle.push_back({{std::get<0>(key), queue.port},
-                              queue.vc,
-                              fabric.packets()[queue.front.packet].message.id,
-                              queue.output,
-                              queue.output_vc});
+    if (!queue.at_output)  // an output queue only lengthens the link
+      deadlock.cycle.push_back({{key.router, queue.port},
+                                queue.vc,
+                                fabric.packets()[queue.front.packet].message.id,
+                                queue.output,
+                                queue.output_vc});
     deadlock.since = std::max(deadlock.since, std::min(queue.ready_at, fabric.now()));
     key = graph.at(key).front();
   } while (key != start);

@@ -33,6 +33,10 @@ ExitCode analyze_command(const AnalyzeOptions& options) {
     analysis["faults"] = {{"links", scenario.faults->links()},
                           {"routers", scenario.faults->routers()},
                           {"reroute", scenario.resolved["faults"]["reroute"]}};
+  if (const Scale& scale = scenario.scale; scale.real) {
+    analysis["physical"] = {{"zero_load_latency_ns", scaled(analysis["zero_load_latency"], scale.clock_ns())},
+                            {"ideal_throughput_gbps", scaled(analysis["ideal_throughput"], scale.line_gbps)}};
+  }
   Json json = result_header(scenario.resolved);
   json.update(analysis);
   handle_signals();

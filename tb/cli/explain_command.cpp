@@ -57,7 +57,7 @@ ExitCode explain_command(const ExplainOptions& options) {
   handle_signals();
   Outputs outputs(options, scenario);
   std::optional<WaveDump> dump;
-  if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.clock_picoseconds);
+  if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.scale.clock_picoseconds);
 
   Simulation& simulation = Simulation::elaborate(scenario);
   std::optional<Progress> progress(std::in_place);

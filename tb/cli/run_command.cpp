@@ -45,7 +45,7 @@ ExitCode run_command(const RunOptions& options) {
   Outputs outputs(options, scenario);
   OutputFile* const packets = outputs.open(options.packets);
   std::optional<WaveDump> dump;
-  if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.clock_picoseconds);
+  if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.scale.clock_picoseconds);
   if (options.report) {
     prepare_run_report(outputs.claim(*options.report));
     outputs.claim(run_plots_folder(*options.report).string());

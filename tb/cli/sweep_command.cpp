@@ -77,6 +77,7 @@ Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointS
           {"command", reproducing_command(options)},
           {"varied", plan.varied_keys()},
           {"saturation", options.saturation},
+          {"units", plan.real_units() ? "real" : "cycles"},
           {"scenario", plan.base().resolved},
           {"points", plan.rows(store, missing)}};
 }

@@ -16,10 +16,12 @@ using DuePacket = std::pair<Cycle, PacketId>;
 /// A slot is long enough for a lone packet to go from a terminal to any neighbour's.
 Cycle slot_length(const FabricParams& fabric) {
   const Topology& topology = fabric.routing->topology();
-  const Delay terminal = topology.terminal_delay(0);
+  Delay terminal = 0;
+  for (TerminalId id = 0; id < topology.terminals(); ++id)
+    terminal = std::max(terminal, topology.terminal_delay(id));
   Delay link = 0;
   topology.for_each_link([&](Address, const Wire& wire) { link = std::max(link, wire.delay); });
-  return lone_latency(fabric.router, 2, link + 2 * terminal, std::max(link, terminal));
+  return lone_latency(fabric, 2, link + 2 * terminal);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ Json last_of(const std::vector<Cycle>& cycles, const Message& message) {
 /// The recorder takes the cycles that a source spends dropping unroutable packets for an initial delay. In a
 /// scenario with no initial delay, they are charged to the source queue instead.
 std::vector<Charge> charges_of(const Journey& journey, const Scenario& scenario) {
-  std::vector<Charge> charges = account_for(journey, scenario.topology(), scenario.fabric.router.pipeline);
+  std::vector<Charge> charges = account_for(journey, scenario.fabric);
   if (std::ranges::any_of(scenario.traffic.flows, [](const Flow& flow) { return flow.initial_delay > 0; }))
     return charges;
   for (Charge& charge : charges) {
@@ -47,18 +47,22 @@ Json candidate_json(const Candidate& candidate) {
           {"chosen", candidate.chosen}};
 }
 
+Json stay_json(const Stay& stay, const Message& message, Json losses) {
+  return {{"arrival", first_of(stay.arrivals)},
+          {"departure", first_of(stay.departures)},
+          {"tail_arrival", last_of(stay.arrivals, message)},
+          {"tail_departure", last_of(stay.departures, message)},
+          {"lost", std::move(losses)}};
+}
+
 Json hop_json(const Stay& stay, const Message& message, Json losses) {
   Json hop{{"router", stay.input.router},
            {"port", stay.input.port},
            {"vc", stay.vc},
            {"output", or_null(stay.output)},
            {"output_vc", or_null(stay.output_vc)},
-           {"arrival", first_of(stay.arrivals)},
-           {"departure", first_of(stay.departures)},
-           {"tail_arrival", last_of(stay.arrivals, message)},
-           {"tail_departure", last_of(stay.departures, message)},
-           {"intermediate", or_null(stay.intermediate)},
-           {"lost", std::move(losses)}};
+           {"intermediate", or_null(stay.intermediate)}};
+  hop.update(stay_json(stay, message, std::move(losses)));
   for (const Candidate& candidate : stay.candidates) hop["candidates"].push_back(candidate_json(candidate));
   return hop;
 }
@@ -80,6 +84,9 @@ Json explanation_json(const Journey& journey, const Scenario& scenario) {
                    {"injected", journey.stays.front().departures.front()},
                    {"delivered", journey.delivered ? Json(journey.until) : Json()},
                    {"latency", journey.delivered ? Json(journey.until - message.created) : Json()}});
+  const RouterParams& router = scenario.fabric.router;
+  if (!router.classes.empty()) json["class"] = router.classes[router.class_of(journey.stays.front().vc)].name;
+  if (scenario.scale.real) json["latency_ns"] = scaled(json["latency"], scenario.scale.clock_ns());
   if (journey.lost) json["lost"] = journey.until;
   if (journey.followed) json["followed_flit"] = *journey.followed;
   for (const auto& [name, cause] : kCauses)
@@ -87,7 +94,12 @@ Json explanation_json(const Journey& journey, const Scenario& scenario) {
   json["lost_at_source"] = losses_json(charges, 0);
   json["hops"] = Json::array();
   for (std::size_t stay = 1; stay < journey.stays.size(); ++stay) {
-    json["hops"].push_back(hop_json(journey.stays[stay], message, losses_json(charges, stay)));
+    const Stay& each = journey.stays[stay];
+    if (each.at_output) {
+      json["hops"].back()["output_queue"] = stay_json(each, message, losses_json(charges, stay));
+    } else {
+      json["hops"].push_back(hop_json(each, message, losses_json(charges, stay)));
+    }
   }
   return json;
 }

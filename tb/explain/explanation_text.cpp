@@ -72,11 +72,14 @@ std::string hops_table(const Json& explanation) {
   for (const Json& hop : explanation["hops"]) {
     text += table_row(width, fmt::format("router {}", cell(hop["router"])), place(hop["port"], hop["vc"]),
                       place(hop["output"], hop["output_vc"]), hop["arrival"], hop["departure"], hop["lost"]);
+    if (!hop.contains("output_queue")) continue;
+    const Json& queue = hop["output_queue"];
+    text += table_row(width, "  output queue", "", "", queue["arrival"], queue["departure"], queue["lost"]);
   }
   if (followed)
     return text + "Each flit goes its own way; this is the last to arrive. In and Out are ports.\n";
   return text +
-         "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch.\n"
+         "In and Out are port.VC. A flit leaves in the cycle in which it wins the switch or the link.\n"
          "Cycles lost include the stalls of later flits that delayed the tail.\n";
 }
 
@@ -117,15 +120,20 @@ std::string breakdown_lines(const Json& breakdown) {
 
 std::string explanation_text(const Json& explanation) {
   const auto field = [&](const char* key) { return cell(explanation[key]); };
-  std::string text = fmt::format("Packet {}: {} from terminal {} to {}, created in cycle {}.\n",
-                                 field("packet"), counted(explanation["flits"].get<std::uint64_t>(), "flit"),
-                                 field("from"), field("to"), field("at"));
+  std::string text =
+      fmt::format("Packet {}: {}{} from terminal {} to {}, created in cycle {}.\n", field("packet"),
+                  counted(explanation["flits"].get<std::uint64_t>(), "flit"),
+                  explanation.contains("class") ? " of class " + explanation["class"].get<std::string>() : "",
+                  field("from"), field("to"), field("at"));
   text += explanation.contains("lost")
               ? fmt::format("It was lost on a dead link in cycle {}.\n", field("lost"))
           : explanation["delivered"].is_null()
               ? "It was still on its way when the run ended.\n"
-              : fmt::format("Its tail arrived in cycle {}: a latency of {} cycles.\n", field("delivered"),
-                            field("latency"));
+              : fmt::format("Its tail arrived in cycle {}: a latency of {} cycles{}.\n", field("delivered"),
+                            field("latency"),
+                            explanation.contains("latency_ns")
+                                ? fmt::format(", or {:g} ns", explanation["latency_ns"].get<double>())
+                                : "");
   text += fmt::format("\n{}\n{}", breakdown_lines(explanation["breakdown"]), hops_table(explanation));
   for (const Json& hop : explanation["hops"]) {
     if (hop.contains("candidates")) text += decision_table(hop);

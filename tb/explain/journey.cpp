@@ -33,13 +33,15 @@ class Account {
     std::size_t stay = stays_.size() - 1;
     for (std::size_t flit = stays_[stay].departures.size() - 1; lag > 0 && flit > 0;) {
       const Cycle arrived = stays_[stay].arrivals[flit];
-      const Cycle at_front = stays_[stay].departures[flit - 1] + 1;
       const Cycle left = stays_[stay].departures[flit];
+      const Cycle at_front =
+          std::min(stays_[stay].departures[flit - 1] + 1, left);  // a speed-up moves several
       const Cycle waited = std::min(lag, left - std::max(arrived, at_front));
       charge_waits(stay, left - waited, left);
       lag -= waited;
       --(at_front >= arrived ? flit : stay);
     }
+    charge(stay, Cause::crossbar, lag);  // under a fractional speed-up, the tail may have met fewer steps
   }
 
   std::vector<Charge> charges;
@@ -77,9 +79,15 @@ std::vector<Charge> account_for_flit(const Journey& journey, const Topology& top
 
 }  // namespace
 
-std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline) {
-  if (journey.followed) return account_for_flit(journey, topology, pipeline);
+std::vector<Charge> account_for(const Journey& journey, const FabricParams& fabric) {
+  const Topology& topology = fabric.routing->topology();
+  const RouterParams& router = fabric.router;
+  if (journey.followed) return account_for_flit(journey, topology, router.pipeline);
   Account account(journey);
+  const auto charge_link = [&](std::size_t stay, const LinkTiming& link) {
+    account.charge(stay, Cause::serialisation, link.serialisation);
+    account.charge(stay, Cause::link, link.wire);
+  };
   for (std::size_t index = 0; index < journey.stays.size(); ++index) {
     const Stay& stay = journey.stays[index];
     account.charge_waits(index, stay.arrivals.front(),
@@ -87,18 +95,24 @@ std::vector<Charge> account_for(const Journey& journey, const Topology& topology
     if (stay.departures.empty()) break;
     if (index == 0) {
       account.charge(index, Cause::serialisation, journey.delivered ? journey.message.flits : 1);
-      account.charge(index, Cause::link, topology.terminal_delay(journey.message.source));
+      charge_link(index, fabric.injection_link(journey.message.source).timing);
+    } else if (router.has_output_queues() && !stay.at_output) {
+      account.charge(index, Cause::switch_alloc, 1);
+      account.charge(index, Cause::crossbar,
+                     journey.stays[index + 1].arrivals.front() - stay.departures.front());
     } else {
-      account.charge(index, Cause::switch_alloc, pipeline.switch_alloc);
-      account.charge(index, Cause::crossbar, pipeline.crossbar);
-      account.charge(index, Cause::link, topology.output({stay.input.router, *stay.output}).delay);
+      account.charge(index, Cause::switch_alloc, stay.at_output ? 0 : router.pipeline.switch_alloc);
+      account.charge(index, Cause::crossbar, stay.at_output ? 0 : router.pipeline.crossbar);
+      charge_link(
+          index,
+          fabric.link_from(stay.input.router, topology.output({stay.input.router, *stay.output})).timing);
     }
   }
   if (journey.delivered) {
     const std::vector<Cycle>& last = journey.stays.back().departures;
     account.charge_tail_lag(last.back() - last.front() - (journey.message.flits - 1));
-    const Cycle tail_arrived = last.back() + pipeline.switch_alloc + pipeline.crossbar +
-                               topology.terminal_delay(journey.message.destination);
+    const Cycle tail_arrived =
+        last.back() + fabric.ejection_link(journey.message.destination).timing.flit_latency();
     account.charge(journey.stays.size() - 1, Cause::receiver, journey.until - tail_arrived);
   }
   return account.charges;

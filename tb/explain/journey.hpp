@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "flitwave/hw/core/packet.hpp"
-#include "flitwave/hw/core/router_params.hpp"
+#include "flitwave/hw/fabric/fabric_params.hpp"
 
 namespace flitwave {
 
@@ -27,6 +27,7 @@ enum class Cause : std::uint8_t {
   initial_delay,
   deflection,
   receiver,
+  link_busy,
 };
 
 inline constexpr auto kCauses = std::to_array<Named<Cause>>({
@@ -45,6 +46,7 @@ inline constexpr auto kCauses = std::to_array<Named<Cause>>({
     {"initial_delay", Cause::initial_delay},
     {"deflection", Cause::deflection},
     {"receiver", Cause::receiver},
+    {"link_busy", Cause::link_busy},
 });
 
 constexpr bool is_loss(Cause cause) { return cause >= Cause::source_queue; }
@@ -59,19 +61,20 @@ struct Wait {
   Cycle end() const { return from + cycles; }
 };
 
-/// The packet's stay at its source terminal, or in one router.
+/// The packet's stay at its source terminal, in one router's input buffer, or in its output queue.
 struct Stay {
   Address input;
   Vc vc = 0;
   std::optional<Port> output;
   std::optional<Vc> output_vc;
   std::vector<Cycle> arrivals;    // per flit; at the source, all are the cycle of creation
-  std::vector<Cycle> departures;  // per flit: the cycle in which it won the switch, or was injected
+  std::vector<Cycle> departures;  // per flit: the cycle in which it won the switch or the link
   std::vector<Wait> waits;        // in order of time
   std::vector<Candidate> candidates;
   std::optional<RouterId> intermediate;  // as the header had it on leaving
   std::optional<PacketId> deflected_by;
   unsigned hops_added = 0;  // by that deflection
+  bool at_output = false;   // `input` and `vc` are then the output's
 };
 
 struct Journey {
@@ -94,6 +97,6 @@ struct Charge {
 /// Splits the latency into charges: every cycle of the head's trip, a cycle for each flit, the waits of later
 /// flits that delayed the tail, and the tail's wait in a receiver's buffer. An undelivered packet has only
 /// the head's charges so far. Each hop that a deflection added is charged to that deflection.
-std::vector<Charge> account_for(const Journey& journey, const Topology& topology, const Pipeline& pipeline);
+std::vector<Charge> account_for(const Journey& journey, const FabricParams& fabric);
 
 }  // namespace flitwave

@@ -6,7 +6,10 @@
 namespace flitwave {
 
 Recorder::Recorder(Fabric& fabric, PacketId id)
-    : fabric_(fabric), id_(id), latest_sent_(fabric.topology().terminals()) {
+    : fabric_(fabric),
+      id_(id),
+      latest_sent_(fabric.topology().terminals()),
+      pacers_(latest_sent_.size(), Pacer(fabric.params().rates.terminals)) {
   fabric_.add_observer(*this);
 }
 
@@ -36,16 +39,19 @@ void Recorder::packet_drawn(const Message& message, Cycle now) {
 /// initial delay is over, then for credits.
 void Recorder::flit_injected(const Packet& packet, Flit flit, Cycle now) {
   const Message& message = packet.message;
-  const SentFlit before = std::exchange(latest_sent_[message.source], {message.id, now});
+  const PacketId before = std::exchange(latest_sent_[message.source], message.id);
+  const Cycle link_freed = pacers_[message.source].free_at();
+  pacers_[message.source].send(now);
   if (message.id != id_) return;
   if (flit.head())
     journey_.emplace(Journey{message})
-        .stays.push_back({.arrivals = std::vector(message.flits, message.created)});
+        .stays.push_back({.vc = flit.vc, .arrivals = std::vector(message.flits, message.created)});
   Stay& source = journey_->stays.front();
   const Cycle ready = flit.head() ? message.created : source.departures.back() + 1;
-  const Cycle link_free = std::max(ready, before.cycle + 1);
+  const Cycle link_free = std::max(ready, link_freed);
   const Cycle released = std::max(link_free, drawn_at_);
-  add_wait(source, {ready, link_free - ready, Cause::source_queue, before.packet});
+  add_wait(source, before == id_ ? Wait{ready, link_free - ready, Cause::serialisation}
+                                 : Wait{ready, link_free - ready, Cause::source_queue, before});
   add_wait(source, {link_free, released - link_free, Cause::initial_delay});
   add_wait(source, {released, now - released, Cause::no_credit});
   source.departures.push_back(now);

@@ -27,18 +27,14 @@ class Recorder : public Watcher, protected SwitchObserver {
   std::optional<Journey> journey_;
 
  private:
-  struct SentFlit {
-    PacketId packet = 0;
-    Cycle cycle = -1;
-  };
-
   void packet_drawn(const Message& message, Cycle now) final;
   void flit_injected(const Packet& packet, Flit flit, Cycle now) final;
   void packet_delivered(const Packet& packet, Cycle now) final;
   void packet_dropped(const Message& message, Cycle now) final;
   bool wants_to_stop(Cycle /*next*/) final { return journey_ && (journey_->delivered || journey_->lost); }
 
-  std::vector<SentFlit> latest_sent_;  // per terminal
+  std::vector<PacketId> latest_sent_;  // per terminal
+  std::vector<Pacer> pacers_;          // likewise; they follow the terminals' own
   Cycle drawn_at_ = 0;
 };
 

@@ -60,7 +60,7 @@ void lay_out_flatfly(const BookSimConfig& config, RouterId routers, BookSimNetwo
 
   if (plan.terminals_across > 3)
     config.refuse("use_noc_latency",
-                  "with xr above 3 this gives terminals unequal delays, and Flitwave has one terminal_delay");
+                  "with xr above 3 this gives terminals unequal delays, which import does not work out");
   if (routers * neighbours / 2 > kMostOverrides)
     config.refuse("use_noc_latency", "there are too many links to list the delay of each");
   network.section["link_delay"] = plan.terminals_across;

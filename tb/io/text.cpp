@@ -161,6 +161,12 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
+std::string csv_field(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
+  return fmt::format("\"{}\"", fmt::join(split(text, '"'), "\"\""));
+}
+
 std::string shell_word(std::string_view text) {
   static constexpr std::string_view kPlainMarks = "_-+=.,/:@%";
   const auto plain = [](char letter) {

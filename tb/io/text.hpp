@@ -52,6 +52,9 @@ std::string grouped(std::uint64_t number);
 /// Such as "1 router" or "2,048 routers".
 std::string counted(std::uint64_t number, std::string_view noun);
 
+/// One field of a CSV row, which a spreadsheet takes for text and never for a formula.
+std::string csv_field(std::string text);
+
 /// One word of a POSIX shell command.
 std::string shell_word(std::string_view text);
 

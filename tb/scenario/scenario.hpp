@@ -13,6 +13,7 @@
 #include "flitwave/models/traffic/flow.hpp"
 #include "flitwave/tb/collective/collective.hpp"
 #include "flitwave/tb/scenario/expectation.hpp"
+#include "flitwave/tb/stats/scale.hpp"
 
 namespace flitwave {
 
@@ -52,13 +53,14 @@ struct WaveParams {
 
 struct Scenario {
   Model model = Model::hardware;  // the model that it was read and checked for
-  double clock_picoseconds = 1000;
+  Scale scale;
   FabricParams fabric;
   std::shared_ptr<const Faults> faults;  // if there are any
   Traffic traffic;
   std::shared_ptr<const Trace> trace;  // if the traffic is a trace
   StartCollective collective;          // if the traffic is a collective
   double collective_bytes = 0;         // the memory that the collective takes at its start
+  TrafficClassId collective_class = 0;
   RunParams run;
   WaveParams waves;
   StepParams steps;

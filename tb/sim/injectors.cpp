@@ -10,17 +10,20 @@ std::uint64_t delivery_hash(const Message& message, Cycle now) {
 
 }  // namespace
 
-Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
+Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets,
+                     std::optional<VcSet> only_set, Workload& workload,
                      std::vector<Measurement>& measurements, std::span<Watcher* const> watchers)
     : terminals_(terminals),
       connected_(topology),
       vc_sets_(vc_sets),
+      only_set_(only_set),
       workload_(workload),
       measurements_(measurements),
       watchers_(watchers),
       latest_alarm_(std::size_t{topology.terminals()} * vc_sets, kNever) {
-  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal)
-    set_alarm(terminal, kRequests, workload.due(terminal, kRequests));
+  for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
+    for (VcSet set = 0; set < vc_sets; ++set) set_alarm(terminal, set, due(terminal, set));
+  }
 }
 
 void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
@@ -40,8 +43,8 @@ void Injectors::begin_sending(Cycle now) {
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
   constexpr unsigned kMostDrops = 1024;  // per cycle, so that a huge unroutable batch can be interrupted
   for (unsigned drops = 0;; ++drops) {
-    if (const Cycle due = workload_.due(terminal, set); due > now || drops == kMostDrops) {
-      set_alarm(terminal, set, std::max(due, now + 1));
+    if (const Cycle next = due(terminal, set); next > now || drops == kMostDrops) {
+      set_alarm(terminal, set, std::max(next, now + 1));
       return std::nullopt;
     }
     const Message message = workload_.take(terminal, set);
@@ -64,11 +67,11 @@ void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
   for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
 }
 
-void Injectors::set_alarm(TerminalId terminal, VcSet set, Cycle due) {
+void Injectors::set_alarm(TerminalId terminal, VcSet set, Cycle at) {
   Cycle& latest = latest_alarm_[std::size_t{terminal} * vc_sets_ + set];
-  if (due == kNever || due == latest) return;
-  latest = due;
-  alarms_.emplace(due, terminal);
+  if (at == kNever || at == latest) return;
+  latest = at;
+  alarms_.emplace(at, terminal);
 }
 
 }  // namespace flitwave

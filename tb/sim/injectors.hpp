@@ -17,8 +17,9 @@ namespace flitwave {
 
 class Injectors final : public TerminalClient {
  public:
-  Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, Workload& workload,
-            std::vector<Measurement>& measurements, std::span<Watcher* const> watchers);
+  /// A workload that knows nothing of VC sets is given `only_set`.
+  Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, std::optional<VcSet> only_set,
+            Workload& workload, std::vector<Measurement>& measurements, std::span<Watcher* const> watchers);
 
   /// The next cycle in which a sleeping terminal must wake, or kNever.
   Cycle next_wake() const { return alarms_.empty() ? kNever : alarms_.top().first; }
@@ -36,13 +37,17 @@ class Injectors final : public TerminalClient {
     drop(packet.message, &TrafficStats::lost, now);
   }
   void drop(const Message& message, Tally TrafficStats::*count, Cycle now);
-  void set_alarm(TerminalId terminal, VcSet set, Cycle due);
+  Cycle due(TerminalId terminal, VcSet set) const {
+    return only_set_.value_or(set) == set ? workload_.due(terminal, set) : kNever;
+  }
+  void set_alarm(TerminalId terminal, VcSet set, Cycle at);
 
   using Alarm = std::pair<Cycle, TerminalId>;
 
   Terminals& terminals_;
   Connectivity connected_;
   unsigned vc_sets_;
+  std::optional<VcSet> only_set_;
   Workload& workload_;
   std::vector<Measurement>& measurements_;  // the first is of the current window
   std::span<Watcher* const> watchers_;

@@ -17,7 +17,7 @@ void add_scalars(const Json& json, const std::string& prefix, Json& scalars) {
 }  // namespace
 
 Json judged_results(const Scenario& scenario, const Results& results) {
-  Json json = results_json(results, scenario.resolved);
+  Json json = results_json(results, scenario.resolved, scenario.scale);
   json["expectations"] = judge(scenario.expectations, json);
   return json;
 }

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/sim/holdup.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/sim/injectors.hpp"
 #include "flitwave/tb/sim/steady_state.hpp"
@@ -26,8 +29,9 @@ class Simulation::Run {
         judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
         search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
         workload_(make_workload()),
-        injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.vc_sets, *workload_,
-                   measurements_, watchers),
+        injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.all_vc_sets(),
+                   scenario_.collective ? std::optional<VcSet>(scenario_.collective_class) : std::nullopt,
+                   *workload_, measurements_, watchers),
         monitor_(fabric_, bench.terminals_) {
     bench.terminals_.set_client(injectors_);
     measure(finite() ? Window{} : search_.first());
@@ -114,6 +118,7 @@ class Simulation::Run {
     if (longer) measurements_.push_back(measurement().doubled());
     close_window();
     reason_ = judge_->overload(measurement().results(), measurement().backlog());
+    if (reason_) diagnosis_ = find_holdup(fabric_, measurement().backlog(), window().cycles());
     drain_until_ = drain_deadline(window());
     if (longer && !reason_) drain_until_ = std::min(drain_until_, longer->until);
   }
@@ -164,10 +169,27 @@ class Simulation::Run {
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
     results.analysis = bench_.analysis_;
+    if (status == Status::saturated) explain_saturation(results);
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
     if (status != Status::ok) results.makespan.reset();
     return results;
+  }
+
+  /// The ideal is worth a longer wait here than in a run that carries its load.
+  void explain_saturation(Results& results) const {
+    if (!results.analysis.ideal_throughput)
+      results.analysis = affordable_analysis(scenario_.fabric, scenario_.traffic);
+    results.held_back_by = diagnosis_->holdup;
+    const double accepted = static_cast<double>(results.all.accepted_flits) /
+                            static_cast<double>(results.all.sources) /
+                            static_cast<double>(results.window.cycles());
+    const double unit = scenario_.scale.real ? scenario_.scale.line_gbps : 1;
+    *results.reason += "; " + diagnosis_->text;
+    if (const std::optional<double> ideal = results.analysis.ideal_throughput) {
+      *results.reason += fmt::format("; terminals accept {:.4g} of an ideal {:.4g} {}", accepted * unit,
+                                     *ideal * unit, scenario_.scale.real ? "Gb/s" : "flits a cycle");
+    }
   }
 
   Simulation& bench_;
@@ -183,6 +205,7 @@ class Simulation::Run {
   Cycle drain_until_ = kNever;
   Cycle idle_cycles_ = 0;
   std::optional<std::string> reason_;
+  std::optional<Diagnosis> diagnosis_;
   std::optional<Deadlock> deadlock_;
 };
 

@@ -26,9 +26,6 @@ constexpr double kWidestInterval = 0.25;
 /// A latency whose interval is below this share of it hardly varies from batch to batch.
 constexpr double kNoiselessShare = 1e-3;
 
-/// From this utilisation, a link or a terminal is named as the cause of an overload.
-constexpr double kFullLink = 0.97;
-
 // The least that a window must hold.
 constexpr double kClumpsPerWindow = 100;  // if it is automatic
 constexpr double kSpansPerWindow = 10;    // of the longest packet or burst
@@ -66,20 +63,8 @@ std::string link_name(const LinkStats& link) {
 
 const LinkStats* busiest_link(const Results& results) {
   const std::vector<LinkStats>& links = results.hardware.links;
-  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, &LinkStats::flits);
-}
-
-/// Names the terminal or link that carries all that it can, if there is one.
-std::optional<std::string> full_channel(const FabricParams& fabric, const Results& results,
-                                        const Backlog& backlog) {
-  const double full = kFullLink * static_cast<double>(results.window.cycles());
-  for (TerminalId terminal = 0; terminal < backlog.destinations.size(); ++terminal) {
-    if (real(backlog.destinations[terminal].finished) >= full * fabric.receive_rate(terminal))
-      return fmt::format("terminal {} receives all that it can", terminal);
-  }
-  const LinkStats* const link = busiest_link(results);
-  if (link != nullptr && real(link->flits) >= full) return link_name(*link) + " is full";
-  return std::nullopt;
+  const auto busy_cycles = [](const LinkStats& link) { return real(link.flits) / link.rate; };
+  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, busy_cycles);
 }
 
 }  // namespace
@@ -97,15 +82,13 @@ double SteadyState::noise(double flits) const { return std::sqrt(clump_flits_ * 
 std::optional<std::string> SteadyState::overload(const Results& results, const Backlog& backlog) const {
   // Adaptive routing lets queues grow for a long time before it turns away from them, so there only growth
   // that has reached the sources is proof.
-  const std::optional<std::string> growing =
+  std::optional<std::string> growing =
       growth(results, backlog, adaptive_ ? Counting::at_sources : Counting::everywhere);
   if (bottleneck_ && bottleneck_->overloaded()) {
     return fmt::format("{} is offered {:.4g}% of its capacity{}{}", bottleneck_->name,
                        100 * bottleneck_->utilisation, growing ? ", and " : "", growing.value_or(""));
   }
-  if (!growing) return std::nullopt;
-  const std::optional<std::string> cause = full_channel(scenario_.fabric, results, backlog);
-  return cause ? fmt::format("{}, and {}", *cause, *growing) : growing;
+  return growing;
 }
 
 /// A queue that is served exactly as fast as it fills is a random walk, whose mean grows by less than one
@@ -179,7 +162,8 @@ std::optional<std::string> SteadyState::shortfall(const Backlog& backlog) const 
 std::optional<std::string> SteadyState::too_brief(const Results& results) const {
   const auto cycles = static_cast<double>(results.window.cycles());
   for (const Flow& flow : scenario_.traffic.flows) {
-    const double packet = std::max(flow.lengths.longest(), flow.reply ? flow.reply->flits : 0);
+    const double packet = std::max(flow.lengths.longest(), flow.reply ? flow.reply->flits : 0) /
+                          scenario_.fabric.rates.slowest();
     const double burst = flow.burst ? flow.burst->on_cycles * (1 - flow.burst->duty()) : 0;
     if (flow.load == 0 || cycles >= kSpansPerWindow * std::max(packet, burst)) continue;
     return fmt::format("the window is shorter than {} of the {} of {}", kSpansPerWindow,
@@ -259,16 +243,17 @@ std::optional<std::string> SteadyState::maybe_full(const Results& results, const
   };
   for (TerminalId id = 0; id < backlog.sources.size(); ++id) {
     const double received = most_load(backlog.destinations[id].created) / scenario_.fabric.receive_rate(id);
-    if (std::max(most_load(backlog.sources[id].created), received) > 1 + kTolerance)
+    if (std::max(most_load(backlog.sources[id].created) / scenario_.fabric.rates.terminals, received) >
+        1 + kTolerance)
       return text(fmt::format("terminal {}", id));
   }
   // Adaptive routing fills some links on purpose. Otherwise a link was offered what it carried and what still
   // queues for it, and that queue is no longer than the longest wait.
   const LinkStats* const link = busiest_link(results);
-  if (adaptive_ || link == nullptr || most_load(link->flits) < 1) return std::nullopt;
+  if (adaptive_ || link == nullptr || most_load(link->flits) < link->rate) return std::nullopt;
   const double queued = static_cast<double>(results.all.latency.max() - results.all.latency.min()) / cycles;
-  return most_load(link->flits) + queued > 1 + kTolerance ? std::optional(text(link_name(*link)))
-                                                          : std::nullopt;
+  return most_load(link->flits) / link->rate + queued > 1 + kTolerance ? std::optional(text(link_name(*link)))
+                                                                       : std::nullopt;
 }
 
 /// A queue that is almost full can look steady for a long time before it first grows long. As a reflected
@@ -280,7 +265,7 @@ std::optional<std::string> SteadyState::slow_to_relax(const Results& results) co
   if (scenario_.run.measure || !bottleneck_ || !varies) return std::nullopt;
   const double used = bottleneck_->utilisation;
   if (static_cast<double>(results.window.cycles()) * (1 - used) * (1 - used) >=
-      kWaitsPerWindow * 2 * clump_flits_ * used)
+      kWaitsPerWindow * 2 * clump_flits_ / bottleneck_->rate * used)
     return std::nullopt;
   return fmt::format("{} is offered {:.4g}% of its capacity, so its queue takes longer to settle",
                      bottleneck_->name, 100 * used);

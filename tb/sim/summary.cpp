@@ -1,10 +1,12 @@
 #include "flitwave/tb/sim/summary.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "flitwave/tb/analysis/buffer_depths.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
 
@@ -24,31 +26,47 @@ std::string fabric_text(const Scenario& scenario) {
   if (router.traits().deflects)
     return fmt::format("{}, {}, deflection switches", topology.description(),
                        counted(topology.terminals(), "terminal"));
-  return fmt::format("{}, {}, {}{}, {} routing", topology.description(),
+  std::string extras;
+  if (router.queueing != Queueing::input)
+    extras += fmt::format(", {} queueing", name_of(kQueueings, router.queueing));
+  if (router.speedup != 1) extras += fmt::format(" at a speed-up of {:g}", router.speedup);
+  if (!router.classes.empty())
+    extras +=
+        fmt::format(", {} traffic class{}", router.classes.size(), router.classes.size() == 1 ? "" : "es");
+  return fmt::format("{}, {}, {}{}, {} routing{}", topology.description(),
                      counted(topology.terminals(), "terminal"), counted(router.vcs, "VC"),
                      router.buffer_flits ? " of " + counted(*router.buffer_flits, "flit") : "",
-                     word(scenario.resolved["routing"]["algorithm"]));
+                     word(scenario.resolved["routing"]["algorithm"]), extras);
 }
 
-std::string traffic_text(const Json& traffic) {
+std::string traffic_text(const Json& traffic, const Scale& scale) {
   if (traffic.contains("collective"))
     return word(traffic["collective"]) +
            (traffic.contains("algorithm") ? ", " + word(traffic["algorithm"]) : "");
   if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(word(traffic["trace"])));
   if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
   if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
-  const std::string amount =
-      traffic.contains("load") ? fmt::format("load {}", number(traffic["load"]))
-                               : counted(whole(traffic["packets_per_terminal"]), "packet") + " per terminal";
-  return fmt::format("{}, {}, {}-flit packets{}{}", word(traffic["pattern"]), amount,
-                     word(traffic["packet_flits"]), traffic.contains("burst") ? ", in bursts" : "",
+  const std::string amount = !traffic.contains("load")
+                                 ? counted(whole(traffic["packets_per_terminal"]), "packet") + " per terminal"
+                             : scale.real ? fmt::format("load {:.4g} ({:.4g} Gb/s)", number(traffic["load"]),
+                                                        number(traffic["load"]) * scale.line_gbps)
+                                          : fmt::format("load {}", number(traffic["load"]));
+  const bool in_bytes = traffic.contains("packet_bytes");
+  return fmt::format("{}, {}, {}-{} packets{}{}", word(traffic["pattern"]), amount,
+                     word(traffic[in_bytes ? "packet_bytes" : "packet_flits"]), in_bytes ? "byte" : "flit",
+                     traffic.contains("burst") ? ", in bursts" : "",
                      traffic.contains("reply") ? ", with replies" : "");
 }
 
 std::string status_text(const Json& results) {
   const std::string status = word(results["status"]);
-  if (results.value("reason", Json()).is_string())
-    return fmt::format("{}: {}", status, word(results["reason"]));
+  if (results.value("reason", Json()).is_string()) {
+    const bool is_long = results["held_back_by"].is_string();
+    return fmt::format(
+        "{}: {}", status,
+        is_long ? fmt::format("{}", fmt::join(split(word(results["reason"]), ';'), ";\n           "))
+                : word(results["reason"]));
+  }
   return status == "interrupted" ? "interrupted: these are the results so far" : status;
 }
 
@@ -60,23 +78,51 @@ std::string latency_text(const Json& latency) {
                      whole(latency["max"]));
 }
 
+/// The latency or round trip of some traffic, and under it the same in ns if the units are real.
+std::string latency_rows(std::string_view label, const Json& traffic, const std::string& key,
+                         const Scale& scale, std::string_view lead = "") {
+  const std::string in_cycles = std::string(lead) + latency_text(traffic[key]);
+  const Json& ns = traffic["physical"][key + "_ns"];
+  if (!scale.real || ns["mean"].is_null()) return row(label, in_cycles);
+  return row(label, fmt::format("{}mean {:.1f}{} ns; min {:.1f}, median {:.1f}, p99 {:.1f}, max {:.1f}", lead,
+                                number(ns["mean"]),
+                                ns["ci95"].is_null() ? "" : fmt::format(" +/- {:.1f}", number(ns["ci95"])),
+                                number(ns["min"]), number(ns["p50"]), number(ns["p99"]), number(ns["max"]))) +
+         row("", in_cycles);
+}
+
+/// Such as " (64 ns)", if the units are real.
+std::string in_real_units(const Scale& scale, const Json& figure, std::string_view unit) {
+  return scale.real ? fmt::format(" ({:.6g} {})", number(figure), unit) : "";
+}
+
 std::string window_text(const Json& window) {
   return fmt::format("{} measured, after a warm-up of {}",
                      counted(whole(window["to"]) - whole(window["from"]), "cycle"),
                      grouped(whole(window["from"])));
 }
 
-std::string throughput_text(const Json& throughput) {
-  return fmt::format("{:.4f} accepted of {:.4f} offered, in flits per terminal per cycle",
-                     number(throughput["accepted"]), number(throughput["offered"]));
+std::string throughput_rows(std::string_view label, const Json& traffic, const Scale& scale) {
+  const std::string in_flits =
+      fmt::format("{:.4f} accepted of {:.4f} offered, in flits per terminal per cycle",
+                  number(traffic["throughput"]["accepted"]), number(traffic["throughput"]["offered"]));
+  if (!scale.real) return row(label, in_flits);
+  const Json& gbps = traffic["physical"]["throughput_gbps"];
+  return row(label, fmt::format("{:.4g} accepted of {:.4g} offered, in Gb/s per terminal",
+                                number(gbps["accepted"]), number(gbps["offered"]))) +
+         row("", in_flits);
 }
 
-std::string bounds_rows(const Json& bounds, bool finite) {
+std::string bounds_rows(const Json& results, bool finite, const Scale& scale) {
+  const Json& bounds = results["bounds"];
+  const Json& physical = results["physical"];
   std::vector<std::string> parts;
   if (!bounds["zero_load_latency"].is_null())
-    parts.push_back(fmt::format("zero-load latency {:.2f} cycles", number(bounds["zero_load_latency"])));
+    parts.push_back(fmt::format("zero-load latency {:.2f} cycles{}", number(bounds["zero_load_latency"]),
+                                in_real_units(scale, physical["zero_load_latency_ns"], "ns")));
   if (!bounds["ideal_throughput"].is_null() && !finite)
-    parts.push_back(fmt::format("ideal throughput {:.4g}", number(bounds["ideal_throughput"])));
+    parts.push_back(fmt::format("ideal throughput {:.4g}{}", number(bounds["ideal_throughput"]),
+                                in_real_units(scale, physical["ideal_throughput_gbps"], "Gb/s")));
   return parts.empty() ? "" : row("Bounds", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
@@ -93,12 +139,15 @@ std::string hops_rows(const Json& results) {
 std::string hardware_rows(const Json& results) {
   std::string text;
   const Json& links = results["links"];
-  if (const Json& each = links["utilisation"]; !each.empty()) {
-    const auto busiest = static_cast<std::size_t>(std::max_element(each.begin(), each.end()) - each.begin());
-    text =
-        row("Links", fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
-                                 100 * number(results["utilisation"]["mean"]), whole(links["from"][busiest]),
-                                 whole(links["to"][busiest]), 100 * number(each[busiest])));
+  std::vector<double> busy;
+  for (std::size_t at = 0; at < links["rate"].size(); ++at)
+    busy.push_back(100 * number(links["utilisation"][at]) / number(links["rate"][at]));
+  if (!busy.empty()) {
+    const auto busiest = static_cast<std::size_t>(std::ranges::max_element(busy) - busy.begin());
+    text = row("Links",
+               fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
+                           std::accumulate(busy.begin(), busy.end(), 0.0) / static_cast<double>(busy.size()),
+                           whole(links["from"][busiest]), whole(links["to"][busiest]), busy[busiest]));
   }
   if (results.contains("deflection")) {
     const Json& deflection = results["deflection"];
@@ -107,10 +156,13 @@ std::string hardware_rows(const Json& results) {
                                                counted(whole(deflection["reassembly_flits"]), "flit")));
   }
   const Json& stalls = results["stalls"];
-  return text + row("Stalls",
-                    fmt::format("{} with no VC, {} with no credit, {} lost the switch",
-                                counted(whole(stalls["no_vc"]), "cycle"), grouped(whole(stalls["no_credit"])),
-                                grouped(whole(stalls["lost_switch"]))));
+  return text + row("Buffers", buffer_depths_text(results["buffer_flits"])) +
+         row("Stalls", fmt::format("{} with no VC, {} with no credit, {} lost the switch{}",
+                                   counted(whole(stalls["no_vc"]), "cycle"),
+                                   grouped(whole(stalls["no_credit"])), grouped(whole(stalls["lost_switch"])),
+                                   stalls["link_busy"] == 0 ? ""
+                                                            : ", " + grouped(whole(stalls["link_busy"])) +
+                                                                  " found the link busy"));
 }
 
 std::string collective_rows(const Json& results) {
@@ -121,14 +173,14 @@ std::string collective_rows(const Json& results) {
   return row("Collective", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
-std::string flow_rows(const Json& results) {
+std::string flow_rows(const Json& results, const Scale& scale) {
   std::string text;
   if (!results.contains("flows")) return text;
   for (const auto& [name, flow] : results["flows"].items()) {
-    text += fmt::format("\nFlow {}\n", name) + row("  Latency", latency_text(flow["latency"]));
+    text += fmt::format("\nFlow {}\n", name) + latency_rows("  Latency", flow, "latency", scale);
     if (flow.contains("round_trip"))
-      text += row("  Replies", "round trip " + latency_text(flow["round_trip"]));
-    text += row("  Accepted", throughput_text(flow["throughput"]));
+      text += latency_rows("  Replies", flow, "round_trip", scale, "round trip ");
+    text += throughput_rows("  Accepted", flow, scale);
   }
   return text;
 }
@@ -216,15 +268,22 @@ std::string steps_summary(const Scenario& scenario, const Json& results) {
 }
 
 std::string run_summary(const Scenario& scenario, const Json& results) {
-  std::string text = row("Fabric", fabric_text(scenario)) +
-                     row("Traffic", traffic_text(scenario.resolved["traffic"])) + "\n";
+  const Scale& scale = scenario.scale;
+  std::string text = row("Fabric", fabric_text(scenario));
+  if (scale.real) {
+    text += row("Clock", fmt::format("{:g} ns; a flit of {} in each cycle is {:g} Gb/s", scale.clock_ns(),
+                                     counted(scenario.fabric.router.flit_bytes, "byte"), scale.line_gbps));
+  }
+  text += row("Traffic", traffic_text(scenario.resolved["traffic"], scale)) + "\n";
   text += row("Status", status_text(results));
-  text += row("Latency", latency_text(results["latency"]));
+  text += latency_rows("Latency", results, "latency", scale);
   if (results["status"] == "saturated") text += row("", "(it grows with the length of the run)");
-  if (results.contains("round_trip")) text += row("Round trip", latency_text(results["round_trip"]));
-  text += results["makespan"].is_null() ? row("Throughput", throughput_text(results["throughput"]))
-                                        : row("Makespan", counted(whole(results["makespan"]), "cycle"));
-  text += bounds_rows(results["bounds"], scenario.traffic.finite()) + hops_rows(results);
+  if (results.contains("round_trip")) text += latency_rows("Round trip", results, "round_trip", scale);
+  text += results["makespan"].is_null()
+              ? throughput_rows("Throughput", results, scale)
+              : row("Makespan", counted(whole(results["makespan"]), "cycle") +
+                                    in_real_units(scale, results["physical"]["makespan_ns"], "ns"));
+  text += bounds_rows(results, scenario.traffic.finite(), scale) + hops_rows(results);
   if (results["packets"]["created"] != 0) text += hardware_rows(results);
   if (const std::uint64_t dropped = whole(results["packets"]["unroutable"]); dropped > 0)
     text +=
@@ -239,7 +298,7 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                                  counted(whole(results["cycles"]), "cycle"), word(results["fingerprint"])));
   text += expected_row(results["expectations"]);
   const std::string failures = failure_text(results);
-  return text + flow_rows(results) + (failures.empty() ? "" : "\n") + failures;
+  return text + flow_rows(results, scale) + (failures.empty() ? "" : "\n") + failures;
 }
 
 }  // namespace flitwave

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace flitwave {
 namespace {
@@ -33,8 +34,8 @@ void LatencyStats::add(Cycle latency, unsigned time_bin) {
   max_ = std::max(max_, latency);
 }
 
-Cycle LatencyStats::percentile(unsigned percent) const {
-  const std::uint64_t rank = (count_ * percent + 99) / 100;
+Cycle LatencyStats::percentile(double percent) const {
+  const std::uint64_t rank = (count_ * std::llround(10 * percent) + 999) / 1000;
   if (rank == count_) return max_;
   std::size_t bucket = 0;
   for (std::uint64_t seen = buckets_[0]; seen < rank; seen += buckets_[bucket]) ++bucket;

@@ -30,8 +30,8 @@ class LatencyStats {
   Cycle min() const { return min_; }
   Cycle max() const { return max_; }
 
-  /// By nearest rank: exact below 16,384 cycles, and within one part in 8,192 above.
-  Cycle percentile(unsigned percent) const;
+  /// To a tenth of a percent, by nearest rank: exact below 16,384 cycles, and within one part in 8,192 above.
+  Cycle percentile(double percent) const;
 
   /// Half the width of the mean's 95% confidence interval, by batch means; none with under two batches.
   std::optional<double> ci95() const;

@@ -8,16 +8,25 @@ namespace {
 
 /// Covers the cycles since Fabric::clear_counters.
 HardwareStats read_hardware_stats(const Fabric& fabric) {
-  HardwareStats stats{.deflects = fabric.config().router.traits().deflects};
+  const FabricParams& params = fabric.params();
+  HardwareStats stats{.deflects = params.router.traits().deflects,
+                      .depths = buffer_depths(params),
+                      .has_output_queues = params.router.has_output_queues()};
   std::vector<SwitchCounters> routers;
   for (RouterId id = 0; id < fabric.topology().routers(); ++id) {
     const SwitchCounters& counters = routers.emplace_back(fabric.router(id).counters());
     stats.stalls.push_back(counters.stalls);
     stats.deflections += counters.deflections;
+    for (Port port = 0; port < counters.outputs.size(); ++port) {
+      if (fabric.topology().output({id, port}).kind != Wire::Kind::unconnected)
+        stats.output_queues.push_back(counters.outputs[port]);
+    }
   }
   fabric.topology().for_each_link([&](Address from, const Wire& wire) {
+    const LinkSpec link = params.link_from(from.router, wire);
     stats.links.push_back({from, wire.to.router, routers[from.router].flits_sent[from.port],
-                           routers[wire.to.router].inputs[wire.to.port]});
+                           routers[wire.to.router].inputs[wire.to.port], link.rate,
+                           stats.deflects ? 0 : link.depth});
   });
   return stats;
 }
@@ -32,7 +41,7 @@ Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Win
                   fabric.router.traits().deflects),
       window_(window),
       results_(blank_results(traffic)),
-      backlog_(routing_->topology().terminals(), std::max<std::size_t>(traffic.flows.size(), 1)),
+      backlog_(routing_->topology().terminals(), traffic.parts()),
       accepted_by_source_(backlog_.sources.size()) {}
 
 Measurement Measurement::doubled() const {
@@ -108,7 +117,9 @@ void Measurement::close(const Fabric& fabric, const Workload& workload) {
       stats.created.flits += unsent[flow].flits;
     });
     if (!results_.flows.empty())
-      results_.flows[flow].sources = traffic_->flows[flow].source_count(results_.all.sources);
+      results_.flows[flow].sources = traffic_->flows.empty()
+                                         ? results_.all.sources
+                                         : traffic_->flows[flow].source_count(results_.all.sources);
   }
 }
 

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "flitwave/tb/io/text.hpp"
+
 namespace flitwave {
 
 PacketLog::PacketLog(Fabric& fabric, OutputFile& file) : fabric_(fabric), file_(file) {
-  file_.write("id,from,to,flits,at,injected,delivered,hops,path\n");
+  file_.write("id,from,to,flits,at,injected,delivered,hops,path");
+  file_.write(fabric.config().router.classes.empty() ? "\n" : ",class\n");
   fabric_.add_observer(*this);
 }
 
@@ -23,17 +26,24 @@ void PacketLog::window_changed(const Results& /*given_up*/, Window next) {
 }
 
 void PacketLog::departed(RouterId router, const Departure& departure) {
-  if (departure.flit.head()) paths_[fabric_.packets()[departure.flit.packet].message.id].push_back(router);
+  if (!departure.flit.head()) return;
+  Path& path = paths_[fabric_.packets()[departure.flit.packet].message.id];
+  path.routers.push_back(router);
+  path.vc = departure.flit.vc;
 }
 
 void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
   // While the window may still grow, a packet created after its end may yet be measured.
   if (held_ ? message.created >= window_.from : window_.contains(message.created)) {
+    const Path& path = paths_[message.id];
+    const RouterParams& router = fabric_.config().router;
+    const std::string class_field =
+        router.classes.empty() ? "" : ',' + csv_field(router.classes[router.class_of(path.vc)].name);
     rows_[message.id] = {message.created,
-                         fmt::format("{},{},{},{},{},{},{},{},{}\n", message.id, message.source,
+                         fmt::format("{},{},{},{},{},{},{},{},{}{}\n", message.id, message.source,
                                      message.destination, message.flits, message.created, packet.injected,
-                                     now, packet.travelled.hops, fmt::join(paths_[message.id], " "))};
+                                     now, packet.travelled.hops, fmt::join(path.routers, " "), class_field)};
   }
   paths_.erase(message.id);
 }

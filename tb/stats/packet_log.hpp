@@ -26,6 +26,11 @@ class PacketLog final : public Watcher, private SwitchObserver {
     std::string text;
   };
 
+  struct Path {
+    std::vector<RouterId> routers;
+    Vc vc = 0;  // which tells the traffic class
+  };
+
   struct HeldRows {
     struct Entry {
       Cycle created;
@@ -46,8 +51,8 @@ class PacketLog final : public Watcher, private SwitchObserver {
   Fabric& fabric_;
   OutputFile& file_;
   Window window_;
-  std::unordered_map<PacketId, std::vector<RouterId>> paths_;  // of the packets in flight
-  std::map<PacketId, Row> rows_;                               // of this cycle
+  std::unordered_map<PacketId, Path> paths_;  // of the packets in flight
+  std::map<PacketId, Row> rows_;              // of this cycle
   std::optional<HeldRows> held_;
 };
 

@@ -10,6 +10,8 @@ Results blank_results(const Traffic& traffic) {
     results.flows.push_back({.name = flow.name});
     if (flow.reply) results.flows.back().round_trip.emplace();
   }
+  for (const std::string& name : traffic.flows.empty() ? traffic.classes : std::vector<std::string>())
+    results.flows.push_back({.name = name});
   return results;
 }
 

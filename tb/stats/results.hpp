@@ -10,6 +10,7 @@
 #include "flitwave/hw/core/check.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/models/core/named.hpp"
+#include "flitwave/tb/analysis/buffer_depths.hpp"
 #include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/stats/latency_stats.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
@@ -23,6 +24,13 @@ inline constexpr std::array<Named<Status>, 6> kStatuses{{{"ok", Status::ok},
                                                          {"deadlock", Status::deadlock},
                                                          {"check_failed", Status::check_failed},
                                                          {"interrupted", Status::interrupted}}};
+
+/// What keeps a saturated fabric from carrying more.
+enum class Holdup : std::uint8_t { link, credit_loop, vcs, allocation };
+inline constexpr std::array<Named<Holdup>, 4> kHoldups{{{"link", Holdup::link},
+                                                        {"credit_loop", Holdup::credit_loop},
+                                                        {"vcs", Holdup::vcs},
+                                                        {"allocation", Holdup::allocation}}};
 
 /// The statistics of one flow, or of all traffic.
 struct TrafficStats {
@@ -49,6 +57,8 @@ struct LinkStats {
   RouterId to = 0;
   std::uint64_t flits = 0;
   BufferUse buffers;
+  double rate = 1;
+  FlitCount depth = 0;
 };
 
 struct HardwareStats {
@@ -57,6 +67,9 @@ struct HardwareStats {
   bool deflects = false;       // the next two are reported only if the switches deflect
   std::uint64_t deflections = 0;
   std::uint64_t reassembly_flits = 0;
+  BufferDepths depths;
+  bool has_output_queues = false;
+  std::vector<BufferUse> output_queues;  // per connected port
 };
 
 /// An input VC whose front packet cannot move.
@@ -77,7 +90,8 @@ struct Deadlock {
 
 struct Results {
   Status status = Status::ok;
-  std::optional<std::string> reason;  // for `saturated` and `unsettled`
+  std::optional<std::string> reason;   // for `saturated` and `unsettled`
+  std::optional<Holdup> held_back_by;  // for `saturated`
   Cycle cycles = 0;
   Window window{0, 0};  // the cycles that were measured
   std::uint64_t flit_hops = 0;
@@ -86,7 +100,7 @@ struct Results {
   std::optional<Cycle> makespan;
   std::optional<PacketId> slowest;  // the first, by id, of the measured packets with the longest latency
   TrafficStats all;
-  std::vector<TrafficStats> flows;  // only where the scenario lists flows
+  std::vector<TrafficStats> flows;  // only where the scenario lists flows, or packets have classes
   HardwareStats hardware;
   Figures collective;
   CheapAnalysis analysis;

@@ -39,6 +39,7 @@ Json latency_json(const LatencyStats& latency) {
           {"min", any ? Json(latency.min()) : Json()},
           {"p50", any ? Json(latency.percentile(50)) : Json()},
           {"p99", any ? Json(latency.percentile(99)) : Json()},
+          {"p999", any ? Json(latency.percentile(99.9)) : Json()},
           {"max", any ? Json(latency.max()) : Json()}};
 }
 
@@ -61,13 +62,44 @@ Json traffic_json(const TrafficStats& stats, Cycle window) {
   return json;
 }
 
+/// The latencies and throughputs of some traffic again, in real units.
+Json physical_json(const Json& traffic, const Scale& scale) {
+  Json json{{"latency_ns", scaled(traffic["latency"], scale.clock_ns())},
+            {"throughput_gbps", scaled(traffic["throughput"], scale.line_gbps)}};
+  if (traffic.contains("round_trip")) json["round_trip_ns"] = scaled(traffic["round_trip"], scale.clock_ns());
+  return json;
+}
+
+void add_physical(const Scale& scale, Json& json) {
+  Json physical{{"clock_ns", scaled(1, scale.clock_ns())}, {"line_rate_gbps", scale.line_gbps}};
+  physical.update(physical_json(json, scale));
+  physical["makespan_ns"] = scaled(json["makespan"], scale.clock_ns());
+  physical["zero_load_latency_ns"] = scaled(json["bounds"]["zero_load_latency"], scale.clock_ns());
+  physical["ideal_throughput_gbps"] = scaled(json["bounds"]["ideal_throughput"], scale.line_gbps);
+  json["physical"] = std::move(physical);
+}
+
+Json occupancy_json(std::span<const BufferUse> ports, Cycle window) {
+  Cycle flit_cycles = 0;
+  FlitCount peak = 0;
+  for (const BufferUse& port : ports) {
+    flit_cycles += port.flit_cycles;
+    peak = std::max(peak, port.peak);
+  }
+  const double per_cycle = static_cast<double>(flit_cycles) / static_cast<double>(std::max<Cycle>(window, 1));
+  return {{"mean", ratio(per_cycle, ports.size(), 0.0)}, {"max", peak}};
+}
+
 Json stalls_json(const std::vector<Stalls>& routers) {
   Stalls total;
   for (const Stalls& each : routers) {
-    total = {total.no_vc + each.no_vc, total.no_credit + each.no_credit,
-             total.lost_switch + each.lost_switch};
+    total = {total.no_vc + each.no_vc, total.no_credit + each.no_credit, total.lost_switch + each.lost_switch,
+             total.link_busy + each.link_busy};
   }
-  return {{"no_vc", total.no_vc}, {"no_credit", total.no_credit}, {"lost_switch", total.lost_switch}};
+  return {{"no_vc", total.no_vc},
+          {"no_credit", total.no_credit},
+          {"lost_switch", total.lost_switch},
+          {"link_busy", total.link_busy}};
 }
 
 void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
@@ -77,17 +109,15 @@ void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
   const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
   std::uint64_t flits = 0;
   std::uint64_t busiest = 0;
-  Cycle flit_cycles = 0;
-  FlitCount peak = 0;
+  std::vector<BufferUse> buffers;
   for (const LinkStats& link : links) {
     flits += link.flits;
     busiest = std::max(busiest, link.flits);
-    flit_cycles += link.buffers.flit_cycles;
-    peak = std::max(peak, link.buffers.peak);
+    buffers.push_back(link.buffers);
   }
   json["utilisation"] = {{"mean", ratio(per_cycle(flits), links.size(), 0.0)}, {"max", per_cycle(busiest)}};
-  json["occupancy"] = {{"mean", ratio(per_cycle(flit_cycles), links.size(), 0.0)}, {"max", peak}};
-  Json& table = json["links"] = object_with_room(6);
+  json["occupancy"] = occupancy_json(buffers, window);
+  Json& table = json["links"] = object_with_room(8);
   table["from"] = column(links, [](const LinkStats& link) { return link.from.router; });
   table["port"] = column(links, [](const LinkStats& link) { return link.from.port; });
   table["to"] = column(links, &LinkStats::to);
@@ -95,6 +125,8 @@ void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
   table["occupancy"] =
       column(links, [&](const LinkStats& link) { return rounded(per_cycle(link.buffers.flit_cycles)); });
   table["peak_occupancy"] = column(links, [](const LinkStats& link) { return link.buffers.peak; });
+  table["rate"] = column(links, &LinkStats::rate);
+  table["buffer_flits"] = column(links, &LinkStats::depth);
 }
 
 Json deflection_json(const HardwareStats& hardware) {
@@ -133,11 +165,21 @@ Json result_header(const Json& scenario) {
   return {{"format", kResultsFormat}, {"version", program_version()}, {"scenario", scenario}};
 }
 
-Json results_json(const Results& results, const Json& scenario) {
-  Json json = object_with_room(36);
+Json scaled(const Json& figures, double factor) {
+  if (figures.is_null()) return figures;
+  // Twelve digits drop the noise of the arithmetic, so that 25 cycles of 2.56 ns read 64.
+  if (figures.is_number()) return std::stod(fmt::format("{:.12g}", figures.get<double>() * factor));
+  Json object = Json::object();
+  for (const auto& [key, figure] : figures.items()) object[key] = scaled(figure, factor);
+  return object;
+}
+
+Json results_json(const Results& results, const Json& scenario, const Scale& scale) {
+  Json json = object_with_room(40);
   json.update(result_header(scenario));
   json["status"] = name_of(kStatuses, results.status);
   json["reason"] = or_null(results.reason);
+  json["held_back_by"] = results.held_back_by ? Json(name_of(kHoldups, *results.held_back_by)) : Json();
   json["cycles"] = results.cycles;
   json["window"] = {{"from", results.window.from}, {"to", results.window.until}};
   json["flit_hops"] = results.flit_hops;
@@ -148,8 +190,11 @@ Json results_json(const Results& results, const Json& scenario) {
   json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
   json["bounds"] = {{"zero_load_latency", or_null(results.analysis.zero_load_latency)},
                     {"ideal_throughput", or_null(results.analysis.ideal_throughput)}};
-  for (const TrafficStats& flow : results.flows)
-    json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
+  add_physical(scale, json);
+  for (const TrafficStats& flow : results.flows) {
+    Json& figures = json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
+    figures["physical"] = physical_json(figures, scale);
+  }
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
   if (results.hardware.deflects) json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
@@ -157,10 +202,14 @@ Json results_json(const Results& results, const Json& scenario) {
 
   const std::vector<Stalls>& stalls = results.hardware.stalls;
   json["stalls"] = stalls_json(stalls);
+  json["buffer_flits"] = buffer_depths_json(results.hardware.depths);
+  if (results.hardware.has_output_queues)
+    json["output_occupancy"] = occupancy_json(results.hardware.output_queues, results.window.cycles());
   add_links(results.hardware.links, results.window.cycles(), json);
   json["router_stalls"] = {{"no_vc", column(stalls, &Stalls::no_vc)},
                            {"no_credit", column(stalls, &Stalls::no_credit)},
-                           {"lost_switch", column(stalls, &Stalls::lost_switch)}};
+                           {"lost_switch", column(stalls, &Stalls::lost_switch)},
+                           {"link_busy", column(stalls, &Stalls::link_busy)}};
   const std::vector<LatencyStats::Bin> bins = results.all.latency.histogram(kHistogramBins);
   json["latency_histogram"] = {{"from", column(bins, &LatencyStats::Bin::from)},
                                {"packets", column(bins, &LatencyStats::Bin::count)}};

@@ -9,6 +9,7 @@
 #include "flitwave/models/steps/steps.hpp"
 #include "flitwave/tb/io/json.hpp"
 #include "flitwave/tb/stats/results.hpp"
+#include "flitwave/tb/stats/scale.hpp"
 
 namespace flitwave {
 
@@ -24,7 +25,10 @@ std::string_view program_version();
 /// The keys that every stored result opens with: `format`, `version` and `scenario`.
 Json result_header(const Json& scenario);
 
-Json results_json(const Results& results, const Json& scenario);
+Json results_json(const Results& results, const Json& scenario, const Scale& scale);
+
+/// A figure, or each one in an object, in another unit. A null stays so.
+Json scaled(const Json& figures, double factor);
 
 /// The results that only the step model has.
 Json step_figures(const StepResults& results, TerminalId terminals);

@@ -16,33 +16,38 @@ class FlowWorkload final : public Workload {
   FlowWorkload(const Traffic& traffic, TerminalId terminals, std::uint64_t seed, Cycle horizon)
       : flows_(traffic.flows),
         streams_(flows_.size() * (traffic.has_replies() ? 2 : 1)),
-        sources_(terminals),
-        due_(terminals),
-        replies_(traffic.has_replies() ? terminals : 0) {
+        terminals_(terminals),
+        classes_(traffic.class_count()),
+        reply_bit_(traffic.has_replies() ? 1 : 0),
+        sources_(terminals * classes_),
+        due_(sources_.size()),
+        replies_(traffic.has_replies() ? sources_.size() : 0) {
     for (const Flow& flow : flows_) {
       flow.for_each_source(terminals, [&](TerminalId source) {
-        sources_[source].emplace_back(flow, source, seed, index_of(flow) << 32U | source, horizon);
+        sources_[queue_of(source, flow)].emplace_back(flow, source, seed, index_of(flow) << 32U | source,
+                                                      horizon);
       });
     }
-    for (TerminalId terminal = 0; terminal < terminals; ++terminal) update_due(terminal);
+    for (std::size_t queue = 0; queue < sources_.size(); ++queue) update_due(queue);
   }
 
   Cycle due(TerminalId terminal, VcSet set) const override {
-    if (set == kReplies)
-      return replies_[terminal].empty() ? kNever : replies_[terminal].begin()->second.created;
-    return due_[terminal];
+    const std::size_t queue = queue_of(terminal, set);
+    if ((set & reply_bit_) == 0) return due_[queue];
+    return replies_[queue].empty() ? kNever : replies_[queue].begin()->second.created;
   }
 
   Message take(TerminalId terminal, VcSet set) override {
-    if (set == kReplies) return replies_[terminal].extract(replies_[terminal].begin()).mapped();
+    const std::size_t queue = queue_of(terminal, set);
+    if ((set & reply_bit_) != 0) return replies_[queue].extract(replies_[queue].begin()).mapped();
     const auto oldest_then_least_served = [](const FlowSource& each) {
       return std::pair(each.due(), each.drawn());
     };
-    FlowSource& source = *std::ranges::min_element(sources_[terminal], {}, oldest_then_least_served);
+    FlowSource& source = *std::ranges::min_element(sources_[queue], {}, oldest_then_least_served);
     const std::size_t flow = index_of(source.flow());
-    const PacketId id = (source.drawn() * streams_ + flow) * sources_.size() + terminal;
+    const PacketId id = (source.drawn() * streams_ + flow) * terminals_ + terminal;
     Message message = source.take();
-    update_due(terminal);
+    update_due(queue);
     message.id = id;
     message.tag = make_tag(flow, kRequests);
     return message;
@@ -52,14 +57,14 @@ class FlowWorkload final : public Workload {
     const Flow& flow = flows_[flow_of(message)];
     if (!flow.reply) return {};
     if (is_reply(message)) return end_request(message.destination, flow, now);
-    const Message reply{.id = message.id + flows_.size() * sources_.size(),
+    const Message reply{.id = message.id + flows_.size() * terminals_,
                         .created = now + flow.reply->delay,
                         .source = message.destination,
                         .destination = message.source,
                         .flits = flow.reply->flits,
                         .tag = make_tag(flow_of(message), kReplies),
                         .context = static_cast<std::uint64_t>(message.created)};
-    replies_[reply.source].emplace(reply.created, reply);
+    replies_[queue_of(reply.source, flow)].emplace(reply.created, reply);
     return {&message.destination, 1};
   }
 
@@ -98,18 +103,25 @@ class FlowWorkload final : public Workload {
  private:
   std::size_t index_of(const Flow& flow) const { return static_cast<std::size_t>(&flow - flows_.data()); }
 
-  void update_due(TerminalId terminal) {
-    due_[terminal] = kNever;
-    for (const FlowSource& source : sources_[terminal])
-      due_[terminal] = std::min(due_[terminal], source.due());
+  /// A terminal has a queue for each traffic class.
+  std::size_t queue_of(TerminalId terminal, VcSet set) const {
+    return terminal * classes_ + (set >> reply_bit_);
+  }
+  std::size_t queue_of(TerminalId terminal, const Flow& flow) const {
+    return terminal * classes_ + flow.traffic_class;
+  }
+
+  void update_due(std::size_t queue) {
+    due_[queue] = kNever;
+    for (const FlowSource& source : sources_[queue]) due_[queue] = std::min(due_[queue], source.due());
   }
 
   /// A request has been answered or dropped, so its source may create another.
   std::span<const TerminalId> end_request(const TerminalId& requester, const Flow& flow, Cycle now) {
-    for (FlowSource& source : sources_[requester]) {
+    for (FlowSource& source : sources_[queue_of(requester, flow)]) {
       if (&source.flow() == &flow) source.reply_arrived(now);
     }
-    update_due(requester);
+    update_due(queue_of(requester, flow));
     return {&requester, 1};
   }
 
@@ -123,9 +135,12 @@ class FlowWorkload final : public Workload {
 
   const std::vector<Flow>& flows_;
   std::size_t streams_;
-  std::vector<std::vector<FlowSource>> sources_;        // per terminal
-  std::vector<Cycle> due_;                              // per terminal, the soonest of its sources
-  std::vector<std::multimap<Cycle, Message>> replies_;  // per terminal, by creation; bounded by `outstanding`
+  std::size_t terminals_;
+  std::size_t classes_;
+  unsigned reply_bit_;                            // in the number of a VC set; 0 if there are no replies
+  std::vector<std::vector<FlowSource>> sources_;  // per queue
+  std::vector<Cycle> due_;                        // per queue, the soonest of its sources
+  std::vector<std::multimap<Cycle, Message>> replies_;  // per queue, by creation; bounded by `outstanding`
 };
 
 }  // namespace

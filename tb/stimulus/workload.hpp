@@ -15,11 +15,12 @@
 
 namespace flitwave {
 
+/// The VC sets of the first traffic class. Each further class has as many again.
 inline constexpr VcSet kRequests = 0;
 inline constexpr VcSet kReplies = 1;
 
-/// A message's tag holds its flow, and whether it is a reply. A reply's context is its request's creation
-/// cycle.
+/// A message's tag holds its flow, or else its class, and whether it is a reply. A reply's context is its
+/// request's creation cycle.
 constexpr std::uint32_t make_tag(std::size_t flow, VcSet set) {
   return static_cast<std::uint32_t>(flow) << 1U | set;
 }

@@ -61,15 +61,23 @@ double common_scale(std::span<const double> numbers) {
   throw InputError("a range's numbers have a limit of 15 digits");
 }
 
-/// Expands from:to:step. It counts in whole numbers, so that no rounding error builds up.
+/// Expands from:to:step. It counts in whole numbers, so that no rounding error builds up. All three
+/// may end in one unit.
 std::vector<std::string> range_values(std::string_view text) {
   const std::vector<std::string> parts = split(text, ':');
+  const std::string_view unit = trim(text.substr(text.find_last_of("0123456789:") + 1));
   std::vector<double> numbers;
   for (const std::string& part : parts) {
-    if (const std::optional<double> number = parse_number(trim(part))) numbers.push_back(*number);
+    const std::string_view typed = trim(part);
+    const std::optional<double> number = typed.ends_with(unit)
+                                             ? parse_number(trim(typed.substr(0, typed.size() - unit.size())))
+                                             : std::nullopt;
+    if (number) numbers.push_back(*number);
   }
   if (parts.size() != 3 || numbers.size() != 3)
-    throw InputError("expected a range of three plain numbers, from:to:step, such as 0.1:0.9:0.1");
+    throw InputError(
+        "expected a range of three plain numbers, from:to:step, such as 0.1:0.9:0.1; or of three with one "
+        "unit");
   const double scale = common_scale(numbers);
   const std::int64_t from = std::llround(numbers[0] * scale);
   const std::int64_t span = std::llround(numbers[1] * scale) - from;
@@ -79,7 +87,7 @@ std::vector<std::string> range_values(std::string_view text) {
   refuse_too_many(span / step + 1);
   std::vector<std::string> values;
   for (std::int64_t index = 0; index <= span / step; ++index)
-    values.push_back(fmt::format("{}", static_cast<double>(from + index * step) / scale));
+    values.push_back(fmt::format("{}{}", static_cast<double>(from + index * step) / scale, unit));
   return values;
 }
 

@@ -68,7 +68,9 @@ SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const P
   choice.labels.emplace(kLoadKey, nullptr);
   if (check.scenario.empty()) return choice;
 
-  const Json traffic = Json::parse(check.scenario).at("traffic");
+  const Json scenario = Json::parse(check.scenario);
+  real_units_ |= scenario.at("units") == "real";
+  const Json& traffic = scenario.at("traffic");
   const Json offered = traffic.value("load", Json());
   if (saturation_ && check.is_steps) {
     choice.error = "--saturation varies traffic.load, which the step model does not have";
@@ -135,6 +137,8 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
     if (saturation_) row["saturation"] = or_null(planned.saturation);
     row.update(planned.point ? store.find(*planned.point).value_or(missing)
                              : failed_row("invalid", planned.error));
+    if (saturation_ && real_units_ && row.contains("physical.line_rate_gbps"))
+      row["physical.saturation_gbps"] = scaled(row["saturation"], row["physical.line_rate_gbps"]);
     rows.push_back(std::move(row));
   }
   return with_common_keys(std::move(rows));

@@ -18,6 +18,9 @@ class SweepPlan {
   const std::set<std::string>& warnings() const { return warnings_; }
   std::vector<std::string> varied_keys() const;
 
+  /// Whether any point answers in real units, as one must where the clocks differ.
+  bool real_units() const { return real_units_; }
+
   /// The searches must be performed first, because they decide the points.
   std::vector<Task> searches() const;
   std::vector<Task> points(const PointStore& store) const;
@@ -42,6 +45,7 @@ class SweepPlan {
 
   std::vector<Axis> axes_;
   bool saturation_;
+  bool real_units_ = false;
   std::optional<Scenario> base_;
   std::set<std::string> warnings_;
   std::vector<Row> choices_;  // one for each choice of values; a search turns each into several rows

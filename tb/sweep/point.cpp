@@ -81,8 +81,9 @@ void mark_cut_short(double limit, Json& row) {
   row["reason"] = limit == 0 ? "cut short: the load is beyond saturation"
                              : fmt::format("cut short: mean latency was sure to pass {:.1f} cycles", limit);
   for (const auto& [key, value] : row.items()) {
-    for (const char* part : {"latency.", "round_trip.", "hops.", "detours.", "slowest_packet"}) {
-      if (key.starts_with(part)) value = nullptr;
+    for (const char* part : {".latency.", ".latency_ns.", ".round_trip.", ".round_trip_ns.", ".hops.",
+                             ".detours.", ".slowest_packet"}) {
+      if (('.' + key).find(part) != std::string::npos) value = nullptr;
     }
   }
 }

@@ -19,20 +19,16 @@ using Cells = std::vector<std::string>;
 constexpr std::size_t kMostLinesShown = 60;
 constexpr std::size_t kMostFailuresShown = 10;
 
-std::string csv_field(const Json& value) {
-  if (!value.is_string()) return value.is_null() ? "" : json_line(value);
-  std::string text = value;
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
-  return fmt::format("\"{}\"", fmt::join(split(text, '"'), "\"\""));
+std::string csv_cell(const Json& value) {
+  return value.is_string() ? csv_field(value.get<std::string>()) : value.is_null() ? "" : json_line(value);
 }
 
 std::string shown(const Json& row, const std::string& key) {
   const Json value = row.value(key, Json());
   if (value.is_number_float()) {
-    const char* const format = key == "latency.mean"          ? "{:.1f}"
-                               : key == "throughput.accepted" ? "{:.3f}"
-                                                              : "{}";
+    const char* const format = key == "latency.mean" || key.starts_with("physical.") ? "{:.1f}"
+                               : key == "throughput.accepted"                        ? "{:.3f}"
+                                                                                     : "{}";
     return fmt::format(fmt::runtime(format), value.get<double>());
   }
   return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : json_line(value);
@@ -53,8 +49,10 @@ std::string aligned(const std::vector<Cells>& lines) {
 
 Cells summary_columns(const Json& sweep) {
   Cells columns = sweep["varied"];
+  const bool real = sweep["units"] == "real";
   if (sweep["saturation"]) {
     std::erase(columns, kLoadKey);
+    if (real) columns.emplace_back("physical.saturation_gbps");
     columns.emplace_back("saturation");
     return columns;
   }
@@ -62,8 +60,13 @@ Cells summary_columns(const Json& sweep) {
     columns.insert(columns.end(), {"status", "steps", "max_link_load", "max_queue"});
     return columns;
   }
-  columns.insert(columns.end(), {"status", "throughput.accepted", "latency.mean", "latency.p99"});
-  if (sweep["points"].front().value("makespan", Json()).is_number()) columns.emplace_back("makespan");
+  columns.emplace_back("status");
+  std::ranges::copy(
+      real ? Cells{"physical.throughput_gbps.accepted", "physical.latency_ns.mean", "physical.latency_ns.p99"}
+           : Cells{"throughput.accepted", "latency.mean", "latency.p99"},
+      std::back_inserter(columns));
+  if (sweep["points"].front().value("makespan", Json()).is_number())
+    columns.emplace_back(real ? "physical.makespan_ns" : "makespan");
   return columns;
 }
 
@@ -94,7 +97,7 @@ std::string rows_csv(const Json& rows) {
   for (const auto& item : rows.front().items()) fields.push_back(csv_field(item.key()));
   std::string text = fmt::format("{}\r\n", fmt::join(fields, ","));
   for (const Json& row : rows) {
-    std::transform(row.begin(), row.end(), fields.begin(), csv_field);
+    std::transform(row.begin(), row.end(), fields.begin(), csv_cell);
     text += fmt::format("{}\r\n", fmt::join(fields, ","));
   }
   return text;

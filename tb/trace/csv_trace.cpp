@@ -1,4 +1,4 @@
-// A table with the columns at, from, to, flits, and perhaps id.
+// A table with the columns at, from, to, flits, and perhaps id and class.
 #include <array>
 #include <limits>
 #include <optional>
@@ -71,6 +71,18 @@ bool next_row(CsvRows& rows, const TableHeader& header, Cells& cells) {
   return true;
 }
 
+TrafficClassId class_in(const Cells& cells, const TableHeader& header, const TraceLimits& limits,
+                        const CsvRows& rows) {
+  if (limits.classes.empty() || !header.has("class")) return limits.usual_class;
+  const std::string& cell = cells[header.column("class")];
+  if (cell.empty()) return limits.usual_class;
+  const auto found = std::ranges::find(limits.classes, canonical_name(cell), canonical_name);
+  if (found != limits.classes.end()) return static_cast<TrafficClassId>(found - limits.classes.begin());
+  const std::vector<std::string_view> names(limits.classes.begin(), limits.classes.end());
+  rows.fail(fmt::format("class: expected one of router.classes, found {}; {}", excerpt(cell),
+                        suggest(cell, names)));
+}
+
 void refuse_repeated_id(const Spool<IdOnLine>& ids, const CsvRows& rows) {
   std::optional<IdOnLine> before;
   for (SpoolCursor cursor(ids, 0, ids.size()); !cursor.empty(); cursor.pop()) {
@@ -86,7 +98,7 @@ void refuse_repeated_id(const Spool<IdOnLine>& ids, const CsvRows& rows) {
 void read_csv_trace(ByteReader& bytes, const TraceLimits& limits, const PacketSink& sink) {
   CsvRows rows(bytes);
   const TableHeader header = find_header(rows);
-  for (const char* name : {"at", "from", "to", "flits", "id"}) {
+  for (const char* name : {"at", "from", "to", "flits", "id", limits.classes.empty() ? "id" : "class"}) {
     if (std::ranges::count(header.names, name) > 1) rows.fail(fmt::format("two columns are called {}", name));
   }
   Cells cells;
@@ -109,7 +121,8 @@ void read_csv_trace(ByteReader& bytes, const TraceLimits& limits, const PacketSi
         .at = static_cast<Cycle>(number("at", "a whole cycle", 0, limits.last_cycle)),
         .from = static_cast<TerminalId>(number("from", "a terminal", 0, limits.terminals - 1)),
         .to = static_cast<TerminalId>(number("to", "a terminal", 0, limits.terminals - 1)),
-        .flits = static_cast<FlitCount>(number("flits", "a whole number", 1, kMaxFlits))};
+        .flits = static_cast<FlitCount>(number("flits", "a whole number", 1, kMaxFlits)),
+        .traffic_class = class_in(cells, header, limits, rows)};
     if (has_ids) ids.push({packet.id, rows.line()});
     sink(packet, {});
   }

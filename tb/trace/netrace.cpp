@@ -53,7 +53,8 @@ class Netrace {
     const auto cycle = field<std::uint64_t>();
     if (std::cmp_greater(cycle, limits_.last_cycle))
       fail(fmt::format("cycle {} is beyond the limit of {}", cycle, limits_.last_cycle));
-    TracePacket packet{.id = field<std::uint32_t>(), .at = static_cast<Cycle>(cycle)};
+    TracePacket packet{
+        .id = field<std::uint32_t>(), .at = static_cast<Cycle>(cycle), .traffic_class = limits_.usual_class};
     if (packet.id < least_id_)
       fail(fmt::format("ids must rise, but {} follows {}", packet.id, least_id_ - 1));
     least_id_ = packet.id + 1;

@@ -19,7 +19,7 @@ class Census {
   void add(const TracePacket& packet) {
     if (packet.flits > longest_[packet.from].flits)
       longest_[packet.from] = {0, packet.from, packet.to, packet.flits};
-    if (!abridged()) ++counts_[{packet.from, packet.to, packet.flits}];
+    if (!abridged()) ++counts_[{packet.from, packet.to, FlitCount{packet.flits}}];
   }
 
   Traffic traffic() const {
@@ -51,7 +51,9 @@ std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const
                                         Traffic& traffic) {
   ByteReader bytes(path);
   const auto trace = std::make_shared<Trace>();
-  trace->independent_per_source.resize(limits.terminals);
+  const std::size_t classes = std::max<std::size_t>(limits.classes.size(), 1);
+  trace->independent_per_queue.resize(limits.terminals * classes);
+  trace->by_class.resize(classes);
   trace->dependants.push(0);  // the empty list
   SpoolSorter<TracePacket> independent;
   std::pair<Cycle, PacketId> first{kNever, 0};
@@ -59,7 +61,7 @@ std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const
   const auto read = bytes.ahead().starts_with(kNetraceMagic) ? read_netrace : read_csv_trace;
   read(bytes, limits, [&](TracePacket packet, std::span<const PacketId> dependants) {
     census.add(packet);
-    trace->flits += packet.flits;
+    trace->by_class[packet.traffic_class].add(packet.flits);
     if (!dependants.empty()) {
       packet.dependants = trace->dependants.size();
       trace->dependants.push(dependants.size());
@@ -67,7 +69,7 @@ std::shared_ptr<const Trace> load_trace(const std::filesystem::path& path, const
     }
     if (packet.awaited > 0) return trace->dependent.push(packet);
     independent.push(packet);
-    ++trace->independent_per_source[packet.from];
+    ++trace->independent_per_queue[packet.from * classes + packet.traffic_class];
     first = std::min(first, std::pair(packet.at, packet.id));
   });
   traffic = census.traffic();

@@ -40,26 +40,26 @@ class TraceSource {
 /// A message's `context` is the place of its list in `Trace::dependants`.
 class TraceWorkload final : public Workload {
  public:
-  explicit TraceWorkload(const Trace& trace)
-      : trace_(trace), unsent_{trace.independent.size() + trace.dependent.size(), trace.flits} {
+  explicit TraceWorkload(const Trace& trace) : trace_(trace), unsent_(trace.by_class) {
     std::uint64_t first = 0;
-    for (const std::uint64_t count : trace.independent_per_source) {
+    for (const std::uint64_t count : trace.independent_per_queue) {
       sources_.emplace_back(SpoolCursor(trace.independent, first, first + count));
       first += count;
     }
   }
 
-  Cycle due(TerminalId terminal, VcSet /*set*/) const override { return sources_[terminal].due(); }
+  Cycle due(TerminalId terminal, VcSet set) const override { return sources_[queue_of(terminal, set)].due(); }
 
-  Message take(TerminalId terminal, VcSet /*set*/) override {
-    const TracePacket packet = sources_[terminal].take();
-    --unsent_.packets;
-    unsent_.flits -= packet.flits;
+  Message take(TerminalId terminal, VcSet set) override {
+    const TracePacket packet = sources_[queue_of(terminal, set)].take();
+    --unsent_[set].packets;
+    unsent_[set].flits -= packet.flits;
     return {.id = packet.id,
             .created = packet.at,
             .source = terminal,
             .destination = packet.to,
             .flits = packet.flits,
+            .tag = make_tag(set, kRequests),
             .context = packet.dependants};
   }
 
@@ -74,11 +74,17 @@ class TraceWorkload final : public Workload {
 
   /// A trace's window is the whole run.
   void count_unsent(std::span<Tally> flows) const override {
-    flows.front().packets += unsent_.packets;
-    flows.front().flits += unsent_.flits;
+    for (std::size_t each = 0; each < flows.size(); ++each) {
+      flows[each].packets += unsent_[each].packets;
+      flows[each].flits += unsent_[each].flits;
+    }
   }
 
  private:
+  std::size_t queue_of(TerminalId terminal, std::size_t traffic_class) const {
+    return terminal * unsent_.size() + traffic_class;
+  }
+
   void count_down(PacketId id, Cycle now) {
     if (!waiting_.contains(id)) {
       // The dependent packets are on disk in order of id. An excerpt may name packets beyond its end.
@@ -92,13 +98,13 @@ class TraceWorkload final : public Workload {
     TracePacket& packet = waiting_.at(id);
     if (--packet.awaited > 0) return;
     packet.at = std::max(packet.at, now);
-    sources_[packet.from].release(packet);
+    sources_[queue_of(packet.from, packet.traffic_class)].release(packet);
     woken_.push_back(packet.from);
     waiting_.erase(id);
   }
 
   const Trace& trace_;
-  Tally unsent_;
+  std::vector<Tally> unsent_;  // per traffic class
   std::vector<TraceSource> sources_;
   std::unordered_map<PacketId, TracePacket> waiting_;
   std::vector<TerminalId> woken_;

@@ -78,6 +78,7 @@ WavePlan plan_for_journey(const Journey& journey) {
   constexpr Cycle kMargin = 2;
   WavePlan plan{.from = std::max<Cycle>(journey.message.created - kMargin, 0), .to = journey.until + kMargin};
   for (const Stay& stay : std::span(journey.stays).subspan(1)) {
+    if (stay.at_output) continue;  // the router's step shows it
     include(plan, stay.input.router);
     plan.path.push_back({stay.input, stay.vc, stay.output, stay.output_vc,
                          fmt::format("hop {}: router {}, port {}, VC {}", plan.path.size(), stay.input.router,

@@ -36,7 +36,7 @@ std::string write_failure_waves(const std::filesystem::path& path, const Scenari
     const auto open = [&](const std::filesystem::path& each) -> OutputFile& {
       return files.emplace_back(each);
     };
-    WaveDump dump(path, open, scenario.clock_picoseconds);
+    WaveDump dump(path, open, scenario.scale.clock_picoseconds);
     std::string text =
         replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
     commit_together(files);

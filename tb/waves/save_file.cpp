@@ -119,6 +119,7 @@ void add_step(Traces& traces, const Layout& layout, const PathStep& step) {
   traces.add_part(layout, "vc", scope_of(step.input, step.vc));
   if (step.weighed) traces.add_part(layout, "decision", scope_of(step.input, step.vc));
   if (!step.output) return;
+  traces.add_part(layout, "virtual_output", scope_towards(step.input, *step.output), "queue");
   const Address output{step.input.router, *step.output};
   traces.add_part(layout, "output", scope_of(output));
   if (step.output_vc) traces.add_part(layout, "output_vc", scope_of(output, *step.output_vc));
@@ -129,8 +130,17 @@ void add_path(Traces& traces, const std::vector<PathStep>& path) {
   if (traces.has_scope(scope_of(path.front().input, 0)))
     traces.group("overview", true, [&] {
       for (const PathStep& step : path) {
-        traces.add_part(layout, "overview", scope_of(step.input, step.vc),
-                        fmt::format("router {} port {} VC {}", step.input.router, step.input.port, step.vc));
+        const bool by_output = step.output && traces.has_scope(scope_towards(step.input, *step.output));
+        const std::string queue =
+            by_output ? scope_towards(step.input, *step.output) : scope_of(step.input, step.vc);
+        traces.add_part(
+            layout, "overview", queue,
+            fmt::format("router {} port {} {}", step.input.router, step.input.port,
+                        by_output ? fmt::format("to {}", *step.output) : fmt::format("VC {}", step.vc)));
+        if (!step.output_vc) continue;
+        traces.add_part(
+            layout, "overview_output", scope_of({step.input.router, *step.output}, *step.output_vc),
+            fmt::format("router {} port {} VC {}", step.input.router, *step.output, *step.output_vc));
       }
     });
   for (const PathStep& step : path) traces.group(step.title, true, [&] { add_step(traces, layout, step); });
@@ -149,13 +159,18 @@ void add_overview(Traces& traces, const Layout& layout, const Topology& topology
   }
 }
 
-void add_port(Traces& traces, const Layout& layout, Address port) {
+void add_port(Traces& traces, const Layout& layout, Address port, Port ports) {
   for (const auto& side : {std::pair{"input", "vc"}, {"output", "output_vc"}}) {
     traces.add_part(layout, side.first, scope_of(port));
     for (Vc vc = 0; traces.has_scope(scope_of(port, vc)); ++vc) {
       traces.group(fmt::format("{} VC {}", side.first, vc), vc == 0,
                    [&] { traces.add_part(layout, side.second, scope_of(port, vc)); });
     }
+  }
+  for (Port output = 0; output < ports; ++output) {
+    if (!traces.has_scope(scope_towards(port, output))) continue;
+    traces.group(fmt::format("queues to port {}", output), false,
+                 [&] { traces.add_part(layout, "virtual_output", scope_towards(port, output)); });
   }
 }
 
@@ -168,7 +183,7 @@ void add_router(Traces& traces, const Layout& layout, const Topology& topology, 
                               : wire.kind == Wire::Kind::terminal
                                   ? fmt::format("port {}: terminal {}", port, wire.terminal)
                                   : fmt::format("port {}", port);
-    traces.group(title, false, [&] { add_port(traces, layout, {router, port}); });
+    traces.group(title, false, [&] { add_port(traces, layout, {router, port}, topology.ports(router)); });
   }
 }
 

@@ -73,7 +73,7 @@ KeyTable cayley_table(CayleyParams& params, const SharedKeys& shared) {
   };
   return KeyTable{{"generators", read_generators},
                   {"subgroup", read_subgroup},
-                  shared.link_delay(params.link_delay)} +
+                  SharedKeys::link_delay(params.link_delay)} +
          shared.terminals(params.terminals);
 }
 

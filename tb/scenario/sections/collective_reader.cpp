@@ -21,6 +21,16 @@ void require_two_nodes(const Section& traffic, std::uint64_t nodes) {
   if (nodes < 2) traffic.fail("collective", "this needs at least two nodes, and the fabric has one");
 }
 
+/// A node is a router's terminals, so all must have the same number.
+void require_equal_nodes(const Section& traffic, const Topology& topology) {
+  const unsigned each = terminals_per_node(topology);
+  const auto router_of = [&](TerminalId terminal) { return topology.injection(terminal).router; };
+  for (TerminalId id = 1; id <= topology.terminals(); ++id) {
+    if ((id == topology.terminals() || router_of(id) != router_of(id - 1)) != (id % each == 0))
+      traffic.fail("collective", "this needs the same number of terminals on every router that has any");
+  }
+}
+
 KeyTable broadcast_table(Broadcast& plan, unsigned flit_bytes) {
   return {{"algorithm", plan.algorithm, kBroadcastAlgorithms},
           {"message_flits", plan.message_flits, 1, kMaxMessageBytes / flit_bytes},
@@ -31,6 +41,7 @@ KeyTable broadcast_table(Broadcast& plan, unsigned flit_bytes) {
 }
 
 void read_broadcast(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
+  require_equal_nodes(traffic, topology);
   Broadcast broadcast;
   read_keys(traffic, broadcast_table(broadcast, flit_bytes_of(root)));
   const std::uint64_t flits = broadcast.message_flits;
@@ -72,9 +83,11 @@ void require_relays(Section& root, const Section& traffic, const Topology& topol
 void read_exchange(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
   constexpr std::uint64_t kMostNodes = 2048;
   constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 32U;
+  require_equal_nodes(traffic, topology);
   const bool scheduled = traffic.choice("algorithm", kExchanges, true);
-  const std::string_view length = traffic.ruling_key({"packet_flits", "message_flits"});
-  const FlitCount flits = traffic.integer(length, kUsualFlits, 1, kMaxFlits);
+  const std::string_view length = traffic.ruling_key({"packet_bytes", "packet_flits", "message_flits"});
+  const FlitCount flits =
+      length == "message_flits" ? traffic.flits(length, kUsualFlits, 1) : read_packet_length(traffic);
   const std::uint64_t nodes = topology.terminals() / terminals_per_node(topology);
   require_two_nodes(traffic, nodes);
   if (nodes > kMostNodes || nodes * nodes * flits * flit_bytes_of(root) > kMostBytes) {
@@ -94,7 +107,12 @@ void read_exchange(Section& root, Section& traffic, const Topology& topology, Sc
 }
 
 KeyTable dispersal_table(Dispersal& plan) {
-  return {{"message_bytes", plan.message_bytes, 1, kMaxMessageBytes / 64},
+  const auto read_size = [&plan](Section& section, std::string_view key) {
+    if (const std::optional<Value> given = section.take(key))
+      plan.message_bytes = read_bytes(*given, 1, kMaxMessageBytes / 64);
+    section.record(key, plan.message_bytes);
+  };
+  return {{"message_bytes", read_size},
           {"pieces", plan.pieces, 1, 255},
           {"header_flits", plan.header_flits, 0, kMaxFlits}};
 }

@@ -10,7 +10,7 @@
 #include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
-#include "flitwave/tb/scenario/sections/durations.hpp"
+#include "flitwave/tb/scenario/sections/units.hpp"
 
 namespace flitwave {
 namespace {

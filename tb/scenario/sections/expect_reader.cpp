@@ -46,7 +46,9 @@ void read_range(const Value& value, Expectation& expectation) {
 /// `blank` is the result before any run, which gives its type. A null there stands for a number.
 Json read_exact(const Value& value, const std::string& key, const Json& blank) {
   if (key == "status") return value.choice(kStatuses).name;
-  if (blank.is_string() || (key == "reason" && value.node().kind != Node::Kind::null)) return value.text();
+  if (blank.is_string() ||
+      ((key == "reason" || key == "held_back_by") && value.node().kind != Node::Kind::null))
+    return value.text();
   if (blank.is_boolean()) return value.flag();
   if (value.node().kind == Node::Kind::null && blank.is_null()) return nullptr;
   if (const auto integer = parse_integer(value.node().text)) return *integer;
@@ -115,9 +117,11 @@ Json blank_results_of(Model model, const Section& root, const Scenario& scenario
   Results blank = blank_results(scenario.traffic);
   blank.deadlock = Deadlock{.cycle = {Waiter{}}};  // so that the keys of a failed run can be expected too
   blank.hardware.deflects = scenario.fabric.router.traits().deflects;
+  blank.hardware.has_output_queues = scenario.fabric.router.has_output_queues();
+  blank.hardware.depths.tiers = {0};
   blank.failed_check = FailedCheck{};
   if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
-  return results_json(blank, root.resolved());
+  return results_json(blank, root.resolved(), scenario.scale);
 }
 
 /// The model whose results `expect` is about. `flitwave steps` claims it unless it names a hardware result.

@@ -29,21 +29,47 @@ std::vector<double> read_shares(Section& section, std::string_view key, std::siz
   return section.record(key, shares);
 }
 
+constexpr const char* kFlits = "packet_flits";
+constexpr const char* kBytes = "packet_bytes";
 constexpr const char* kShares = "packet_shares";
 
-PacketLengths read_lengths(Section& section, std::string_view key) {
-  const std::optional<Value> lengths = section.peek(key);
-  if (!lengths || !lengths->is_list()) {
-    const FlitCount flits = section.integer(key, kUsualFlits, 1, kMaxFlits);
-    section.refuse_unread({kShares}, key, "packets of one length");
-    return PacketLengths(flits);
+/// Takes whichever key gives the packets' length.
+std::string_view length_key(Section& section) {
+  const std::string_view key = section.ruling_key({kBytes, kFlits});
+  section.take(key);
+  section.refuse_unread({kFlits, kBytes}, key, fmt::format("packets whose length is given by {}", key));
+  section.take(kFlits);  // what is left of either is from a lower layer
+  section.take(kBytes);
+  return key;
+}
+
+/// Returns the length in flits, and as it is recorded under this key.
+std::pair<FlitCount, std::int64_t> read_length(Section& section, std::string_view key, const Value& value) {
+  if (key == kBytes) {
+    const FlitCount flits = section.units().flits_of_bytes(value, 1);
+    return {flits, read_bytes(value, 1, kMaxCount)};
   }
-  const std::vector<FlitCount> flits = section.take(key)->integers("a list", 1, kMaxFlits);
-  if (flits.empty()) lengths->expected("at least one length");
-  section.record(key, flits);
-  const std::vector<double> shares = read_shares(section, kShares, flits.size(), "lengths");
-  std::vector<PacketLengths::Entry> entries(flits.size());
-  for (std::size_t at = 0; at < flits.size(); ++at) entries[at] = {flits[at], shares[at]};
+  const FlitCount flits = section.units().flits(value, 1);
+  return {flits, flits};
+}
+
+PacketLengths read_lengths(Section& section, std::string_view /*either_key*/) {
+  const std::string_view key = length_key(section);
+  if (!section.at(key).is_list()) {
+    section.refuse_unread({kShares}, key, "packets of one length");
+    return PacketLengths(read_packet_length(section));
+  }
+  std::vector<PacketLengths::Entry> entries;
+  Json resolved = Json::array();
+  for (const Value& item : section.at(key).list("a list")) {
+    const auto [flits, as_recorded] = read_length(section, key, item);
+    entries.push_back({flits, 1});
+    resolved.push_back(as_recorded);
+  }
+  if (entries.empty()) section.at(key).expected("at least one length");
+  section.record(key, resolved);
+  const std::vector<double> shares = read_shares(section, kShares, entries.size(), "lengths");
+  for (std::size_t at = 0; at < entries.size(); ++at) entries[at].share = shares[at];
   return PacketLengths(entries);
 }
 
@@ -55,7 +81,7 @@ bool is_turned_on(Section& section, std::string_view key) {
 }
 
 double read_burst_cycles(Section& section, std::string_view key) {
-  return section.record(key, section.require(key, "50").number(1, 1e9));
+  return section.record(key, section.units().mean_cycles(section.require(key, "50"), 1, 1e9));
 }
 
 std::optional<Burst> read_burst(Section& section, std::string_view key) {
@@ -71,9 +97,9 @@ std::optional<Reply> read_reply(Section& section, std::string_view key) {
   if (!is_turned_on(section, key)) return std::nullopt;
   Reply reply;
   read_section(section, key,
-               {{"flits", reply.flits, 1, kMaxFlits},
+               {flits_key("flits", reply.flits, 1),
                 {"outstanding", reply.outstanding, 1, 65'535},
-                {"delay", reply.delay, 0, kMaxLinkDelay}});
+                cycles_key("delay", reply.delay, 0, kMaxLinkDelay)});
   return reply;
 }
 
@@ -92,17 +118,20 @@ KeyTable flow_table(Flow& flow, const Topology* topology) {
   const auto sources = [&flow, topology](Section& section, std::string_view key) {
     flow.sources = read_sources(section, key, *topology);
   };
-  return {{"packet_flits", flow.lengths, read_lengths},
+  return {{kFlits, flow.lengths, read_lengths},
+          {kBytes},
           {kShares},
           {"sources", sources},
           {"reply", flow.reply, read_reply}};
 }
 
-KeyTable steady_table(Flow& flow) { return {{"load", flow.load, 0, 1}, {"burst", flow.burst, read_burst}}; }
+KeyTable steady_table(Flow& flow) {
+  return {rate_key("load", flow.load, 0), {"burst", flow.burst, read_burst}};
+}
 
 KeyTable batch_table(Flow& flow) {
   return {{"packets_per_terminal", flow.packets_per_terminal.emplace(), 1, 1'000'000'000},
-          if_given({"initial_delay", flow.initial_delay, 0, kMaxCount})};
+          if_given(cycles_key("initial_delay", flow.initial_delay, 0, kMaxCount))};
 }
 
 template <class T>
@@ -132,7 +161,15 @@ Keys pattern_keys() {
 Keys flow_keys() {
   Flow unused;
   return pattern_keys() + names_of(steady_table) + names_of(batch_table) +
-         names_of(flow_table(unused, nullptr));
+         names_of(flow_table(unused, nullptr)) + Keys{ClassReader::kKey};
+}
+
+FlitCount read_packet_length(Section& section) {
+  const std::string_view key = length_key(section);
+  if (!section.peek(key)) return section.record(key, kUsualFlits);
+  const auto [flits, as_recorded] = read_length(section, key, section.at(key));
+  section.record(key, as_recorded);
+  return flits;
 }
 
 TerminalId read_terminal(const Value& value, const Topology& topology) {

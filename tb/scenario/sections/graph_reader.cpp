@@ -117,16 +117,25 @@ struct GraphChoice {
   bool directed = false;
   Delay link_delay = 1;
   TerminalParams terminals;
-  RouterId routers = 0;  // 0 unless it is declared
+  std::vector<std::uint32_t> terminals_by_router;  // if they are listed
+  RouterId routers = 0;                            // 0 unless it is declared
 };
 
 KeyTable graph_table(GraphChoice& graph, const SharedKeys& shared) {
-  return KeyTable{{"edges"},
-                  {"file"},
-                  {"directed", graph.directed},
-                  shared.link_delay(graph.link_delay),
-                  if_given({"routers", graph.routers, 2, kMaxTabulatedRouters})} +
-         shared.terminals(graph.terminals);
+  const Key same_for_all = shared.terminals_per_router(graph.terminals.per_router);
+  const auto read_terminals = [&graph, same_for_all](Section& section, std::string_view key) {
+    if (!section.at(key).is_list()) return same_for_all.read(section, key);
+    graph.terminals_by_router = section.record(key, section.take(key)->integers("a list", 0, kMaxPorts));
+    if (std::ranges::count(graph.terminals_by_router, 0) == std::ssize(graph.terminals_by_router))
+      section.fail(key, "at least one router needs a terminal");
+  };
+  return {{"edges"},
+          {"file"},
+          {"directed", graph.directed},
+          SharedKeys::link_delay(graph.link_delay),
+          if_given({"routers", graph.routers, 2, kMaxTabulatedRouters}),
+          {same_for_all.name, read_terminals},
+          SharedKeys::terminal_delay(graph.terminals.delay)};
 }
 
 std::shared_ptr<const Topology> build_graph(GraphChoice graph, const TopologySection& section) {
@@ -158,10 +167,16 @@ std::shared_ptr<const Topology> build_graph(GraphChoice graph, const TopologySec
 
   require_connected(keys.at(key), routers, edges, directed);
   Network network(routers);
-  network.attach_to_all(graph.terminals);
+  if (graph.terminals_by_router.empty())
+    graph.terminals_by_router.assign(routers, graph.terminals.per_router);
+  if (graph.terminals_by_router.size() != routers)
+    keys.at("terminals_per_router")
+        .expected(fmt::format("one value, or one for each of the {} routers", routers));
+  for (RouterId router = 0; router < routers; ++router)
+    network.attach(router, router, {graph.terminals_by_router[router], graph.terminals.delay});
   const auto add = directed ? &Network::link : &Network::join;
   for (const Edge& edge : edges)
-    edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(graph.link_delay)); });
+    edge.given.blaming([&] { (network.*add)(edge.from, edge.to, edge.delay.value_or(graph.link_delay), 0); });
   const std::string name =
       fmt::format("{}graph of {}", directed ? "directed " : "", counted(routers, "router"));
   return section.tabulate(std::move(network), name, key);

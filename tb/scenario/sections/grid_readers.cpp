@@ -26,7 +26,7 @@ KeyTable grid_table(GridChoice& grid, const SharedKeys& shared) {
   };
   return shared.terminals(grid.terminals) +
          KeyTable{{"links_per_pair", read_links},
-                  shared.link_delays(grid.link_delays, grid.dimensions, "dimensions")};
+                  SharedKeys::link_delays(grid.link_delays, grid.dimensions, "dimensions")};
 }
 
 KeyTable hypercube_table(GridChoice& grid, const SharedKeys& shared) {
@@ -56,7 +56,7 @@ std::shared_ptr<const Topology> build_grid(GridChoice grid, const TopologySectio
   for (std::size_t at = 0; at < grid.dimensions; ++at)
     params.dimensions.push_back({grid.shape[at], grid.links_per_pair[at], grid.link_delays[at]});
   const auto built = section.keys.at(grid.size_key).blaming([&] { return std::make_shared<Kind>(params); });
-  section.override_links(*built);
+  section.customise(*built, built->terminals());
   return built;
 }
 
@@ -65,9 +65,11 @@ KeyTable single_router_table(TerminalParams& terminals, const SharedKeys& shared
 }
 
 std::shared_ptr<const Topology> build_single_router(TerminalParams terminals,
-                                                    const TopologySection& /*section*/) {
-  return std::make_shared<HyperX>(
+                                                    const TopologySection& section) {
+  const auto built = std::make_shared<HyperX>(
       GridParams{.terminals_per_router = terminals.per_router, .terminal_delay = terminals.delay});
+  section.customise(*built, built->terminals());
+  return built;
 }
 
 }  // namespace

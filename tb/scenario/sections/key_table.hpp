@@ -52,6 +52,22 @@ inline Key required(std::string_view key, unsigned& member, std::int64_t least, 
           }};
 }
 
+/// Rows for a time, a size and a rate, each of which may be given in real units.
+template <std::integral T>
+Key cycles_key(std::string_view key, T& member, Cycle least, Cycle most) {
+  return {key, [=, &member](Section& section, auto) {
+            member = static_cast<T>(section.cycles(key, member, least, most));
+          }};
+}
+
+inline Key flits_key(std::string_view key, FlitCount& member, FlitCount least) {
+  return {key, [=, &member](Section& section, auto) { member = section.flits(key, member, least); }};
+}
+
+inline Key rate_key(std::string_view key, double& member, double least) {
+  return {key, [=, &member](Section& section, auto) { member = section.rate(key, member, least); }};
+}
+
 /// Leaves a key out of the resolved scenario unless it is given.
 inline Key if_given(const Key& key) {
   return {key.name, [read = key.read](Section& section, std::string_view name) {
@@ -97,7 +113,7 @@ inline void read_keys(Section& section, const KeyTable& table, const Keys& only 
 
 /// Reads the whole section under `key`, and records it in its parent.
 inline void read_section(Section& parent, std::string_view key, const KeyTable& table) {
-  Section section(parent.take(key).value_or(parent.at(key)), names_of(table));
+  Section section = parent.nested(parent.take(key).value_or(parent.at(key)), names_of(table));
   read_keys(section, table);
   parent.record(key, section.resolved());
 }

@@ -23,7 +23,7 @@ Key degree_key(unsigned& member) { return {"degree", member, 2, kMaxPorts}; }
 
 KeyTable butterfly_table(Staged<ButterflyParams>& params, const SharedKeys& shared) {
   return KeyTable{SharedKeys::dimensions(params.stages, 1), degree_key(params.degree),
-                  shared.link_delays(params.stage_delays, params.stages, "dimensions")} +
+                  SharedKeys::link_delays(params.stage_delays, params.stages, "dimensions")} +
          shared.terminals(params.terminals);
 }
 
@@ -42,10 +42,10 @@ std::shared_ptr<const Topology> build_butterfly(Staged<ButterflyParams> params,
   return section.build<Butterfly>(params);
 }
 
-KeyTable fat_tree_table(Staged<FatTreeParams>& params, const SharedKeys& shared) {
+KeyTable fat_tree_table(Staged<FatTreeParams>& params, const SharedKeys& /*shared*/) {
   return {required("levels", params.stages, 1, kMaxDimensions), degree_key(params.degree),
-          shared.link_delays(params.level_delays, params.stages, "levels of links", 1),
-          shared.terminal_delay(params.terminal_delay)};
+          SharedKeys::link_delays(params.level_delays, params.stages, "levels of links", 1),
+          SharedKeys::terminal_delay(params.terminal_delay)};
 }
 
 std::shared_ptr<const Topology> build_fat_tree(Staged<FatTreeParams> params, const TopologySection& section) {
@@ -58,7 +58,7 @@ template <unsigned kLeastDimensions>
 KeyTable regular_graph_table(RegularGraphParams& params, const SharedKeys& shared) {
   return KeyTable{SharedKeys::dimensions(params.dimensions, kLeastDimensions),
                   {"directed", params.directed},
-                  shared.link_delay(params.link_delay)} +
+                  SharedKeys::link_delay(params.link_delay)} +
          shared.terminals(params.terminals);
 }
 
@@ -98,8 +98,9 @@ KeyTable dragonfly_table(DragonflyParams& params, const SharedKeys& shared) {
   return KeyTable{required("routers_per_group", params.routers_per_group, 1, kMaxPorts),
                   required("global_links", params.global_links, 1, kMaxPorts),
                   {"groups", read_groups},
-                  shared.delay("local_delay", params.local_delay),
-                  shared.delay("global_delay", params.global_delay)} +
+                  {"global_wiring", params.wiring, kGlobalWirings},
+                  SharedKeys::delay("local_delay", params.local_delay),
+                  SharedKeys::delay("global_delay", params.global_delay)} +
          shared.terminals(params.terminals);
 }
 
@@ -115,7 +116,7 @@ std::shared_ptr<const Topology> build_dragonfly(DragonflyParams params, const To
 }
 
 KeyTable slim_fly_table(SlimFlyParams& params, const SharedKeys& shared) {
-  return KeyTable{required("q", params.q, 2, kMaxRouters), shared.link_delay(params.link_delay)} +
+  return KeyTable{required("q", params.q, 2, kMaxRouters), SharedKeys::link_delay(params.link_delay)} +
          shared.terminals(params.terminals);
 }
 

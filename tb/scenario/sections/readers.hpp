@@ -16,8 +16,17 @@ inline constexpr std::int64_t kMaxSeed = std::numeric_limits<std::int64_t>::max(
 
 using ListKeys = Keys();
 ListKeys topology_keys, fault_keys, router_keys, pipeline_keys, routing_keys, receiver_keys, run_keys,
-    wave_keys;
+    wave_keys, rate_keys, class_keys;
 ListKeys traffic_keys, flow_keys, pattern_keys, collective_keys, schedule_keys, step_keys, valiant_step_keys;
+
+/// Sets `root.units()`. Every other section depends on it.
+void read_clock_and_units(Section& root);
+
+/// Fails if any link is slower than a flit a cycle, saying that this does not apply to `what`.
+void refuse_slow_links(Section& root, const LinkRates& rates, std::string_view what);
+
+/// One value for each tier of links, from a value for all or a list.
+std::vector<Value> one_or_each_tier(const Value& value, unsigned tiers);
 
 /// Returns the topology as it is before any faults.
 std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario);
@@ -30,9 +39,30 @@ void read_waves(Section& root, Scenario& scenario);
 std::shared_ptr<const Topology> read_faults(Section& root, const std::shared_ptr<const Topology>& healthy,
                                             Scenario& scenario);
 
+/// The name of a flow or a class, which must suit a dotted key, and differ from those that are `taken`.
+std::string read_name(Section& section, std::string_view what, std::span<const std::string> taken);
+
+/// Reads `router.classes`. The first sets them in `scenario.fabric`, for the traffic to name.
+void peek_classes(Section& root, Scenario& scenario);
+std::vector<TrafficClass> read_classes(Section& router, std::string_view key);
+
+/// Reads the key that names a traffic class. It is recorded only if the router has classes.
+struct ClassReader {
+  static constexpr const char* kKey = "class";
+
+  ClassReader(Section& root, const RouterParams& params);
+  TrafficClassId operator()(Section& section, std::optional<TrafficClassId> usual = {}) const;
+
+  const RouterParams& router;
+  int turned_off_in;  // the layer that left the router without classes, and so drops those of lower layers
+};
+
 /// Reads `traffic`, and any trace that it names.
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario);
 Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed);
+
+/// Reads `packet_flits` or `packet_bytes`, where there is one length.
+FlitCount read_packet_length(Section& section);
 std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed);
 TerminalId read_terminal(const Value& value, const Topology& topology);
 void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
@@ -55,6 +85,12 @@ RoutingChoice peek_routing(Section& root);
 
 /// Returns `params` with one key of `router` read into it.
 RouterParams peek_router(Section& root, std::string_view key, RouterParams params = {});
+
+/// Needs the routing, and the VC sets and the longest packet that the traffic asks for.
+void read_router(Section& root, FabricParams& fabric);
+
+/// A buffer's depth, or none for `auto`.
+std::optional<FlitCount> read_buffer_flits(Section& section, std::string_view key);
 
 /// Reads `routing`, `router` and `receivers` into `scenario.fabric`, fitting them to `scenario.traffic`.
 void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);

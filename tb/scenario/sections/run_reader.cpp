@@ -15,7 +15,7 @@ std::optional<Cycle> read_cycles_or_auto(Section& section, std::string_view key)
   const std::optional<Value> value = section.take_unless(key, "auto");
   if (!value) return std::nullopt;
   const std::string what = fmt::format("auto, or a whole number from {} to {}", kLeast, grouped(kMaxCount));
-  return section.record(key, value->integer(kLeast, kMaxCount, what));
+  return section.record(key, section.units().cycles(*value, kLeast, kMaxCount, what));
 }
 
 /// A bare 2 could mean 2% or 200%, so only a bare number below 1 is taken, as a share.
@@ -55,9 +55,10 @@ KeyTable wave_table(Scenario& scenario) {
     section.record(key, waves.routers);
   };
   const auto read_end = [&](Section& section, std::string_view key) {
-    waves.to = section.integer(key, waves.to, waves.from, kMaxCount);
+    waves.to = section.cycles(key, waves.to, waves.from, kMaxCount);
   };
-  return {{"routers", read_routers}, {"from", waves.from, 0, kMaxCount}, if_given({"to", read_end})};
+  return {
+      {"routers", read_routers}, cycles_key("from", waves.from, 0, kMaxCount), if_given({"to", read_end})};
 }
 
 }  // namespace

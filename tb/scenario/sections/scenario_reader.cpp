@@ -2,16 +2,16 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "flitwave/tb/scenario/sections/durations.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
+#include "flitwave/tb/scenario/sections/units.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 
 namespace flitwave {
 namespace {
 
 Keys top_keys() {
-  return {"format",  "extends",   "clock", "topology", "faults",   "router", "routing",
-          "traffic", "receivers", "run",   "waves",    "schedule", "steps",  "expect"};
+  return {"format",  "extends",   "clock", "units", "topology", "faults", "router", "routing",
+          "traffic", "receivers", "run",   "waves", "schedule", "steps",  "expect"};
 }
 
 constexpr auto kSections = std::to_array<Named<ListKeys*>>({
@@ -19,6 +19,7 @@ constexpr auto kSections = std::to_array<Named<ListKeys*>>({
     {"topology", topology_keys},
     {"router", router_keys},
     {"router.pipeline", pipeline_keys},
+    {"router.classes.N", class_keys},
     {"routing", routing_keys},
     {"traffic", traffic_keys},
     {"traffic.flows.N", [] { return flow_keys() + Keys{"name"}; }},
@@ -29,6 +30,16 @@ constexpr auto kSections = std::to_array<Named<ListKeys*>>({
     {"steps", step_keys},
     {"faults", fault_keys},
 });
+
+/// Records the choice that `auto` comes to, as the resolved scenario is all in cycles and flits.
+Scale choose_units(Section& root) {
+  constexpr std::array<Named<bool>, 2> kUnits{{{"cycles", false}, {"real", true}}};
+  Scale scale = root.units().scale();
+  if (const std::optional<Value> given = root.take_unless("units", "auto"))
+    scale.real = given->choice(kUnits).value;
+  root.record("units", name_of(kUnits, scale.real));
+  return scale;
+}
 
 }  // namespace
 
@@ -52,7 +63,8 @@ Scenario parse_scenario(const std::string& text, const std::filesystem::path& pa
 }
 
 Scenario read_scenario(Document document, std::optional<Model> model) {
-  Section root({document.root, ""}, keys_of(""));
+  Units units;
+  Section root({document.root, ""}, keys_of(""), &units);
   Scenario scenario;
   scenario.model = model.value_or(own_model(root));
   scenario.files = std::move(document.files);
@@ -61,23 +73,27 @@ Scenario read_scenario(Document document, std::optional<Model> model) {
                     fmt::format("{}, the scenario format that this version reads", kScenarioFormat));
   }
   root.record("format", kScenarioFormat);
-  if (const std::optional<Value> clock = root.take("clock")) scenario.clock_picoseconds = read_clock(*clock);
-  root.record("clock", clock_text(scenario.clock_picoseconds));
-  for (const char* key : {"topology", "router", "routing", "traffic"})
+  read_clock_and_units(root);
+  for (const char* key : {"units", "topology", "router", "routing", "traffic"})
     root.record(key, nullptr);  // reserves their places in the resolved scenario
 
   const std::shared_ptr<const Topology> topology = read_topology(root, scenario);
   read_run(root, scenario);
+  peek_classes(root, scenario);
   read_traffic(root, *topology, scenario);
   read_fabric(root, read_faults(root, topology, scenario), scenario);
   read_waves(root, scenario);
   read_schedule(root);
-  scenario.plan_schedule = [top = document.root, routing = scenario.fabric.routing] {
-    Section sections({top, ""}, keys_of(""));
-    refuse_receivers(sections, "a schedule, which is planned in unit steps");
+  scenario.plan_schedule = [top = document.root, routing = scenario.fabric.routing,
+                            rates = scenario.fabric.rates, units]() mutable {
+    constexpr std::string_view kSchedule = "a schedule, which is planned in unit steps";
+    Section sections({top, ""}, keys_of(""), &units);
+    refuse_receivers(sections, kSchedule);
+    refuse_slow_links(sections, rates, kSchedule);
     return plan_all_to_all(sections, routing->topology());
   };
   read_steps(root, scenario);
+  scenario.scale = choose_units(root);
   refuse_oversized(root, scenario);
   if (scenario.model == Model::hardware) warn_of_shallow_buffers(scenario);
   read_expect(root, model, scenario);

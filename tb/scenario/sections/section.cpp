@@ -23,7 +23,7 @@ std::string advice_on(const std::string& unknown, const Keys& keys) {
 
 }  // namespace
 
-Section::Section(Value value, const Keys& keys) : value_(std::move(value)) {
+Section::Section(Value value, const Keys& keys, Units* units) : value_(std::move(value)), units_(units) {
   if (!value_.node().is_map() && value_.node().kind != Node::Kind::null) {
     value_.expected(fmt::format("a map such as {{{}: ...}}", keys.front()));
   }
@@ -60,6 +60,21 @@ Value Section::require(std::string_view key, std::string_view example) {
 std::optional<Value> Section::take_unless(std::string_view key, std::string_view word) {
   const std::optional<Value> value = take(key);
   return value && value->is_word(word) ? std::nullopt : value;
+}
+
+Cycle Section::cycles(std::string_view key, Cycle fallback, Cycle least, Cycle most) {
+  const std::optional<Value> value = take(key);
+  return record(key, value ? units_->cycles(*value, least, most) : fallback);
+}
+
+FlitCount Section::flits(std::string_view key, FlitCount fallback, FlitCount least) {
+  const std::optional<Value> value = take(key);
+  return record(key, value ? units_->flits(*value, least) : fallback);
+}
+
+double Section::rate(std::string_view key, double fallback, double least) {
+  const std::optional<Value> value = take(key);
+  return record(key, value ? units_->rate(*value, least) : fallback);
 }
 
 double Section::number(std::string_view key, double fallback, double least, double most) {

@@ -9,6 +9,7 @@
 
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/io/json.hpp"
+#include "flitwave/tb/scenario/sections/units.hpp"
 #include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
@@ -23,11 +24,18 @@ std::string home_of(std::string_view key);
 
 class Section {
  public:
-  /// Refuses any key that is not among `keys`. An empty value counts as an empty map.
-  Section(Value value, const Keys& keys);
+  /// Refuses any key that is not among `keys`. An empty value counts as an empty map. A section that has
+  /// times, sizes or rates needs `units`, which must outlive it.
+  Section(Value value, const Keys& keys, Units* units = nullptr);
+
+  /// A section somewhere within this one.
+  Section nested(Value value, const Keys& keys) const { return {std::move(value), keys, units_}; }
+  Units& units() const { return *units_; }
 
   /// The section under a key, or an empty one if the key is absent.
-  Section section(std::string_view key) { return {take(key).value_or(at(key)), keys_of(at(key).key())}; }
+  Section section(std::string_view key) {
+    return nested(take(key).value_or(at(key)), keys_of(at(key).key()));
+  }
 
   /// The value under a key, or an empty one at the section's place if the key is absent.
   Value at(std::string_view key) const;
@@ -45,6 +53,11 @@ class Section {
     const std::optional<Value> value = take(key);
     return record(key, value ? static_cast<Integer>(value->integer(least, most)) : fallback);
   }
+
+  /// These also take real units, and record what those come to.
+  Cycle cycles(std::string_view key, Cycle fallback, Cycle least, Cycle most);
+  FlitCount flits(std::string_view key, FlitCount fallback, FlitCount least);
+  double rate(std::string_view key, double fallback, double least);
 
   double number(std::string_view key, double fallback, double least, double most);
   bool flag(std::string_view key, bool fallback);
@@ -88,6 +101,7 @@ class Section {
 
  private:
   Value value_;
+  Units* units_;
   std::set<std::string, std::less<>> read_;
   Json resolved_ = Json::object();
 };

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/models/analysis/leg_tracer.hpp"
 #include "flitwave/models/analysis/work.hpp"
 #include "flitwave/models/routing/vc_map.hpp"
@@ -21,6 +20,7 @@ struct CreditLoop {
   FlitCount own_flits = 0;  // of each VC
   unsigned link_vcs = 0;    // that some packet may use
   unsigned class_vcs = 0;   // the most that one class of one VC set has
+  double rate = 1;
 
   FlitCount depth(const RouterParams& router) const { return own_flits + router.shared_flits; }
 
@@ -35,14 +35,16 @@ struct CreditLoop {
 
 /// Among loops that are longer than their buffers are deep, keeps the one whose link carries least.
 void keep_tightest(const RouterParams& router, const CreditLoop& loop, std::optional<CreditLoop>& tightest) {
-  if (loop.depth(router) >= loop.cycles) return;
-  if (!tightest || loop.cap(router, loop.link_vcs) < tightest->cap(router, tightest->link_vcs))
+  if (loop.depth(router) >= loop.cycles * loop.rate) return;
+  if (!tightest || loop.cap(router, loop.link_vcs) / loop.rate <
+                       tightest->cap(router, tightest->link_vcs) / tightest->rate)
     tightest = loop;
 }
 
 /// Links to and from terminals have no classes.
-CreditLoop terminal_loop(const RouterParams& router, LinkTiming timing, FlitCount own_flits) {
-  return {timing.credit_loop(), own_flits, router.vcs, (router.vcs + router.vc_sets - 1) / router.vc_sets};
+CreditLoop terminal_loop(const RouterParams& router, const LinkSpec& link) {
+  const unsigned sets = router.all_vc_sets();
+  return {link.timing.credit_loop(), link.depth, router.vcs, (router.vcs + sets - 1) / sets, link.rate};
 }
 
 /// The VC classes that packets use on each channel. A torus's wrap-around link, for example, sees only the
@@ -68,12 +70,13 @@ void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tig
   const Topology& topology = fabric.routing->topology();
   const Wiring wiring(topology);
   const std::vector<ClassMask> used = classes_in_use(*fabric.routing, wiring);
-  const VcMap vc_map(router.vcs, router.vc_sets, router.vc_classes(*fabric.routing));
+  const VcMap vc_map(router.vcs, router.all_vc_sets(), router.vc_classes(*fabric.routing));
   topology.for_each_link([&](Address from, const Wire& wire) {
     const ClassMask classes = used[wiring.channel(from)];
     if (classes == 0) return;
-    CreditLoop loop{router.output_timing(wire.delay).credit_loop(), router.buffer_depth(wire.delay)};
-    for (VcSet set = 0; set < router.vc_sets; ++set) {
+    const LinkSpec link = fabric.link_from(from.router, wire);
+    CreditLoop loop{.cycles = link.timing.credit_loop(), .own_flits = link.depth, .rate = link.rate};
+    for (VcSet set = 0; set < router.all_vc_sets(); ++set) {
       loop.link_vcs += std::popcount(vc_map.vcs_of(set, classes));
       for_each_bit(classes, [&](unsigned vc_class) {
         loop.class_vcs = std::max<unsigned>(loop.class_vcs, std::popcount(vc_map.vcs_of(set, bit(vc_class))));
@@ -84,7 +87,7 @@ void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tig
 }
 
 std::string caps_text(const RouterParams& router, const CreditLoop& loop) {
-  const auto cap = [&](unsigned vcs) { return std::min(loop.cap(router, vcs), 1.0); };
+  const auto cap = [&](unsigned vcs) { return std::min(loop.cap(router, vcs), loop.rate); };
   std::string text = fmt::format(
       "buffers of {} are shallower than a credit loop of {} cycles: there, throughput is capped at {:.3g} "
       "flits per cycle for one VC and {:.3g} for the link",
@@ -102,19 +105,20 @@ void warn_of_router_buffers(Scenario& scenario) {
   const FabricParams& fabric = scenario.fabric;
   const RouterParams& router = fabric.router;
   const Topology& topology = scenario.topology();
-  if (!router.buffer_flits) return;
-  const Delay longest_loop = router.output_timing(longest_delays(topology, 1)).credit_loop();
-  if (*router.buffer_flits + router.shared_flits >= longest_loop) return;
+  if (!router.shallowest_given_buffer()) return;
+  bool any_is_shallow = false;
+  topology.for_each_link([&](Address from, const Wire& wire) {
+    const LinkSpec link = fabric.link_from(from.router, wire);
+    any_is_shallow |= link.depth + router.shared_flits < link.timing.credit_loop() * link.rate;
+  });
 
   std::optional<CreditLoop> tightest;
-  add_router_links(fabric, tightest);
+  if (any_is_shallow) add_router_links(fabric, tightest);
   for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
     // The link from a terminal has the shorter loop, so it counts only if the link to it has other buffers.
-    const Delay delay = topology.terminal_delay(terminal);
-    const LinkTiming timing = fabric.receive_buffer_flits(terminal) == *router.buffer_flits
-                                  ? router.output_timing(delay)
-                                  : RouterParams::injection_timing(delay);
-    keep_tightest(router, terminal_loop(router, timing, *router.buffer_flits), tightest);
+    const LinkSpec in = fabric.injection_link(terminal);
+    const LinkSpec out = fabric.ejection_link(terminal);
+    keep_tightest(router, terminal_loop(router, out.depth == in.depth ? out : in), tightest);
   }
   if (tightest) scenario.warnings.push_back(caps_text(router, *tightest));
 }
@@ -123,15 +127,28 @@ void warn_of_router_buffers(Scenario& scenario) {
 void warn_of_receiver_buffers(Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
   for (const auto& [terminal, receiver] : scenario.fabric.receivers) {
-    if (!receiver.buffer_flits || receiver.buffer_flits == router.buffer_flits) continue;
-    const LinkTiming timing = router.output_timing(scenario.topology().terminal_delay(terminal));
-    const CreditLoop loop = terminal_loop(router, timing, *receiver.buffer_flits);
-    if (loop.depth(router) >= receiver.rate * loop.cycles) continue;
+    if (!receiver.buffer_flits || receiver.buffer_flits == scenario.fabric.injection_link(terminal).depth)
+      continue;
+    const CreditLoop loop = terminal_loop(router, scenario.fabric.ejection_link(terminal));
+    if (loop.depth(router) >= scenario.fabric.receive_rate(terminal) * loop.cycles) continue;
     scenario.warnings.push_back(
         fmt::format("the receiver at terminal {} may not reach its rate of {}, as its {}", terminal,
                     receiver.rate, caps_text(router, loop)));
     return;
   }
+}
+
+/// A flit holds its place in an output queue from the moment that it wins the switch.
+void warn_of_output_queues(Scenario& scenario) {
+  const RouterParams& router = scenario.fabric.router;
+  if (!router.output_buffer_flits) return;
+  const Delay cycles = router.core_clock(scenario.topology()).most_cycles(router.crossing_delay());
+  if (*router.output_buffer_flits >= cycles) return;
+  scenario.warnings.push_back(
+      fmt::format("output queues of {} are shallower than the {} cycles that a flit takes to reach them, so "
+                  "one VC carries at most {:.3g} flits per cycle",
+                  counted(*router.output_buffer_flits, "flit"), cycles,
+                  static_cast<double>(*router.output_buffer_flits) / cycles));
 }
 
 }  // namespace
@@ -140,6 +157,7 @@ void warn_of_shallow_buffers(Scenario& scenario) {
   if (!scenario.fabric.router.traits().uses_credits) return;
   warn_of_router_buffers(scenario);
   warn_of_receiver_buffers(scenario);
+  warn_of_output_queues(scenario);
 }
 
 }  // namespace flitwave

@@ -61,8 +61,9 @@ void read_valiant_keys(Section& root, Scenario& scenario) {
 /// Refuses the traffic keys that the step model cannot follow, and turns a steady flow into a batch of one.
 void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& scenario) {
   const Keys followed =
-      pattern_keys() + Keys{"load",    "packet_flits", "packet_shares", "packets_per_terminal",
-                            "sources", "name",         "flows",         "packets"};
+      pattern_keys() +
+      Keys{"load",    "packet_flits", "packet_bytes", "packet_shares", "packets_per_terminal",
+           "sources", "name",         "flows",        "packets"};
   for (const auto& item : resolved.items()) {
     if (typed.peek(item.key()) && std::ranges::find(followed, item.key()) == followed.end())
       typed.fail(item.key(), "this key does not apply to the step model, which takes a pattern or packets");

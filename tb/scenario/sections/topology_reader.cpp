@@ -29,12 +29,12 @@ constexpr auto kTopologies = std::to_array<Named<DescribeKind*>>({
 Keys topology_keys() {
   Keys keys{"kind"};
   for (const auto& [name, describe] : kTopologies) keys = keys + describe().keys();
-  return keys + Keys{"links"};
+  return keys + Keys{"links"} + rate_keys();
 }
 
 std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario) {
   const Keys keys = topology_keys();
-  Section section(root.require("topology", "{kind: hypercube, dimensions: 6}"), keys);
+  Section section = root.nested(root.require("topology", "{kind: hypercube, dimensions: 6}"), keys);
   const auto& [name, describe] = section.require("kind", "hypercube").choice(kTopologies);
   section.record("kind", name);
   const TopologyKind kind = describe();
@@ -46,14 +46,15 @@ std::shared_ptr<const Topology> read_topology(Section& root, Scenario& scenario)
   std::erase(mix_ups, size_key);
   section.refuse_unread(mix_ups, "kind", fmt::format("{}, which takes '{}'", what, size_key));
 
-  std::shared_ptr<const Topology> topology =
-      kind.read({root, section, scenario, {scenario.clock_picoseconds}});
+  const TopologySection reading{root, section, scenario};
+  std::shared_ptr<const Topology> topology = kind.read(reading);
   if (!section.peek("terminals_per_router") && peek_collective(root).terminal_per_link) {
     // Only now is the number of links known. The second reading's warnings and files would be repeats.
-    Scenario again{.model = scenario.model, .clock_picoseconds = scenario.clock_picoseconds};
-    topology = kind.read(
-        {root, section, again, {scenario.clock_picoseconds, std::max(most_links_out(*topology), 1U)}});
+    Scenario again{.model = scenario.model};
+    topology = kind.read({root, section, again, {std::max(most_links_out(*topology), 1U)}});
   }
+  reading.check_rated_links(*topology);
+  read_rates(section, *topology, scenario.fabric.rates);
   section.refuse_unread(keys, "kind", what);
   const double routers = topology->routers();
   refuse_oversized_wiring(root, scenario.model, routers,

@@ -1,10 +1,7 @@
 // The `topology` section: what a kind of topology is to the reader, and the keys that kinds share.
 #pragma once
 
-#include <fmt/format.h>
-
 #include "flitwave/models/topology/network.hpp"
-#include "flitwave/tb/scenario/sections/durations.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -20,20 +17,29 @@ std::vector<std::uint32_t> one_or_each(Section& section, std::string_view key, s
                                        std::string_view things,
                                        const std::function<std::uint32_t(const Value&)>& read);
 
+/// A rate as the resolved scenario has it. One in Gb/s stays so, to hold under another clock.
+Json rate_as_given(const Value& value);
+
+/// Reads `link_rate` and `terminal_rate`, after the overrides under `links`.
+void read_rates(Section& section, const Topology& topology, LinkRates& rates);
+
 /// Makes the rows of the keys that several kinds have. A row refers to the members that it is given.
 struct SharedKeys {
-  double clock_picoseconds = 1;
   unsigned usual_terminals = 1;  // the default of `terminals_per_router`
 
-  Key delay(std::string_view key, Delay& member) const;
-  Key link_delay(Delay& member) const { return delay("link_delay", member); }
+  static Key delay(std::string_view key, Delay& member);
+  static Key link_delay(Delay& member) { return delay("link_delay", member); }
 
   /// A delay for each of the `things`, of which there are `count` less `fewer` when the row is read.
-  Key link_delays(std::vector<Delay>& member, const unsigned& count, std::string_view things,
-                  unsigned fewer = 0) const;
+  static Key link_delays(std::vector<Delay>& member, const unsigned& count, std::string_view things,
+                         unsigned fewer = 0);
 
-  Key terminal_delay(Delay& member) const { return delay("terminal_delay", member); }
-  KeyTable terminals(TerminalParams& member) const;
+  /// A list of terminals' delays is left for `customise`, once their number is known.
+  static Key terminal_delay(Delay& member);
+  Key terminals_per_router(unsigned& member) const;
+  KeyTable terminals(TerminalParams& member) const {
+    return {terminals_per_router(member.per_router), terminal_delay(member.delay)};
+  }
   static Key dimensions(unsigned& member, unsigned least);
 };
 
@@ -44,34 +50,31 @@ struct TopologySection {
   Scenario& scenario;
   SharedKeys shared;
 
-  Delay delay_of(const Value& value) const { return read_delay(value, scenario.clock_picoseconds); }
+  Delay delay_of(const Value& value) const { return keys.units().delay(value); }
 
   /// Refuses a network that would not fit in memory, before it is wired. The counts may be underestimates.
   void require_room(double routers, double ports_per_router) const {
     refuse_oversized_wiring(root, scenario.model, routers, ports_per_router);
   }
 
-  /// Applies the delays listed under `links` to a Grid, a WiredTopology or a Network.
+  /// Applies `links`, and any list of terminals' delays, to a Grid, a WiredTopology or a Network.
   template <class Target>
-  void override_links(Target& target) const {
-    Json resolved = Json::array();
-    if (const std::optional<Value> links = keys.take("links")) {
-      for (const Value& item : links->list("a list such as [{between: [0, 1], delay: 40}]")) {
-        Section link(item, {"between", "delay"});
-        const std::pair<RouterId, RouterId> ends =
-            read_router_pair(link.require("between", "[0, 1]"), target.routers());
-        const Delay cycles = delay_of(link.require("delay", "40"));
-        link.blaming_keys([&] { target.set_link_delay(ends.first, ends.second, cycles); });
-        resolved.push_back({{"between", ends}, {"delay", cycles}});
-      }
-    }
-    keys.record("links", resolved);
+  void customise(Target& target, std::size_t terminals) const {
+    read_links(target.routers(),
+               [&](RouterId a, RouterId b, Delay delay) { target.set_link_delay(a, b, delay); });
+    const std::vector<Delay> delays = listed_terminal_delays(terminals);
+    for (TerminalId id = 0; id < delays.size(); ++id) target.set_terminal_delay(id, delays[id]);
   }
+
+  /// The rates go into the scenario, and `check_rated_links` then finds whether their links exist.
+  void read_links(RouterId routers, const std::function<void(RouterId, RouterId, Delay)>& set_delay) const;
+  void check_rated_links(const Topology& topology) const;
+  std::vector<Delay> listed_terminal_delays(std::size_t terminals) const;
 
   template <class Kind, class Params>
   std::shared_ptr<const Topology> build(const Params& params) const {
     const std::shared_ptr<Kind> built = keys.blaming_keys([&] { return std::make_shared<Kind>(params); });
-    override_links(*built);
+    customise(*built, built->terminals());
     return built;
   }
 

@@ -1,6 +1,5 @@
 // The `traffic` section: one flow, a list of flows, a list of packets, a trace or a collective.
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -14,30 +13,21 @@ namespace {
 
 constexpr std::size_t kMaxFlows = 64;
 
-std::string read_flow_name(Section& section, const std::vector<Flow>& earlier) {
-  const std::optional<Value> given = section.take("name");
-  std::string name = given ? given->text() : fmt::format("flow{}", earlier.size());
-  const auto unfit = [](unsigned char letter) { return letter == '.' || std::iscntrl(letter) != 0; };
-  if (name.size() > 64 || std::ranges::any_of(name, unfit))
-    given->expected("up to 64 characters, with no '.' or control character");
-  if (std::ranges::any_of(
-          earlier, [&](const Flow& flow) { return canonical_name(flow.name) == canonical_name(name); })) {
-    section.fail("name", fmt::format("another flow is called {}", excerpt(name)));
-  }
-  return section.record("name", name);
-}
-
-std::vector<Flow> read_flows(Section& traffic, const Topology& topology, std::uint64_t seed) {
+std::vector<Flow> read_flows(Section& traffic, const Topology& topology, std::uint64_t seed,
+                             const ClassReader& read_class) {
   const Value list = *traffic.take("flows");
   const std::vector<Value> items = list.list("a list of flows");
   if (items.empty() || items.size() > kMaxFlows) list.expected(fmt::format("1 to {} flows", kMaxFlows));
   std::vector<Flow> flows;
+  std::vector<std::string> names;
   Json resolved = Json::array();
   for (const Value& item : items) {
-    Section section(item, keys_of("traffic.flows.N"));
-    std::string name = read_flow_name(section, flows);
+    Section section = traffic.nested(item, keys_of("traffic.flows.N"));
+    names.push_back(read_name(section, "flow", names));
+    const TrafficClassId traffic_class = read_class(section);
     flows.push_back(read_flow(section, topology, seed + mix(flows.size())));
-    flows.back().name = std::move(name);
+    flows.back().name = names.back();
+    flows.back().traffic_class = traffic_class;
     if (flows.back().packets_per_terminal.has_value() != flows.front().packets_per_terminal.has_value()) {
       item.fail("flows are all steady (load) or all batches (packets_per_terminal)");
     }
@@ -47,19 +37,22 @@ std::vector<Flow> read_flows(Section& traffic, const Topology& topology, std::ui
   return flows;
 }
 
-std::vector<DirectedPacket> read_packets(Section& traffic, const Topology& topology) {
+std::vector<DirectedPacket> read_packets(Section& traffic, const Topology& topology,
+                                         const ClassReader& read_class) {
   constexpr std::string_view kExpected = "a list such as [{at: 0, from: 27, to: 21, flits: 4}]";
-  const FlitCount usual_flits = traffic.integer("packet_flits", kUsualFlits, 1, kMaxFlits);
+  const FlitCount usual_flits = read_packet_length(traffic);
+  const TrafficClassId usual_class = read_class(traffic);
   const Value list = *traffic.take("packets");
   std::vector<DirectedPacket> packets;
   Json resolved = Json::array();
   for (const Value& item : list.list(kExpected)) {
-    Section section(item, {"at", "from", "to", "flits"});
+    Section section = traffic.nested(item, {"at", "from", "to", "flits", ClassReader::kKey});
     DirectedPacket& packet = packets.emplace_back();
-    packet.at = section.integer<Cycle>("at", 0, 0, kMaxCount);
+    packet.at = section.cycles("at", 0, 0, kMaxCount);
     packet.from = section.record("from", read_terminal(section.require("from", "0"), topology));
     packet.to = section.record("to", read_terminal(section.require("to", "1"), topology));
-    packet.flits = section.integer("flits", usual_flits, 1, kMaxFlits);
+    packet.flits = section.flits("flits", usual_flits, 1);
+    packet.traffic_class = read_class(section, usual_class);
     resolved.push_back(section.resolved());
   }
   if (packets.empty()) list.expected(kExpected);
@@ -93,26 +86,36 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const std::uint64_t seed = scenario.fabric.seed;
   const std::string_view kind =
       section.ruling_key({"trace", "packets", "flows", "packets_per_terminal", "load"});
+  const ClassReader read_class(root, scenario.fabric.router);
+  std::vector<std::string> classes;
+  for (const TrafficClass& each : scenario.fabric.router.classes) classes.push_back(each.name);
   if (section.take_unless("collective", "none")) {
+    scenario.collective_class = read_class(section);
+    classes.clear();  // it has no parts to report
     read_collective(root, section, topology, scenario);
   } else if (kind == "trace") {
-    read_trace(section, {topology.terminals(), peek_router(root, "flit_bytes").flit_bytes, kMaxCount},
+    read_trace(section,
+               {topology.terminals(), peek_router(root, "flit_bytes").flit_bytes, kMaxCount, classes,
+                read_class(section)},
                scenario);
     section.refuse_unread(keys, kind, "a trace");
   } else if (kind == "packets") {
-    traffic.packets = read_packets(section, topology);
+    traffic.packets = read_packets(section, topology, read_class);
     section.refuse_unread(keys, kind, "a list of packets");
   } else if (kind == "flows") {
-    traffic.flows = read_flows(section, topology, seed);
+    traffic.flows = read_flows(section, topology, seed, read_class);
     section.refuse_unread(keys, kind, "a list of flows; give it in each flow");
   } else {
     if (section.peek("flows"))
       section.fail(kind, "with a list of flows, this key belongs in each, such as traffic.flows.0");
+    const TrafficClassId traffic_class = read_class(section);
     traffic.flows.push_back(read_flow(section, topology, seed));
+    traffic.flows.back().traffic_class = traffic_class;
     section.refuse_unread({"trace_hash"}, kind, "traffic that is not a trace");
     section.refuse_unread(collective_keys(), section.peek("collective") ? "collective" : kind,
                           "traffic that is not a collective");
   }
+  traffic.classes = std::move(classes);
   root.record("traffic", section.resolved());
 }
 

@@ -101,7 +101,7 @@ struct Core {
   PacketPool packets;
   Workspace workspace{*config.routing};
   InputQueuedCore<kWidth> core;
-  const Stalls& stalls = core.stalls();
+  Stalls stalls() const { return core.counters(0).stalls; }
 };
 
 std::string moves(const RouterParams& params, const std::vector<Waiting>& waiting, int cycles) {
@@ -121,9 +121,9 @@ TEST(VcAllocator, GivesEachHeadItsOwnAllowedVcAndCountsThoseLeftOut) {
     }
     EXPECT_EQ(core.core.credits().free_vcs(1), 0b0101);
     EXPECT_THAT(won, ElementsAre(1, 3)) << name;
-    const std::uint64_t stalled = core.stalls.no_vc;
+    const std::uint64_t stalled = core.stalls().no_vc;
     core.run(5);
-    EXPECT_EQ(core.stalls.no_vc, stalled + 5);
+    EXPECT_EQ(core.stalls().no_vc, stalled + 5);
   }
 }
 
@@ -223,7 +223,7 @@ TEST(SwitchAllocator, TheShortCutsGrantJustWhatTheGeneralAllocatorWouldWhetherOr
         if (observed) core.core.add_observer(observer);
         core.add(waiting);
         const std::string moved = core.run(60);
-        return std::tuple(moved, core.stalls.no_vc, core.stalls.no_credit, core.stalls.lost_switch);
+        return std::tuple(moved, core.stalls().no_vc, core.stalls().no_credit, core.stalls().lost_switch);
       };
       for (const ArbiterKind arbiter : {ArbiterKind::round_robin, ArbiterKind::age}) {
         ASSERT_EQ(outcome({.arbiter = arbiter}), outcome({.arbiter = arbiter}, true));
@@ -238,9 +238,9 @@ TEST(SwitchAllocator, CountsEachStallByItsCause) {
   Core core({}, 2);
   core.add({eager('a', 0, 0, 2), eager('b', 1, 0, 2)});
   EXPECT_EQ(core.run(7), "- a b a b - -");
-  EXPECT_EQ(core.stalls.no_vc, 0);
-  EXPECT_EQ(core.stalls.lost_switch, 3);
-  EXPECT_EQ(core.stalls.no_credit, 3 + 2);
+  EXPECT_EQ(core.stalls().no_vc, 0);
+  EXPECT_EQ(core.stalls().lost_switch, 3);
+  EXPECT_EQ(core.stalls().no_credit, 3 + 2);
 }
 
 TEST(SwitchAllocator, AHoldKeepsBothPortsUntilTheTail) {
@@ -272,7 +272,7 @@ TEST(Speculation, YieldsToAPacketUnderWayExceptInIslip) {
     EXPECT_EQ(core.run(1), "a");
     core.add({eager('b', 1, 0, 2)});
     EXPECT_EQ(core.run(1), name == "islip" ? "b" : "a") << name;
-    EXPECT_EQ(core.stalls.lost_switch, 1);
+    EXPECT_EQ(core.stalls().lost_switch, 1);
   }
 }
 
@@ -310,9 +310,9 @@ TEST(Queues, SayWhatTheyWaitFor) {
   const std::vector<QueueState> queues = core.queues();
   ASSERT_EQ(queues.size(), 2);
   EXPECT_TRUE(queues[0].blocked && queues[0].activity == Activity::no_credit && queues[0].flits == 48);
-  EXPECT_THAT(queues[0].waits_for, ElementsAre(testing::FieldsAre(Kind::downstream, 2, 0, 2)));
+  EXPECT_THAT(queues[0].waits_for, ElementsAre(testing::FieldsAre(Kind::downstream, 2, 0, 2, 0)));
   EXPECT_TRUE(queues[1].blocked && queues[1].activity == Activity::no_vc);
-  EXPECT_THAT(queues[1].waits_for, ElementsAre(testing::FieldsAre(Kind::holder, 0, 0, 0)));
+  EXPECT_THAT(queues[1].waits_for, ElementsAre(testing::FieldsAre(Kind::holder, 0, 0, 0, 2)));
 }
 
 }  // namespace

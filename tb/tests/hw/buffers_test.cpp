@@ -316,25 +316,27 @@ const InputVc& routed_vc(Buffers<>& buffers, VcIndex index, Port output, FlitCou
 
 TEST(CongestionMeter, CountsTheFlitsOfARoutedPacketThatAreHere) {
   const CreditCounters credits(Depths{8, 8}, {});
-  CongestionMeter meter(std::vector<Delay>{5, 5}, 2, CongestionSignal::queued);
+  const RouterParams params{.vcs = 2};
+  CongestionMeter meter(credits, std::vector<Delay>{5, 5}, {}, params, CongestionSignal::queued);
   Buffers buffers(Depths{8}, 2, 0);
   const InputVc& growing = routed_vc(buffers, 0, 1, 2);
   meter.packet_routed(growing, 7, 3);
-  EXPECT_EQ(meter.flits(1, credits, 0), 2);
+  EXPECT_EQ(meter.flits(1, 0, 0), 2);
   meter.flit_arrived(growing, {.packet = 7, .kind = FlitKind::tail});
   meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::head});
   meter.flit_arrived(growing, {.packet = 8, .kind = FlitKind::tail});
-  EXPECT_EQ(meter.flits(1, credits, 0), 3);
+  EXPECT_EQ(meter.flits(1, 0, 0), 3);
   meter.packet_routed(routed_vc(buffers, 1, 0, 6), 9, 4);  // two flits of the next packet are behind it
-  EXPECT_EQ(meter.flits(0, credits, 0), 4);
+  EXPECT_EQ(meter.flits(0, 0, 0), 4);
   meter.reset();
-  EXPECT_EQ(meter.flits(0, credits, 0), 0);
+  EXPECT_EQ(meter.flits(0, 0, 0), 0);
 }
 
 /// Two flits leave in cycles 0 and 1 over a loop of 4. The first's credit is on time, the second's 2 late.
 std::vector<FlitCount> readings(CongestionSignal signal) {
   CreditCounters credits(Depths{8}, {});
-  CongestionMeter meter(std::vector<Delay>{4}, 1, signal);
+  const RouterParams params{.vcs = 1};
+  CongestionMeter meter(credits, std::vector<Delay>{4}, {}, params, signal);
   Buffers buffers(Depths{8}, 1, 0);
   meter.packet_routed(routed_vc(buffers, 0, 0, 2), 0, 2);
   std::vector<FlitCount> read;
@@ -342,10 +344,10 @@ std::vector<FlitCount> readings(CongestionSignal signal) {
     if (now == 0 + 4 || now == 1 + 4 + 2) {
       EXPECT_TRUE(credits.receive(0, 0));
     }
-    read.push_back(meter.flits(0, credits, now));
+    read.push_back(meter.flits(0, 0, now));
     if (now >= 2) continue;
     send(credits, 0, 0, false);
-    meter.flit_sent(0, now);
+    meter.flit_sent(0, 0, now);
   }
   return read;
 }

@@ -138,7 +138,16 @@ void for_each_path(const Routing& routing, TerminalId from, TerminalId to, const
 }
 
 PacketTiming timing(FlitCount window) {
-  return {3, true, window, [](Delay wire) { return 2 * wire - 2; }, [](Delay wire) { return wire - 1; }};
+  return {.head_delay = 3,
+          .store_and_forward = true,
+          .output_credits =
+              [window](RouterId, const Wire& wire) {
+                return CreditWindow{window, window + 2 * wire.delay - 2};
+              },
+          .injection_credits =
+              [window](TerminalId id) {
+                return CreditWindow{window, window + id % 3};
+              }};
 }
 
 /// Sums link loads and latency packet by packet.
@@ -155,16 +164,19 @@ struct NaiveCarrier {
     packets += Connectivity(topology)(from, to) ? count : 0;
     for_each_path(routing, from, to, [&](const Path& path, double chance) {
       Delay wires = topology.terminal_delay(from) + topology.terminal_delay(to);
-      Delay pause = std::max(timing.injection_pause(topology.terminal_delay(from)),
-                             timing.output_pause(topology.terminal_delay(to)));
+      const auto loop_from = [&](Address output) {
+        return timing.output_credits(output.router, topology.output(output)).loop;
+      };
+      const FlitCount window = timing.injection_credits(from).window;
+      Delay loop = std::max(timing.injection_credits(from).loop, loop_from(topology.ejection(to)));
       for (const Taken& taken : path) {
         link_flits[wiring.channel(taken.from)] += count * chance * lengths.mean();
         wires += topology.output(taken.from).delay;
-        pause = std::max(pause, timing.output_pause(topology.output(taken.from).delay));
+        loop = std::max(loop, loop_from(taken.from));
       }
       cycles += count * chance * lengths.mean_of([&](FlitCount flits) {
         return (path.size() + 1) * (timing.head_delay + flits - 1) + wires + flits +
-               (flits - 1) / timing.window * pause;
+               (flits - 1) / window * (loop - window);
       });
     });
   }

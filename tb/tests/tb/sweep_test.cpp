@@ -20,6 +20,7 @@ TEST(SweepAxis, RangesAreExactAndInclusive) {
   EXPECT_THAT(values_of("k=0.1:0.3:0.1"), ElementsAre("0.1", "0.2", "0.3"));
   EXPECT_THAT(values_of("k=8:1:-3,auto"), ElementsAre("8", "5", "2", "auto"));
   EXPECT_THAT(values_of("k=1e3:2500:1e3"), ElementsAre("1000", "2000"));
+  EXPECT_THAT(values_of("k=50Gb/s:150Gb/s:50Gb/s"), ElementsAre("50Gb/s", "100Gb/s", "150Gb/s"));
   const std::vector<std::string> loads = values_of("k=0.001:1:0.001");
   ASSERT_EQ(loads.size(), 1000);
   for (int at = 0; at < 1000; ++at) EXPECT_EQ(std::stod(loads[at]), (at + 1) / 1000.0);
@@ -32,7 +33,7 @@ TEST(SweepAxis, CommasInBracketsAndQuotesStay) {
 
 TEST(SweepAxis, RefusesWhatIsMalformedOrTooMany) {
   for (const char* text : {"k", "=1", "k=", "k=1,,2", "k=[1,2", "k=1]", "k='a", "k=\"a\\", "k=1:4", "k=1:4:0",
-                           "k=4:1:1", "k=1ns:4ns:1ns", "k=0:1:1e-12", "k=0:1e300:1", "expect.status=ok"}) {
+                           "k=4:1:1", "k=1ns:4us:1ns", "k=0:1:1e-12", "k=0:1e300:1", "expect.status=ok"}) {
     EXPECT_THAT([&] { values_of(text); }, ThrowsMessage<InputError>(HasSubstr("--vary"))) << text;
   }
   using Texts = std::vector<std::string>;

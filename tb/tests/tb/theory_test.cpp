@@ -95,7 +95,7 @@ TEST(AllToAll, AScheduleDeliversEveryPairAndNoTwoPacketsShareALink) {
     const Json& collective = run.results["collective"];
     EXPECT_EQ(collective["received"], figure(collective, "nodes") * (figure(collective, "nodes") - 1));
     EXPECT_EQ(collective["slots"], slots);
-    EXPECT_EQ(run.results["stalls"].dump(), R"({"no_vc":0,"no_credit":0,"lost_switch":0})");
+    EXPECT_EQ(run.results["stalls"].dump(), R"({"no_vc":0,"no_credit":0,"lost_switch":0,"link_busy":0})");
     std::map<std::vector<RouterId>, Cycle> free_from;
     for (const PacketRow& packet : run.packets) {
       ASSERT_EQ(packet.hops, 1);

@@ -122,8 +122,8 @@ TEST(Overload, IsFoundFromGrowthAloneWhereTheAnalysisHasNoAnswer) {
       " {sources: [1], pattern: hotspot, hotspots: [3], hotspot_share: 1, load: 0.53, packet_flits: 16}]}}";
   for (unsigned seed = 0; seed < 3; ++seed) {
     const Json results = simulate(large, {fmt::format("run.seed={}", seed)});
-    ASSERT_TRUE(results["bounds"]["ideal_throughput"].is_null());
-    EXPECT_THAT(verdict_of(results), HasSubstr("saturated: \"the link from router 1 to 2 is full"));
+    EXPECT_THAT(verdict_of(results),
+                testing::ContainsRegex("saturated: \"the backlog .* the link from router 1 to 2 is full"));
     EXPECT_NE(
         simulate(large, {fmt::format("run={{seed: {}, warmup: 2000, measure: 10000}}", seed)})["status"],
         "ok");

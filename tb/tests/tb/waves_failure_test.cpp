@@ -123,7 +123,7 @@ TEST_F(FailureWaves, SayWhenARunOutlastsTheirUnitOfTime) {
   const auto open = [&](const std::filesystem::path& path) -> OutputFile& {
     return files.emplace_back(path);
   };
-  WaveDump dump(folder.path() / "w.vcd", open, scenario.clock_picoseconds);
+  WaveDump dump(folder.path() / "w.vcd", open, scenario.scale.clock_picoseconds);
   const WavePlan unaware_of_the_late_packet{.routers = {0}};
   EXPECT_THAT(replay_into(dump, Simulation::elaborate(scenario), unaware_of_the_late_packet),
               HasSubstr("though the run went on to cycle 100000000"));

@@ -57,8 +57,9 @@ class RunReport(ReportTest):
                          [shade(used / max(links["utilisation"])) for _, _, used in cells])
 
         stalls = Svg(plots / "stalls.svg")
-        self.assertEqual({cause: round(max(stalls.outline(cause, "x"))) for cause in results["stalls"]},
-                         results["stalls"])
+        causes = {cause: count for cause, count in results["stalls"].items() if count}
+        self.assertEqual({cause: round(max(stalls.outline(cause, "x"))) for cause in causes},
+                         causes)
         self.assertLess({"no output VC", "no credit", "lost the switch"}, set(stalls.texts()))
 
         page = self.folder / f"{name}.html"

@@ -1,0 +1,158 @@
+// The `router` section.
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/readers.hpp"
+
+namespace flitwave {
+namespace {
+
+/// A depth in flits or in bytes, or none for `auto`.
+std::optional<FlitCount> depth_of(Section& section, const Value& value) {
+  if (value.is_word("auto")) return std::nullopt;
+  return section.units().flits(
+      value, 1,
+      fmt::format("auto, a size such as 4KiB, or a number of flits from 1 to {}, the limit", kMaxFlits));
+}
+
+Json depth_json(std::optional<FlitCount> flits) { return flits ? Json(*flits) : Json("auto"); }
+
+KeyTable buffer_table(RouterParams& params, unsigned tiers) {
+  const auto read_inputs = [&params, tiers](Section& section, std::string_view key) {
+    if (!section.at(key).is_list()) {
+      params.buffer_flits = read_buffer_flits(section, key);
+      return;
+    }
+    Json resolved = Json::array();
+    for (const Value& item : one_or_each_tier(*section.take(key), tiers))
+      resolved.push_back(depth_json(params.tier_buffer_flits.emplace_back(depth_of(section, item))));
+    section.record(key, resolved);
+  };
+  const auto read_terminals = [&params, tiers](Section& section, std::string_view key) {
+    params.terminal_buffer_flits = read_buffer_flits(section, key);
+    if (!params.terminal_buffer_flits && params.buffer_flits)  // which then holds between routers alone
+      params.tier_buffer_flits.assign(tiers, std::exchange(params.buffer_flits, std::nullopt));
+  };
+  return {{"buffer_flits", read_inputs},
+          if_given({"terminal_buffer_flits", read_terminals}),
+          flits_key("shared_flits", params.shared_flits, 0)};
+}
+
+/// A key that only some kinds of queueing heed. The others take its neutral value, and drop one from a layer
+/// below that which chose them.
+Key for_some_queueing(const Key& key, std::function<bool()> applies, const Json& neutral,
+                      std::string_view needs) {
+  return {key.name, [=](Section& section, std::string_view name) {
+            if (applies()) return key.read(section, name);
+            const Value given = section.at(name);
+            if (neutral.is_string() ? given.is_word(neutral.get<std::string>())
+                                    : parse_number(given.node().text) == neutral)
+              section.take(name);
+            section.refuse_unread({name}, "queueing",
+                                  fmt::format("this switch; it needs queueing: {}", needs));
+            section.record(name, neutral);
+          }};
+}
+
+KeyTable queueing_table(RouterParams& params) {
+  return {{"queueing", params.queueing, kQueueings},
+          for_some_queueing(
+              {"speedup", params.speedup, 1, kMaxPorts},
+              [&params] { return params.queueing == Queueing::combined; }, 1, "combined"),
+          for_some_queueing(
+              {"output_buffer_flits", params.output_buffer_flits, read_buffer_flits},
+              [&params] { return params.has_output_queues(); }, "auto", "combined or output")};
+}
+
+KeyTable pipeline_table(Pipeline& stages) {
+  constexpr Delay kMostCycles = 10'000;
+  return {{"route", stages.route, 0, kMostCycles},
+          {"vc_alloc", stages.vc_alloc, 0, kMostCycles},
+          {"switch_alloc", stages.switch_alloc, 1, kMostCycles},
+          {"crossbar", stages.crossbar, 0, kMostCycles},
+          {"credit", stages.credit, 0, kMostCycles}};
+}
+
+KeyTable router_table(RouterParams& params, unsigned tiers = 1) {
+  const auto read_vcs = [&](Section& section, std::string_view key) {
+    // Zero gets through, so that `RouterParams::validate` can say how many are needed.
+    if (const std::optional<Value> value = section.take_unless(key, "auto"))
+      params.vcs = value->integer(0, kMaxVcs,
+                                  fmt::format("auto, or a whole number from 1 to the limit of {}", kMaxVcs));
+    section.record(key, params.vcs);
+  };
+  const auto read_flit_bytes = [&](Section& section, std::string_view key) {
+    if (const std::optional<Value> value = section.take(key)) {
+      params.flit_bytes = read_bytes(*value, 1, 65'536);
+      if (!parse_integer(value->text())) section.units().answer_in_real_units();
+    }
+    section.record(key, params.flit_bytes);
+  };
+  const auto read_pipeline = [&](Section& section, std::string_view key) {
+    read_section(section, key, pipeline_table(params.pipeline));
+  };
+  KeyTable table = KeyTable{{"switching", params.switching, kSwitchings}, {"vcs", read_vcs}} +
+                   buffer_table(params, tiers) +
+                   KeyTable{{"flit_bytes", read_flit_bytes},
+                            {"pipeline", read_pipeline},
+                            {"vc_allocator", params.vc_allocator, kAllocators},
+                            {"switch_allocator", params.switch_allocator, kAllocators},
+                            {"arbiter", params.arbiter, kArbiters},
+                            {"speculative", params.speculative},
+                            {"wait_for_tail_credit", params.wait_for_tail_credit},
+                            {"hold_switch", params.hold_switch}};
+  for (const auto& [name, member, least, most] : kRouterCounts)
+    table.emplace_back(name, params.*member, least, most);
+  return table + queueing_table(params) + KeyTable{{"classes", params.classes, read_classes}};
+}
+
+/// Each traffic class gets as many VCs as a router without classes has, as far as the limit allows.
+unsigned automatic_vcs(const RouterParams& params, const Routing& routing) {
+  const unsigned classes = params.class_count();
+  return std::max(std::min(RouterParams{}.vcs, kMaxVcs / classes) * classes, params.vcs_needed(routing));
+}
+
+}  // namespace
+
+Keys router_keys() {
+  RouterParams unused;
+  return names_of(router_table(unused));
+}
+
+Keys pipeline_keys() { return names_of(pipeline_table); }
+
+std::optional<FlitCount> read_buffer_flits(Section& section, std::string_view key) {
+  const std::optional<Value> value = section.take(key);
+  const std::optional<FlitCount> flits = value ? depth_of(section, *value) : std::nullopt;
+  section.record(key, depth_json(flits));
+  return flits;
+}
+
+RouterParams peek_router(Section& root, std::string_view key, RouterParams params) {
+  Section section = root.section("router");
+  read_keys(section, router_table(params), {key});
+  return params;
+}
+
+void read_router(Section& root, FabricParams& fabric) {
+  Section section = root.section("router");
+  RouterParams& params = fabric.router;
+  params.switching = peek_router(root, "switching").switching;
+  if (params.traits().uses_credits) {
+    params.vcs = automatic_vcs(params, *fabric.routing);
+    read_keys(section, router_table(params, fabric.routing->topology().tiers()));
+  } else {
+    params.vcs = params.vc_sets;
+    params.pipeline.vc_alloc = 0;
+    read_keys(section, router_table(params), {"switching", "flit_bytes", "pipeline"});
+    const std::string what = fmt::format("a {} switch, which has no VCs, buffers or allocators",
+                                         name_of(kSwitchings, params.switching));
+    section.refuse_unread(router_keys(), "switching", what);
+    refuse_slow_links(root, fabric.rates, what);
+  }
+  root.record("router", section.resolved());
+}
+
+}  // namespace flitwave
