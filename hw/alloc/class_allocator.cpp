@@ -43,13 +43,13 @@ void ClassAllocator::sort_into_groups(std::span<Request> requests) {
   for (Request& request : requests)
     request.round = outputs_[request.output].equals_ahead(request.traffic_class, bidders_[request.output]);
   for (const Request& request : requests) bidders_[request.output] = 0;
-  if (std::has_single_bit(bidding)) return;
 
   std::array<unsigned, kMaxVcs> turns{};
   for_each_bit(bidding, [&](unsigned id) { turns[id] = lead_.equals_ahead(id, bidding); });
   for_each_bit(bidding, [&](unsigned id) {
     if (turns[id] == 0) lead_.serve(id);
   });
+  if (std::has_single_bit(bidding)) return;
   std::ranges::sort(requests, {}, [&](const Request& request) {
     return std::tuple(~classes_[request.traffic_class].priority, request.round, turns[request.traffic_class]);
   });

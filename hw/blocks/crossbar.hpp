@@ -15,8 +15,8 @@ namespace flitwave {
 template <Width kWidth>
 class Crossbar {
  public:
-  /// `downstream` is the OutputVc or FlitPort that leads out of `output`.
-  void traverse(const Flit& flit, Port output, Vc output_vc, auto& downstream) {
+  /// `downstream` is whatever leads out of `output`.
+  void traverse(const Flit& flit, Port output, Vc output_vc, auto&& downstream) {
     require(!used_[output], Check::crossbar_conflict, output);
     used_[output] = true;
     downstream.send(flit, output_vc);

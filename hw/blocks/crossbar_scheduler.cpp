@@ -9,10 +9,12 @@ CrossbarScheduler::CrossbarScheduler(Port ports, std::span<const double> rates, 
       packets_(packets),
       speedup_(params.crossbar_inputs_per_port()),
       outputs_(ports),
-      pairs_(outputs_ * speedup_ * outputs_),
-      first_vc_(fixed_array<std::uint8_t>(params.class_count() * pairs_)),
+      has_priorities_(!params.classes.empty() || favours_holders || params.arbiter == ArbiterKind::age),
+      tracks_flits_(!params.classes.empty() || favours_holders || !rates.empty()),
+      first_vc_(fixed_array<std::uint8_t>(params.class_count() * pairs())),
       pacers_(rates.begin(), rates.end()),
       holders_(favours_holders ? outputs_ + outputs_ * speedup_ : 0, kNoHolder) {
+  for (Vc vc = 0; vc < params.vcs; ++vc) class_offsets_.push_back(params.class_of(vc) * pairs());
   const AllocatorParams size{ports * speedup_, ports, params.arbiter, params.allocator_iterations};
   if (params.classes.empty()) {
     allocator_ = params.switch_allocator.make(size, scratch);
@@ -24,12 +26,13 @@ CrossbarScheduler::CrossbarScheduler(Port ports, std::span<const double> rates, 
   allocator_ = std::move(by_class);
 }
 
-std::size_t CrossbarScheduler::allocate(std::span<Request> requests) {
-  const std::size_t granted = requests.empty() ? 0 : allocator_->allocate(requests);
-  for (const Request& grant : requests.first(granted))
-    pass_turn(grant.input, grant.output,
-              grant.label - (speedup_ == 1 ? grant.input : grant.input / speedup_) * params_.vcs);
-  return granted;
+void CrossbarScheduler::add_priority(Request& request, const Crossing& crossing, const Flit& flit,
+                                     Cycle now) const {
+  std::uint64_t priority =
+      params_.arbiter == ArbiterKind::age ? age_priority(packets_[flit.packet].message.created, now) : 0;
+  if (!holders_.empty()) priority = holds(crossing) ? 0 : std::max<std::uint64_t>(priority, 1);
+  request.precedence |= precedence(priority, 0);
+  request.traffic_class = params_.class_of(crossing.vc);
 }
 
 void CrossbarScheduler::flit_sent(const Crossing& crossing, bool tail, Cycle now) {
@@ -42,7 +45,7 @@ void CrossbarScheduler::flit_sent(const Crossing& crossing, bool tail, Cycle now
 
 void CrossbarScheduler::reset() {
   allocator_->reset();
-  std::fill_n(first_vc_.get(), params_.class_count() * pairs_, 0);
+  std::fill_n(first_vc_.get(), params_.class_count() * pairs(), 0);
   for (Pacer& pacer : pacers_) pacer.reset();
   std::ranges::fill(holders_, kNoHolder);
 }

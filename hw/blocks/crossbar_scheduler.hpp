@@ -23,7 +23,7 @@ class CrossbarScheduler {
                     const RouterParams& params, const PacketPool& packets, AllocatorScratch& scratch);
 
   /// Whether `flit_sent` has anything to do.
-  bool tracks_flits() const { return classes_ != nullptr || !pacers_.empty() || !holders_.empty(); }
+  bool tracks_flits() const { return tracks_flits_; }
 
   /// Whether a slow link is still sending a flit of an earlier cycle.
   bool link_busy(Port output, Cycle now) const { return !pacers_.empty() && pacers_[output].occupied(now); }
@@ -31,19 +31,19 @@ class CrossbarScheduler {
   /// The request's label is the index of the input VC.
   Request request_for(const Crossing& crossing, const Flit& flit, Cycle now) const {
     const std::uint16_t input = input_of(crossing);
-    std::uint64_t priority =
-        params_.arbiter == ArbiterKind::age ? age_priority(packets_[flit.packet].message.created, now) : 0;
-    if (!holders_.empty()) priority = holds(crossing) ? 0 : std::max<std::uint64_t>(priority, 1);
     const auto turn = static_cast<std::uint8_t>(
         (crossing.vc - unsigned{first_vc(input, crossing.output, crossing.vc)}) % kMaxVcs);
-    return {precedence(priority, turn), input, crossing.output, crossing.index,
-            params_.class_of(crossing.vc)};
+    Request request{turn, input, crossing.output, crossing.index};
+    if (has_priorities_) add_priority(request, crossing, flit, now);
+    return request;
   }
 
-  /// Moves the granted requests to the front, and returns their number.
-  std::size_t allocate(std::span<Request> requests);
+  /// Moves the granted requests to the front, and returns their number. Call `pass_turn` for each.
+  std::size_t allocate(std::span<Request> requests) {
+    return requests.empty() ? 0 : allocator_->allocate(requests);
+  }
 
-  /// Null unless the arbiters of requests without rivals may be moved directly, along with `pass_turn`.
+  /// Null unless the arbiters of requests without rivals may be moved directly.
   RoundRobinPointers pointers() { return allocator_->pointers(); }
   void pass_turn(std::size_t input, std::size_t output, Vc vc) {
     first_vc(input, output, vc) = static_cast<std::uint8_t>(vc + 1);
@@ -57,6 +57,9 @@ class CrossbarScheduler {
  private:
   static constexpr std::uint32_t kNoHolder = ~std::uint32_t{0};
 
+  void add_priority(Request& request, const Crossing& crossing, const Flit& flit, Cycle now) const;
+  std::size_t pairs() const { return outputs_ * speedup_ * outputs_; }
+
   std::uint16_t input_of(const Crossing& crossing) const {
     return static_cast<std::uint16_t>(speedup_ == 1 ? crossing.input
                                                     : crossing.input * speedup_ + crossing.vc % speedup_);
@@ -64,7 +67,7 @@ class CrossbarScheduler {
 
   /// The VC that goes first when several of one crossbar input and one traffic class want one output.
   std::uint8_t& first_vc(std::size_t input, std::size_t output, Vc of_class) const {
-    return first_vc_[params_.class_of(of_class) * pairs_ + input * outputs_ + output];
+    return first_vc_[class_offsets_[of_class] + input * outputs_ + output];
   }
 
   static std::uint32_t holder_id(const Crossing& crossing) {
@@ -80,9 +83,11 @@ class CrossbarScheduler {
   const PacketPool& packets_;
   unsigned speedup_;
   std::size_t outputs_;
-  std::size_t pairs_;  // of a crossbar input and an output
+  bool has_priorities_;  // of classes, of age or of holders
+  bool tracks_flits_;
   std::unique_ptr<Allocator> allocator_;
-  ClassAllocator* classes_ = nullptr;  // the same allocator, if there are traffic classes
+  ClassAllocator* classes_ = nullptr;         // the same allocator, if there are traffic classes
+  std::vector<std::uint32_t> class_offsets_;  // per VC, where its class starts in `first_vc_`
   FixedArray<std::uint8_t> first_vc_;
   std::vector<Pacer> pacers_;
   std::vector<std::uint32_t> holders_;  // of each output, then of each crossbar input

@@ -1,45 +1,63 @@
 #include "flitwave/hw/blocks/output_queues.hpp"
 
+#include <utility>
+
 namespace flitwave {
 
 OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
                            const RouterParams& params, const PacketPool& packets)
-    : params_(params),
-      packets_(packets),
+    : queues_(fixed_array<Queue>(downstream_depths.size() * params.vcs)),
+      ports_(fixed_array<OutputPort>(downstream_depths.size())),
       credits_(downstream_depths, params),
-      queues_(downstream_depths.size() * params.vcs),
-      ports_(downstream_depths.size()),
+      params_(params),
+      packets_(packets),
       pacers_(rates.begin(), rates.end()),
-      classes_(params.classes.empty() ? 0 : ports_.size(), ClassArbiter(params.classes)) {}
+      classes_(params.classes.empty() ? 0 : downstream_depths.size(), ClassArbiter(params.classes)) {}
 
-void OutputQueues::push(Port port, const Entry& entry, Cycle now) {
-  OutputPort& output = ports_[port];
-  if (output.occupied == 0) busy_.push_back(port);
-  output.occupied |= bit(entry.flit.vc);
-  output.held.add(now);
-  queue_of(port, entry.flit.vc).push(entry);
+void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
+  if (spare_ == kNoSpare) [[unlikely]] {
+    spare_ = static_cast<std::uint32_t>(entries_.size());
+    entries_.push_back({.next = kNoSpare});
+  }
+  const std::uint32_t place = std::exchange(spare_, entries_[spare_].next);
+  entries_[place] = {flit, crossed};
+  Queue& list = queue(port, flit.vc);
+  (list.flits++ == 0 ? list.first : entries_[list.last].next) = place;
+  list.last = place;
+  ports_[port].occupied |= bit(flit.vc);
+  ports_[port].held.add(now);
+  busy_[port / 64] |= bit(port % 64);
+  ++flits_;
 }
 
-std::span<const OutputQueues::Pick> OutputQueues::pick(CoreStep step, Cycle now, Stalls& stalls) {
-  picks_.clear();
-  for (const Port port : busy_) {
-    VcMask able = 0;
-    for_each_bit(ports_[port].occupied, [&](unsigned vc) {
-      if (queue(port, vc).front().crossed > step) return;
-      const bool can_go = has_credit(port, vc);
-      able |= VcMask{can_go} << vc;
-      (can_go ? stalls.link_busy : stalls.no_credit) += 1;
+std::span<const Crossing> OutputQueues::pick(CoreStep step, Cycle now, Crossing* room, Stalls& stalls) const {
+  Crossing* end = room;
+  for (unsigned first = 0; first < credits_.ports(); first += 64) {
+    for_each_bit(busy_[first / 64], [&](unsigned offset) {
+      const auto port = static_cast<Port>(first + offset);
+      if (const std::optional<Vc> vc = pick_at(port, step, now, stalls)) *end++ = {.output = port, .vc = *vc};
     });
-    if (able == 0 || (!pacers_.empty() && !pacers_[port].ready(now))) continue;
-    if (!classes_.empty()) able = keep_class_that_is_due(port, able);
-    auto first = static_cast<Vc>(lowest_bit(able));
-    for_each_bit(able & (able - 1), [&](unsigned vc) {
-      if (queue(port, vc).front().crossed < queue(port, first).front().crossed) first = static_cast<Vc>(vc);
-    });
-    picks_.push_back({port, first});
   }
-  stalls.link_busy -= picks_.size();
-  return picks_;
+  stalls.link_busy -= end - room;
+  return {room, end};
+}
+
+/// Counts every queue that could send as finding the link busy, the one that it picks too.
+std::optional<Vc> OutputQueues::pick_at(Port port, CoreStep step, Cycle now, Stalls& stalls) const {
+  VcMask able = 0;
+  for_each_bit(ports_[port].occupied, [&](unsigned vc) {
+    if (front(port, vc).crossed > step) return;
+    const bool can_go = has_credit(port, vc);
+    able |= VcMask{can_go} << vc;
+    (can_go ? stalls.link_busy : stalls.no_credit) += 1;
+  });
+  if (able == 0 || (!pacers_.empty() && !pacers_[port].ready(now))) return std::nullopt;
+  if (!classes_.empty()) able = keep_class_that_is_due(port, able);
+  auto first = static_cast<Vc>(lowest_bit(able));
+  for_each_bit(able & (able - 1), [&](unsigned vc) {
+    if (front(port, vc).crossed < front(port, first).crossed) first = static_cast<Vc>(vc);
+  });
+  return first;
 }
 
 VcMask OutputQueues::keep_class_that_is_due(Port port, VcMask able) const {
@@ -50,10 +68,13 @@ VcMask OutputQueues::keep_class_that_is_due(Port port, VcMask able) const {
   return able;
 }
 
-Flit OutputQueues::send(Pick pick, Cycle now) {
-  const auto [port, vc] = pick;
-  Fifo<Entry>& flits = queue_of(port, vc);
-  const Flit flit = flits.pop().flit;
+Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
+  Queue& list = queue(port, vc);
+  Entry& entry = entries_[list.first];
+  const Flit flit = entry.flit;
+  list.first = std::exchange(entry.next, std::exchange(spare_, list.first));
+  --flits_;
+
   OutputVc& downstream = credits_.acquire(port, vc);
   if (params_.moves_whole_packets() && flit.head() && !credits_.reserve(port, vc, room_needed(flit)))
     fail(Check::credit_underflow, port);
@@ -62,25 +83,25 @@ Flit OutputQueues::send(Pick pick, Cycle now) {
 
   OutputPort& output = ports_[port];
   output.held.remove(now);
-  output.occupied &= ~(VcMask{flits.empty()} << vc);
-  if (output.occupied == 0) {
-    *std::ranges::find(busy_, port) = busy_.back();
-    busy_.pop_back();
-  }
+  output.occupied &= ~(VcMask{--list.flits == 0} << vc);
+  busy_[port / 64] &= ~(std::uint64_t{output.occupied == 0} << port % 64);
   if (!pacers_.empty()) pacers_[port].send(now);
   if (!classes_.empty()) classes_[port].serve(params_.class_of(vc));
   return flit;
 }
 
 void OutputQueues::clear_counters(Cycle now) {
-  for (OutputPort& output : ports_) output.held.clear(now);
+  for (OutputPort& output : std::span(ports_.get(), credits_.ports())) output.held.clear(now);
 }
 
 void OutputQueues::reset() {
   credits_.reset();
-  for (Fifo<Entry>& each : queues_) each.clear();
-  std::ranges::fill(ports_, OutputPort{});
-  busy_.clear();
+  std::fill_n(queues_.get(), credits_.ports() * credits_.vcs(), Queue{});
+  std::fill_n(ports_.get(), credits_.ports(), OutputPort{});
+  entries_.clear();
+  spare_ = kNoSpare;
+  flits_ = 0;
+  busy_ = {};
   for (Pacer& pacer : pacers_) pacer.reset();
   for (ClassArbiter& arbiter : classes_) arbiter.reset();
 }

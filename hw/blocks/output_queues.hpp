@@ -5,12 +5,13 @@
 // first.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "flitwave/hw/core/counters.hpp"
+#include "flitwave/hw/core/crossing.hpp"
 #include "flitwave/hw/core/packet.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
-#include "flitwave/models/core/fifo.hpp"
 
 namespace flitwave {
 
@@ -21,11 +22,7 @@ class OutputQueues {
   struct Entry {
     Flit flit;
     CoreStep crossed = 0;
-  };
-
-  struct Pick {
-    Port port;
-    Vc vc;
+    std::uint32_t next = 0;  // in its queue, or else in the list of spare entries
   };
 
   /// `downstream_depths` is as for CreditCounters. `rates` has an entry for each port, or none if no link is
@@ -33,13 +30,14 @@ class OutputQueues {
   OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
                const RouterParams& params, const PacketPool& packets);
 
-  void push(Port port, const Entry& entry, Cycle now);
+  void push(Port port, Flit flit, CoreStep crossed, Cycle now);
 
-  /// Picks this cycle's flits, among those that have crossed by `step`.
-  std::span<const Pick> pick(CoreStep step, Cycle now, Stalls& stalls);
+  /// Picks this cycle's flits, among those that have crossed by `step`. Each pick is an `output` and a `vc`,
+  /// and `room` needs a place for each port.
+  std::span<const Crossing> pick(CoreStep step, Cycle now, Crossing* room, Stalls& stalls) const;
 
   /// Sends a flit that was picked, and returns it.
-  Flit send(Pick pick, Cycle now);
+  Flit send(Port port, Vc vc, Cycle now);
 
   /// The room that a head needs downstream.
   FlitCount room_needed(const Flit& head) const {
@@ -47,14 +45,15 @@ class OutputQueues {
   }
 
   bool has_credit(Port port, Vc vc) const {
-    const Flit& front = queue(port, vc).front().flit;
-    return front.head() ? credits_.free_with_room(port, bit(vc), room_needed(front)) != 0
-                        : credits_.can_send(port, vc);
+    const Flit& flit = front(port, vc).flit;
+    return flit.head() ? credits_.free_with_room(port, bit(vc), room_needed(flit)) != 0
+                       : credits_.can_send(port, vc);
   }
 
-  const Fifo<Entry>& queue(Port port, Vc vc) const { return queues_[std::size_t{port} * params_.vcs + vc]; }
+  FlitCount flits(Port port, Vc vc) const { return queue(port, vc).flits; }
+  const Entry& front(Port port, Vc vc) const { return entries_[queue(port, vc).first]; }
   VcMask occupied(Port port) const { return ports_[port].occupied; }
-  bool empty() const { return busy_.empty(); }
+  std::uint32_t flits() const { return flits_; }
   CreditCounters& credits() { return credits_; }
   const CreditCounters& credits() const { return credits_; }
 
@@ -62,22 +61,42 @@ class OutputQueues {
   void clear_counters(Cycle now);
   void reset();
 
+  void prefetch(Port port) const {
+    prefetch_lines(&ports_[port]);
+    prefetch_lines(&queue(port, 0));
+    prefetch_lines(entries_.data());
+    credits_.prefetch();
+    credits_.prefetch(port);
+  }
+
  private:
   struct OutputPort {
     VcMask occupied = 0;
     BufferGauge held;
   };
 
-  Fifo<Entry>& queue_of(Port port, Vc vc) { return queues_[std::size_t{port} * params_.vcs + vc]; }
+  /// The queues are lists in one pool of entries, so the few flits that are here lie close together.
+  struct Queue {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    FlitCount flits = 0;
+  };
+
+  static constexpr std::uint32_t kNoSpare = ~std::uint32_t{0};
+
+  Queue& queue(Port port, Vc vc) const { return queues_[std::size_t{port} * credits_.vcs() + vc]; }
+  std::optional<Vc> pick_at(Port port, CoreStep step, Cycle now, Stalls& stalls) const;
   VcMask keep_class_that_is_due(Port port, VcMask able) const;
 
+  std::uint32_t flits_ = 0;
+  std::uint32_t spare_ = kNoSpare;
+  std::array<std::uint64_t, kMaxPorts / 64> busy_{};  // the ports that hold a flit
+  FixedArray<Queue> queues_;
+  FixedArray<OutputPort> ports_;
+  std::vector<Entry> entries_;
+  CreditCounters credits_;
   const RouterParams& params_;
   const PacketPool& packets_;
-  CreditCounters credits_;
-  std::vector<Fifo<Entry>> queues_;
-  std::vector<OutputPort> ports_;
-  std::vector<Port> busy_;  // the ports that hold a flit
-  std::vector<Pick> picks_;
   std::vector<Pacer> pacers_;          // per port, if some link is slow
   std::vector<ClassArbiter> classes_;  // per port, if there are traffic classes
 };

@@ -92,6 +92,8 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   if (hold_) count = hold_->drop_blocked({requests, count});
 
   count = scheduler_->allocate({requests, count});
+  for (const Request& grant : std::span(requests, count))
+    scheduler_->pass_turn(grant.input, grant.output, inputs[grant.label].vc());
 
   // A speculative grant is wasted on a head that won no VC, or one without a credit.
   const auto can_move = [&](VcIndex index) {

@@ -16,7 +16,13 @@ struct FabricConfig {
         router(params),
         seed(routing_seed),
         vc_map(router.vcs, router.all_vc_sets(), router.vc_classes(*routing)),
-        core_clock(router.core_clock(topology())) {}
+        core_clock(router.core_clock(topology())),
+        core(router) {
+    if (!router.has_output_queues()) return;
+    core.shared_flits = 0;
+    core.wait_for_tail_credit = false;
+    if (router.queueing == Queueing::output) core.pipeline.route = core.pipeline.vc_alloc = 0;
+  }
 
   const Topology& topology() const { return routing->topology(); }
 
@@ -25,6 +31,10 @@ struct FabricConfig {
   std::uint64_t seed;
   VcMap vc_map;
   CoreClock core_clock;
+
+  /// The router as its input-queued core sees it. With output queues, the shared pool and the wait for a
+  /// tail's credit concern only the links behind them, and Queueing::output allocates as a flit arrives.
+  RouterParams core;
 };
 
 }  // namespace flitwave

@@ -75,7 +75,8 @@ bool DeflectionCore::try_to_send(Departure departure, bool may_wait) {
 }
 
 /// Deflection switches and terminals take every VC at one inlet, so one FlitPort serves a whole link.
-void DeflectionCore::connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream) {
+void DeflectionCore::connect(Port port, FlitReceiver* /*owner*/, CreditPort upstream,
+                             std::span<const FlitPort> downstream) {
   ports_[port].upstream = upstream;
   ports_[port].downstream = downstream.front();
 }

@@ -27,14 +27,14 @@ class DeflectionCore {
   bool step(Cycle now);
 
   static unsigned credits_per_cycle() { return 1; }
-  void connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream);
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream);
 
   /// Takes a flit that can be used in cycle `now`. Throws CheckError.
   void receive_flit(Port port, Flit flit, Cycle now);
 
   /// Terminals return credits, but they always accept, so the switch has no use for them.
   static std::span<OutputVc> output_vcs(Port /*port*/) { return {}; }
-  static void receive_credit(Port /*port*/, Vc /*vc*/) {}
+  static bool receive_credit(Port /*port*/, Vc /*vc*/) { return true; }
 
   void reset();
   void add_observer(SwitchObserver& observer) { observers_.add(observer); }

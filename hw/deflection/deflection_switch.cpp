@@ -6,8 +6,8 @@
 namespace flitwave {
 
 std::unique_ptr<Switch> make_deflection_switch(const char* name, const SwitchSite& site, const Wires& wires,
-                                               RunOrder& /*order*/) {
-  return Shell<DeflectionCore, DeflectionProbe>::make(name, site, wires);
+                                               RunOrder& order) {
+  return std::make_unique<PlainShell<DeflectionCore, DeflectionProbe>>(name, site, wires, order);
 }
 
 }  // namespace flitwave

@@ -22,25 +22,32 @@
 
 namespace flitwave {
 
-template <Width kWidth>
+/// Where the crossbar's outputs lead: here, straight to the links.
+struct ToLinks {
+  static OutputVc& towards(const InputVc& vc) { return vc.downstream(); }
+};
+
+template <Width kWidth, class Outlets = ToLinks>
 class InputQueuedCore {
  public:
-  explicit InputQueuedCore(const SwitchSite& site)
-      : InputQueuedCore(site, site.config.router, site.output_depths, nullptr) {}
+  static constexpr bool kIsNarrow = kWidth == Width::one_word;
+  static constexpr std::size_t kHotLines = 6;  // of its shell, up to the last member that a cycle often uses
 
-  /// A core that feeds output queues of these depths, which hold the credits of the links.
-  InputQueuedCore(const SwitchSite& site, const RouterParams& params,
-                  std::span<const FlitCount> output_depths, const CreditCounters* links)
-      : drives_links_(links == nullptr),
+  explicit InputQueuedCore(const SwitchSite& site)
+      : InputQueuedCore(site, site.output_depths, {}, credits_) {}
+
+  /// A core that feeds queues of these depths. `links` holds the credits of the links behind them.
+  InputQueuedCore(const SwitchSite& site, std::span<const FlitCount> output_depths, Outlets outlets,
+                  const CreditCounters& links)
+      : outlets_(outlets),
         inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits),
-        params_(params),
+        params_(site.config.core),
         packets_(site.packets),
         credits_(output_depths, params_),
         switch_allocator_(site.ports(), params_, packets_, site.workspace,
-                          drives_links_ ? site.output_rates : std::span<const double>()),
+                          kDrivesLinks ? site.output_rates : std::span<const double>()),
         vc_allocator_(site.ports(), params_, packets_, site.workspace),
-        routing_unit_(site.id, site.config, site.workspace.selector,
-                      make_meter(site, drives_links_ ? credits_ : *links)),
+        routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, links)),
         workspace_(site.workspace),
         observers_(site.id) {
     observers_changed();
@@ -54,6 +61,8 @@ class InputQueuedCore {
     traverse_crossbar(grants, now);
     return inputs_.end_cycle();
   }
+
+  unsigned credits_per_cycle() const { return params_.crossbar_inputs_per_port(); }
 
   /// Joins one port to its links. `owner` is the shell, which a flit's arrival at this port must wake.
   void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
@@ -76,7 +85,7 @@ class InputQueuedCore {
   /// False if that VC has no credit outstanding.
   [[nodiscard]] bool receive_credit(Port port, Vc vc) {
     if (!credits_.receive(port, vc)) return false;
-    if (drives_links_) notify(&SwitchObserver::credit_arrived, port, vc);
+    if (kDrivesLinks) notify(&SwitchObserver::credit_arrived, port, vc);
     return true;
   }
 
@@ -105,6 +114,11 @@ class InputQueuedCore {
     inputs_.clear_counters(now);
   }
 
+  std::uint64_t flits_sent(Port port) const { return credits_.flits_sent(port); }
+  void list_queues(Cycle now, std::vector<QueueState>& queues) const { inspector().list_queues(now, queues); }
+
+  const InputQueuedCore& fifo_core() const { return *this; }
+  const CreditCounters& link_credits() const { return credits_; }
   const InputBuffers<kWidth>& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
   const VcAllocator& vc_allocator() const { return vc_allocator_; }
@@ -122,6 +136,8 @@ class InputQueuedCore {
   }
 
  private:
+  static constexpr bool kDrivesLinks = std::is_same_v<Outlets, ToLinks>;
+
   std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site, const CreditCounters& links) const {
     if (!site.senses_congestion) return nullptr;
     return std::make_unique<CongestionMeter>(links, site.credit_loops, site.output_rates, params_,
@@ -192,10 +208,10 @@ class InputQueuedCore {
       InputVc& vc = inputs_[grant.index];
       const bool tail = vc.front().tail();
       credits_.spend(vc.output(), vc.output_vc(), vc.downstream(), tail);
-      crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), vc.downstream());
+      crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), outlets_.towards(vc));
       inputs_.pop(vc, tail, now);
     }
-    if (!has_observer_or_meter_ || meter() == nullptr || !drives_links_) return;
+    if (!kDrivesLinks || !has_observer_or_meter_ || meter() == nullptr) return;
     for (const Crossing& grant : grants) meter()->flit_sent(grant.output, grant.vc, now);
   }
 
@@ -237,7 +253,7 @@ class InputQueuedCore {
   bool is_observed_ = false;
   bool has_observer_or_meter_ = false;
   bool vc_grants_have_options_ = false;
-  bool drives_links_;
+  [[no_unique_address]] Outlets outlets_;
   InputBuffers<kWidth> inputs_;
   const RouterParams& params_;
   PacketPool& packets_;

@@ -5,11 +5,11 @@
 
 namespace flitwave {
 
-/// The probe of a switch whose input VCs are FIFOs. `credits` are those of the links that leave it.
+/// The probe of a switch whose input VCs are FIFOs.
 class InputQueuedProbe : public VcProbe {
  public:
-  InputQueuedProbe(const ProbeSite& site, const QueueInspector& core, const CreditCounters& credits)
-      : VcProbe(site, credits), core_(core) {}
+  InputQueuedProbe(const ProbeSite& site, const auto& core)
+      : VcProbe(site, core.link_credits()), core_(core.fifo_core().inspector()) {}
 
  private:
   virtual CoreStep core_time() const { return now(); }

@@ -19,56 +19,57 @@ namespace flitwave {
 template <Width kWidth>
 class OutputQueuedCore {
  public:
+  static constexpr bool kIsNarrow = kWidth == Width::one_word;
+  static constexpr std::size_t kHotLines = 10;
+
   explicit OutputQueuedCore(const SwitchSite& site)
       : params_(site.config.router),
-        inner_params_(inner_params(params_)),
         clock_(site.config.core_clock),
-        packets_(site.packets),
+        crossing_delay_(params_.crossing_delay()),
+        workspace_(site.workspace),
         outputs_(site.output_depths, site.output_rates, params_, site.packets),
-        inner_(site, inner_params_, queue_depths(site), &outputs_.credits()),
-        inlets_(site.ports()),
+        inner_(site, queue_depths(site), ToQueues{this}, outputs_.credits()),
         observers_(site.id) {}
 
   /// One clock cycle. Returns whether any flit is left, and throws CheckError.
   bool step(Cycle now) {
     const CoreStep end = clock_.first_step(now + 1);
+    now_ = now;
     for (step_ = clock_.first_step(now); inputs_busy_ && step_ < end; ++step_) {
+      const std::uint32_t queued = outputs_.flits();
       inputs_busy_ = inner_.step(step_);
-      const bool crossed = queue_crossed_flits(now);
-      if (!crossed && params_.queueing == Queueing::output) break;  // it has no stage that a step would end
+      // Queueing::output has no stage that a further step would end.
+      if (outputs_.flits() == queued && params_.queueing == Queueing::output) break;
     }
-    send_flits(end, now);
-    return inputs_busy_ || !outputs_.empty();
+    send_flits(end);
+    return inputs_busy_ || outputs_.flits() > 0;
   }
 
-  unsigned credits_per_cycle() const {
-    return params_.crossbar_inputs_per_port() * (clock_.first_step(1) + 1);
-  }
+  unsigned credits_per_cycle() const { return inner_.credits_per_cycle() * (clock_.first_step(1) + 1); }
 
-  void connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream) {
-    inner_.connect(port, nullptr, upstream, std::vector(params_.vcs, FlitPort(crossbar_, &inlets_[port])));
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
+    inner_.connect(port, owner, upstream, std::vector<FlitPort>(downstream.size()));
     outputs_.credits().connect(port, downstream);
   }
 
-  /// Takes a flit that can be used in cycle `now`.
-  void receive_flit(Port port, Flit flit, Cycle now) {
-    require(flit.packet < packets_.slots(), Check::flit_once, port);
-    require(flit.vc < params_.vcs &&
-                inner_.receive_flit(inner_.inlet(port, flit.vc), flit, clock_.first_step(now)),
-            Check::buffer_overflow, port);
-    inputs_busy_ = true;
-  }
-
+  InputVc& inlet(Port port, Vc vc) { return inner_.inlet(port, vc); }
   std::span<OutputVc> output_vcs(Port port) { return outputs_.credits().output_vcs(port); }
 
-  void receive_credit(Port port, Vc vc) {
-    require(outputs_.credits().receive(port, vc), Check::credit_overflow, port);
+  /// Takes a flit that can be used from this step on. False if its buffer is full.
+  [[nodiscard]] bool receive_flit(InputVc& vc, const Flit& flit, CoreStep first) {
+    inputs_busy_ = true;
+    return inner_.receive_flit(vc, flit, first);
+  }
+
+  /// False if that VC has no credit outstanding.
+  [[nodiscard]] bool receive_credit(Port port, Vc vc) {
+    if (!outputs_.credits().receive(port, vc)) return false;
     notify(&SwitchObserver::credit_arrived, port, vc);
+    return true;
   }
 
   [[gnu::noinline]] void reset() {
     outputs_.reset();
-    crossbar_.clear();
     inputs_busy_ = false;
     step_ = 0;
     stalls_ = {};
@@ -78,13 +79,14 @@ class OutputQueuedCore {
   void add_observer(SwitchObserver& observer) {
     inner_.add_observer(observer);
     observers_.add(observer);
+    is_observed_ = true;
     outputs_.credits().report_every_credit(true);
   }
 
   void remove_observer(SwitchObserver& observer) {
     inner_.remove_observer(observer);
     observers_.remove(observer);
-    outputs_.credits().report_every_credit(observers_.any());
+    outputs_.credits().report_every_credit(is_observed_ = observers_.any());
   }
 
   /// The inner core counts in steps, so its counts are scaled to cycles.
@@ -99,7 +101,8 @@ class OutputQueuedCore {
       to_cycles(*steps);
     stalls.no_credit += stalls_.no_credit;
     stalls.link_busy = stalls_.link_busy;
-    for (Port port = 0; port < inlets_.size(); ++port) counters.outputs.push_back(outputs_.use(port, now));
+    for (Port port = 0; port < outputs_.credits().ports(); ++port)
+      counters.outputs.push_back(outputs_.use(port, now));
     return counters;
   }
 
@@ -113,14 +116,14 @@ class OutputQueuedCore {
 
   void list_queues(Cycle now, std::vector<QueueState>& queues) const {
     const std::size_t first = queues.size();
-    inner_.inspector().list_queues(step_in(now), queues);
+    inner_.list_queues(step_in(now), queues);
     for (QueueState& queue : std::span(queues).subspan(first)) {
       queue.ready_at = clock_.cycle_of(queue.ready_at);
       for (Dependency& each : queue.waits_for) {
         if (each.kind == Dependency::Kind::downstream) each.kind = Dependency::Kind::output_queue;
       }
     }
-    for (Port port = 0; port < inlets_.size(); ++port)
+    for (Port port = 0; port < outputs_.credits().ports(); ++port)
       for_each_bit(outputs_.occupied(port),
                    [&](unsigned vc) { queues.push_back(output_queue(port, vc, now)); });
   }
@@ -130,24 +133,34 @@ class OutputQueuedCore {
 
   /// Between cycles, a queue that is able to send reads as `link_busy`.
   Activity output_activity(Port port, Vc vc, Cycle now) const {
-    if (outputs_.queue(port, vc).empty()) return Activity::idle;
-    if (outputs_.queue(port, vc).front().crossed > clock_.first_step(now + 1)) return Activity::crossbar;
-    const auto is_this = [&](const OutputQueues::Pick& pick) { return pick.port == port && pick.vc == vc; };
+    if (outputs_.flits(port, vc) == 0) return Activity::idle;
+    if (outputs_.front(port, vc).crossed > clock_.first_step(now + 1)) return Activity::crossbar;
+    const auto is_this = [&](const Crossing& pick) { return pick.output == port && pick.vc == vc; };
     if (std::ranges::any_of(observed_picks_, is_this)) return Activity::moving;
     return outputs_.has_credit(port, vc) ? Activity::link_busy : Activity::no_credit;
   }
 
-  QueueInspector inspector() const { return inner_.inspector(); }
+  const auto& fifo_core() const { return inner_; }
+  const CreditCounters& link_credits() const { return outputs_.credits(); }
   const OutputQueues& outputs() const { return outputs_; }
 
  private:
-  /// The shared pool and the wait for a tail's credit concern the links alone.
-  static RouterParams inner_params(RouterParams params) {
-    params.shared_flits = 0;
-    params.wait_for_tail_credit = false;
-    if (params.queueing == Queueing::output) params.pipeline.route = params.pipeline.vc_alloc = 0;
-    return params;
-  }
+  /// Leads the crossbar's outputs into the queues.
+  struct ToQueues {
+    struct Outlet {
+      OutputQueuedCore& core;
+      Port port;
+
+      void send(Flit flit, Vc vc) const {
+        flit.vc = vc;
+        core.queue_flit(port, flit);
+      }
+    };
+
+    Outlet towards(const InputVc& vc) const { return {*core, vc.output()}; }
+
+    OutputQueuedCore* core;
+  };
 
   static std::vector<FlitCount> queue_depths(const SwitchSite& site) {
     std::vector<FlitCount> depths = site.output_depths;
@@ -155,44 +168,36 @@ class OutputQueuedCore {
     return depths;
   }
 
-  /// Returns whether the latest step moved any flit.
-  bool queue_crossed_flits(Cycle now) {
-    if (crossbar_.empty()) return false;
-    const CoreStep crossed = step_ + params_.crossing_delay();
-    ++crossbar_time_;
-    crossbar_.advance([&](std::span<const FlitArrival> arrivals) {
-      for (const auto& [inlet, flit] : arrivals) {
-        const auto port = static_cast<Port>(inlet - inlets_.data());
-        outputs_.push(port, {flit, crossed}, now);
-        if (observers_.any())
-          notify(&SwitchObserver::queued_at_output, port, flit, clock_.cycle_of(crossed - 1));
-      }
-    });
-    return true;
+  void queue_flit(Port port, Flit flit) {
+    const CoreStep crossed = step_ + crossing_delay_;
+    outputs_.push(port, flit, crossed, now_);
+    if (is_observed_) notify(&SwitchObserver::queued_at_output, port, flit, clock_.cycle_of(crossed - 1));
   }
 
-  void send_flits(CoreStep end, Cycle now) {
-    const std::span<const OutputQueues::Pick> picks = outputs_.pick(end, now, stalls_);
-    observed_picks_ = picks;
-    notify(&SwitchObserver::links_granted);
-    observed_picks_ = {};
-    for (const OutputQueues::Pick& pick : picks) {
-      const Flit flit = outputs_.send(pick, now);
-      require(inner_.receive_credit(pick.port, pick.vc), Check::credit_overflow, pick.port);
+  void send_flits(CoreStep end) {
+    const std::span<const Crossing> picks = outputs_.pick(end, now_, workspace_.crossings.data(), stalls_);
+    if (is_observed_) [[unlikely]] {
+      observed_picks_ = picks;
+      notify(&SwitchObserver::links_granted);
+      observed_picks_ = {};
+    }
+    for (const Crossing& pick : picks) {
+      const Flit flit = outputs_.send(pick.output, pick.vc, now_);
+      require(inner_.receive_credit(pick.output, pick.vc), Check::credit_overflow, pick.output);
       if (CongestionMeter* const meter = inner_.meter())
-        meter->flit_sent(pick.port, pick.vc, now, [this](Cycle cycle) { return clock_.first_step(cycle); });
-      notify(&SwitchObserver::left_output_queue, pick.port, flit);
+        meter->flit_sent(pick.output, pick.vc, now_,
+                         [this](Cycle cycle) { return clock_.first_step(cycle); });
+      notify(&SwitchObserver::left_output_queue, pick.output, flit);
     }
   }
 
   QueueState output_queue(Port port, Vc vc, Cycle now) const {
-    const Fifo<OutputQueues::Entry>& flits = outputs_.queue(port, vc);
     QueueState queue{.port = port,
                      .vc = vc,
-                     .flits = static_cast<FlitCount>(flits.size()),
-                     .front = flits.front().flit,
+                     .flits = outputs_.flits(port, vc),
+                     .front = outputs_.front(port, vc).flit,
                      .activity = output_activity(port, vc, now),
-                     .ready_at = clock_.cycle_of(flits.front().crossed - 1),
+                     .ready_at = clock_.cycle_of(outputs_.front(port, vc).crossed - 1),
                      .output = port,
                      .output_vc = vc,
                      .at_output = true};
@@ -207,26 +212,22 @@ class OutputQueuedCore {
   }
 
   void notify(auto event, const auto&... arguments) const {
-    if (observers_.any()) observers_.notify(event, arguments...);
+    if (is_observed_) observers_.notify(event, arguments...);
   }
 
-  const RouterParams& params_;
-  const RouterParams inner_params_;
-  CoreClock clock_;
-  const PacketPool& packets_;
-  OutputQueues outputs_;
-  InputQueuedCore<kWidth> inner_;
   bool inputs_busy_ = false;
+  bool is_observed_ = false;
+  const RouterParams& params_;
+  CoreClock clock_;
+  Delay crossing_delay_;
+  Cycle now_ = 0;
   CoreStep step_ = 0;
+  Workspace& workspace_;
   Stalls stalls_;  // of the output queues
-
-  // The inner core sends into this line, which is emptied after each step. An inlet stands for an output.
-  Cycle crossbar_time_ = 0;
-  FlitLine crossbar_{crossbar_time_, 1};
-  std::vector<FlitInlet> inlets_;
-
+  OutputQueues outputs_;
+  InputQueuedCore<kWidth, ToQueues> inner_;
   Observers observers_;
-  std::span<const OutputQueues::Pick> observed_picks_;  // set only during SwitchObserver::links_granted
+  std::span<const Crossing> observed_picks_;  // set only during SwitchObserver::links_granted
 };
 
 }  // namespace flitwave

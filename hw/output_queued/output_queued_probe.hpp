@@ -10,7 +10,7 @@ template <Width kWidth>
 class OutputQueuedProbe final : public InputQueuedProbe {
  public:
   OutputQueuedProbe(const ProbeSite& site, const OutputQueuedCore<kWidth>& core)
-      : InputQueuedProbe(site, core.inspector(), core.outputs().credits()),
+      : InputQueuedProbe(site, core),
         whole_(core),
         queues_(std::size_t{core.outputs().credits().ports()} * site.config.router.vcs) {}
 
@@ -36,10 +36,12 @@ class OutputQueuedProbe final : public InputQueuedProbe {
   void read_queues() {
     const unsigned vcs = site_.config.router.vcs;
     for (std::size_t index = 0; index < queues_.size(); ++index) {
-      const auto& flits = whole_.outputs().queue(index / vcs, index % vcs);
-      queues_[index] = {static_cast<SignalValue>(whole_.output_activity(index / vcs, index % vcs, now())),
-                        flits.size(),
-                        flits.empty() ? kNoValue : site_.packets[flits.front().flit.packet].message.id};
+      const auto port = static_cast<Port>(index / vcs);
+      const auto vc = static_cast<Vc>(index % vcs);
+      const FlitCount flits = whole_.outputs().flits(port, vc);
+      queues_[index] = {
+          static_cast<SignalValue>(whole_.output_activity(port, vc, now())), flits,
+          flits == 0 ? kNoValue : site_.packets[whole_.outputs().front(port, vc).flit.packet].message.id};
     }
   }
 

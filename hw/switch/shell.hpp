@@ -1,5 +1,4 @@
-// The shell around a core: its process, its clock gate and its ends of the links. The input-queued switch has
-// a shell of its own, which takes flits in batches and prefetches.
+// The shell around a core: its process, its clock gate and its ends of the links.
 #pragma once
 
 #include "flitwave/hw/link/clock_gate.hpp"
@@ -8,15 +7,17 @@
 
 namespace flitwave {
 
-/// A core's `step`, `receive_flit` and `receive_credit` may throw CheckError. Its probe is built from a
-/// ProbeSite and the core.
-template <class Core, class CoreProbe>
-class Shell final : public Switch, private FlitReceiver, private CreditReceiver {
+/// A core's `step` may throw CheckError. Its probe is built from a ProbeSite and the core. `Whole` is the
+/// class that derives from this one: it takes the flits in, and may prefetch.
+template <class Whole, class Core, class CoreProbe>
+class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
  public:
-  Shell(const sc_core::sc_module_name& name, const SwitchSite& site, const Wires& wires)
+  Shell(const sc_core::sc_module_name& name, const SwitchSite& site, const Wires& wires, RunOrder& order)
       : Switch(name, site.ports()),
         site_{*this, site.id, site.config, site.packets, wires},
         workspace_(site.workspace),
+        wires_(wires),
+        order_(order),
         core_(site) {
     FLITWAVE_HAS_PROCESS(Shell);
     SC_METHOD(cycle);
@@ -25,65 +26,104 @@ class Shell final : public Switch, private FlitReceiver, private CreditReceiver 
     dont_initialize();
   }
 
-  static std::unique_ptr<Switch> make(const char* name, const SwitchSite& site, const Wires& wires) {
-    return std::make_unique<Shell>(name, site, wires);
-  }
+  void wake() final { gate_.open(); }
 
-  void wake() override { gate_.open(); }
-
-  void reset() override {
+  void reset() final {
     core_.reset();
     clear_flit_counts();
     gate_.close();
   }
 
-  void add_observer(SwitchObserver& observer) override { core_.add_observer(observer); }
-  void remove_observer(SwitchObserver& observer) override { core_.remove_observer(observer); }
-  SwitchCounters counters() const override { return with_flit_counts(core_.counters(now())); }
+  void add_observer(SwitchObserver& observer) final { core_.add_observer(observer); }
+  void remove_observer(SwitchObserver& observer) final { core_.remove_observer(observer); }
+  SwitchCounters counters() const final { return with_flit_counts(core_.counters(wires_.now())); }
 
-  void clear_counters() override {
-    core_.clear_counters(now());
+  void clear_counters() final {
+    core_.clear_counters(wires_.now());
     clear_flit_counts();
   }
 
-  void list_queues(std::vector<QueueState>& queues) const override { core_.list_queues(now(), queues); }
-  std::unique_ptr<Probe> make_probe() override { return std::make_unique<CoreProbe>(site_, core_); }
+  void list_queues(std::vector<QueueState>& queues) const final { core_.list_queues(wires_.now(), queues); }
+  std::unique_ptr<Probe> make_probe() final { return std::make_unique<CoreProbe>(site_, core_); }
 
- private:
-  Cycle now() const { return site_.wires.now(); }
-  std::uint64_t flits_sent(Port port) const override { return core_.flits_sent(port); }
-
-  FLITWAVE_HOT void cycle() {
-    if (rst_i.read()) return reset();
-    workspace_.guard(site_.id, now(), [this] {
-      if (!core_.step(now())) gate_.close();
-    });
-  }
-
-  void end_of_elaboration() override { attach_links(*this, *this); }
-
-  void start_of_simulation() override {
-    for (Port port = 0; port < ports(); ++port) {
-      core_.connect(port, links_i[port]->open_credit_port(core_.credits_per_cycle()),
-                    links_o[port]->open_flit_ports(site_.config.router.vcs));
-    }
-  }
-
-  void receive_flit(Port port, Flit flit) override {
-    workspace_.guard(site_.id, now(), [&] { core_.receive_flit(port, flit, now()); });
-    wake();
-  }
-
-  std::span<OutputVc> output_vcs(Port port) override { return core_.output_vcs(port); }
-
-  void receive_credit(Port port, Vc vc) override {
-    workspace_.guard(site_.id, now(), [&] { core_.receive_credit(port, vc); });
+ protected:
+  [[gnu::noinline]] void report(Check check, Port port) const {
+    workspace_.on_failed_check({check, {site_.id, port}, wires_.now()});
   }
 
   ProbeSite site_;
   const Workspace& workspace_;
-  ClockGate gate_;
+
+  // What every cycle uses comes last, from the start of a cache line.
+  alignas(kCacheLine) ClockGate gate_;
+  const bool* in_reset_ = nullptr;  // the value of rst_i, without a call through the port
+  const Wires& wires_;
+  RunOrder& order_;
+  std::array<const Shell*, 3> runs_next_{this, this, this};
   Core core_;
+
+ private:
+  FLITWAVE_HOT void cycle() {
+    if (*in_reset_) [[unlikely]] {
+      return reset_and_record_order();
+    }
+    if (order_.most_are_awake) static_cast<const Whole*>(this)->prefetch_next_switches();
+    try {
+      if (!core_.step(wires_.now())) gate_.close();
+    } catch (const CheckError& error) {
+      report(error.check, error.port);
+    }
+  }
+
+  /// Resets, and learns the kernel's run order: this switch follows the last three that were reset.
+  [[gnu::noinline]] void reset_and_record_order() {
+    auto& latest = order_.latest_reset;
+    for (std::size_t back = 0; back < latest.size(); ++back) {
+      if (auto* const earlier = dynamic_cast<Shell*>(latest[back])) earlier->runs_next_[back] = this;
+    }
+    latest = {this, latest[0], latest[1]};
+    reset();
+  }
+
+  std::uint64_t flits_sent(Port port) const final { return core_.flits_sent(port); }
+
+  // A link's ports can be opened only once both its ends are attached, hence the two phases.
+
+  void end_of_elaboration() final {
+    for (Port port = 0; port < ports(); ++port) {
+      links_i[port]->attach_receiver(*this, port);
+      links_o[port]->attach_sender(*this, port);
+    }
+  }
+
+  void start_of_simulation() override {
+    in_reset_ = &rst_i.read();
+    for (Port port = 0; port < ports(); ++port) {
+      core_.connect(port, this, links_i[port]->open_credit_port(core_.credits_per_cycle()),
+                    links_o[port]->open_flit_ports(site_.config.router.vcs));
+    }
+  }
+
+  std::span<OutputVc> output_vcs(Port port) final { return core_.output_vcs(port); }
+
+  void receive_credit(Port port, Vc vc) final {
+    if (!core_.receive_credit(port, vc)) report(Check::credit_overflow, port);
+  }
+};
+
+/// Hands the core each flit by a call of its own, which may throw CheckError.
+template <class Core, class CoreProbe>
+class PlainShell final : public Shell<PlainShell<Core, CoreProbe>, Core, CoreProbe> {
+ public:
+  using Shell<PlainShell, Core, CoreProbe>::Shell;
+  static void prefetch_next_switches() {}
+
+ private:
+  void receive_flit(Port port, Flit flit) override {
+    const Cycle now = this->wires_.now();
+    this->workspace_.guard(this->site_.id, now, [&] { this->core_.receive_flit(port, flit, now); });
+    this->wake();
+  }
 };
 
 }  // namespace flitwave

@@ -8,13 +8,6 @@ std::uint64_t Switch::flit_hops() const {
   return flits;
 }
 
-void Switch::attach_links(FlitReceiver& flits, CreditReceiver& credits) {
-  for (Port port = 0; port < ports(); ++port) {
-    links_i[port]->attach_receiver(flits, port);
-    links_o[port]->attach_sender(credits, port);
-  }
-}
-
 SwitchCounters Switch::with_flit_counts(SwitchCounters counters) const {
   counters.flits_sent.resize(ports());
   for (Port port = 0; port < ports(); ++port)

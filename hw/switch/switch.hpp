@@ -53,10 +53,6 @@ class Switch : public sc_core::sc_module {
 
   Port ports() const { return static_cast<Port>(sent_before_clear_.size()); }
 
-  /// Call it at the end of elaboration. A link's ports can be opened only later, once both its ends are
-  /// attached.
-  void attach_links(FlitReceiver& flits, CreditReceiver& credits);
-
   /// These two keep SwitchCounters::flits_sent, from the counts since reset.
   SwitchCounters with_flit_counts(SwitchCounters counters) const;
   void clear_flit_counts();

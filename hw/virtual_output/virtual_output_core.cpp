@@ -93,6 +93,7 @@ void VirtualOutputCore::allocate_switch(Cycle now) {
   for (const Request& grant : std::span(requests).first(granted)) {
     grants_.push_back({static_cast<Port>(grant.label / params_.vcs), grant.output,
                        static_cast<Vc>(grant.label % params_.vcs), grant.label});
+    scheduler_.pass_turn(grant.input, grant.output, grants_.back().vc);
   }
 }
 
@@ -137,7 +138,8 @@ void VirtualOutputCore::traverse_crossbar(Cycle now) {
   grants_.clear();
 }
 
-void VirtualOutputCore::connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream) {
+void VirtualOutputCore::connect(Port port, FlitReceiver* /*owner*/, CreditPort upstream,
+                                std::span<const FlitPort> downstream) {
   inputs_.connect(port, upstream);
   credits_.connect(port, downstream);
 }
@@ -149,9 +151,10 @@ void VirtualOutputCore::receive_flit(Port port, Flit flit, Cycle now) {
   notify(&SwitchObserver::flit_arrived, port, flit);
 }
 
-void VirtualOutputCore::receive_credit(Port port, Vc vc) {
-  require(credits_.receive(port, vc), Check::credit_overflow, port);
+bool VirtualOutputCore::receive_credit(Port port, Vc vc) {
+  if (!credits_.receive(port, vc)) return false;
   notify(&SwitchObserver::credit_arrived, port, vc);
+  return true;
 }
 
 [[gnu::noinline]] void VirtualOutputCore::reset() {

@@ -27,12 +27,14 @@ class VirtualOutputCore {
   bool step(Cycle now);
 
   unsigned credits_per_cycle() const { return params_.crossbar_inputs_per_port(); }
-  void connect(Port port, CreditPort upstream, std::span<const FlitPort> downstream);
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream);
 
   /// Takes a flit that can be used in cycle `now`.
   void receive_flit(Port port, Flit flit, Cycle now);
   std::span<OutputVc> output_vcs(Port port) { return credits_.output_vcs(port); }
-  void receive_credit(Port port, Vc vc);
+
+  /// False if that VC has no credit outstanding.
+  [[nodiscard]] bool receive_credit(Port port, Vc vc);
 
   void reset();
   void add_observer(SwitchObserver& observer);

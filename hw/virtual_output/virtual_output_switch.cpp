@@ -6,8 +6,8 @@
 namespace flitwave {
 
 std::unique_ptr<Switch> make_virtual_output_switch(const char* name, const SwitchSite& site,
-                                                   const Wires& wires, RunOrder& /*order*/) {
-  return Shell<VirtualOutputCore, VirtualOutputProbe>::make(name, site, wires);
+                                                   const Wires& wires, RunOrder& order) {
+  return std::make_unique<PlainShell<VirtualOutputCore, VirtualOutputProbe>>(name, site, wires, order);
 }
 
 }  // namespace flitwave
