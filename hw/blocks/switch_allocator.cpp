@@ -80,9 +80,10 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
                                                                  Stalls& stalls) {
   std::vector<VcIndex>& speculators = workspace_.speculators;
   Request* const requests = workspace_.requests.data();
+  CrossbarScheduler& scheduler = *scheduler_;
   std::size_t count = 0;
   const auto request_for = [&](const InputVc& vc) {
-    return scheduler_->request_for(vc.crossing(), vc.front(), now);
+    return scheduler.request_for(vc.crossing(), vc.front(), now);
   };
   for (const Crossing& bid : bids) requests[count++] = request_for(inputs[bid.index]);
   for (const VcIndex index : speculators) {
@@ -91,9 +92,9 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   }
   if (hold_) count = hold_->drop_blocked({requests, count});
 
-  count = scheduler_->allocate({requests, count});
+  count = scheduler.allocate({requests, count});
   for (const Request& grant : std::span(requests, count))
-    scheduler_->pass_turn(grant.input, grant.output, inputs[grant.label].vc());
+    scheduler.pass_turn(grant.input, grant.output, inputs[grant.label].vc());
 
   // A speculative grant is wasted on a head that won no VC, or one without a credit.
   const auto can_move = [&](VcIndex index) {
@@ -113,9 +114,8 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   stalls.lost_switch += could_move - count;
   const std::span<Crossing> grants(bids.data(), count);
   for (std::size_t at = 0; at < count; ++at) grants[at] = inputs[requests[at].label].crossing();
-  if (scheduler_->tracks_flits()) {
-    for (const Crossing& grant : grants)
-      scheduler_->flit_sent(grant, inputs[grant.index].front().tail(), now);
+  if (scheduler.tracks_flits()) {
+    for (const Crossing& grant : grants) scheduler.flit_sent(grant, inputs[grant.index].front().tail(), now);
   }
   return grants;
 }

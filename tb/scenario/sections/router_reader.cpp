@@ -14,7 +14,7 @@ std::optional<FlitCount> depth_of(Section& section, const Value& value) {
   if (value.is_word("auto")) return std::nullopt;
   return section.units().flits(
       value, 1,
-      fmt::format("auto, a size such as 4KiB, or a number of flits from 1 to {}, the limit", kMaxFlits));
+      fmt::format("auto, a size such as 4KiB, or a whole number from 1 to the limit of {}", kMaxFlits));
 }
 
 Json depth_json(std::optional<FlitCount> flits) { return flits ? Json(*flits) : Json("auto"); }

@@ -250,8 +250,14 @@ TEST(Checks, WithoutAHandlerAFailedCheckIsAKernelErrorThatNamesItsPlace) {
                   "Error: flitwave/check: credit_overflow: .* router 0 port 1 in cycle 2")));
 }
 
-TEST(Checks, AnyForgedFlitIsAFailedCheckThatResetClears) {
-  FabricRig rig(busy_fabric({.buffer_flits = 3, .arbiter = ArbiterKind::age, .hold_switch = true}));
+class ChecksOfEachQueueing : public testing::TestWithParam<std::size_t> {};
+INSTANTIATE_TEST_SUITE_P(, ChecksOfEachQueueing, testing::Range<std::size_t>(0, kQueueings.size()));
+
+TEST_P(ChecksOfEachQueueing, AnyForgedFlitIsAFailedCheckThatResetClears) {
+  FabricRig rig(busy_fabric({.buffer_flits = 3,
+                             .arbiter = ArbiterKind::age,
+                             .hold_switch = true,
+                             .queueing = kQueueings[GetParam()].value}));
   rig.catch_failed_checks();
   const auto fresh = deliver_burst(rig);
   Random random = seeded();

@@ -260,6 +260,29 @@ TEST_F(Pins, RefuseASecondSenderOnTheirTerminal) {
   EXPECT_THAT([&] { run(20); }, testing::ThrowsMessage<sc_core::sc_report>(HasSubstr("pin_shared")));
 }
 
+TEST(PinsAlone, ReturnEveryCreditThoughASpeedUpFreesSeveralAtOnce) {
+  FabricParams params = line_of_three();
+  params.router.queueing = Queueing::combined;
+  params.router.speedup = 3;
+  params.router.pipeline.route = 12;
+  std::optional<WiredAdapter> host;
+  FabricRig rig(params, [&](Fabric& fabric) { host.emplace("host", fabric, kHost); });
+  FlitCount credits = 0;
+  for (FlitCount cycle = 0; cycle < 40; ++cycle) {
+    host->tx.valid = false;
+    // Flits pile up while their head is routed, and the core then moves three in a cycle.
+    if (cycle < kCredits)
+      host->put({.kind = static_cast<std::uint32_t>(flit_kind(cycle, kCredits)),
+                 .destination = kBuiltIn,
+                 .length = kCredits});
+    credits += host->tx_credit.read();
+    rig.run(1);
+  }
+  EXPECT_EQ(credits, kCredits);
+  EXPECT_EQ(rig.deliveries.size(), 1);
+  host.reset();
+}
+
 TEST(PinsAlone, TakeAReceiversBufferButRefuseItsRate) {
   FabricParams params = line_of_three();
   params.receivers = {{0, {.buffer_flits = 21}}, {1, {.rate = 0.5}}};

@@ -96,6 +96,57 @@ void expect_to_read_back(const InterconnectParams& params) {
 
 TEST(Tlm, ReadsBackWhatItWroteUnderUgal) { expect_to_read_back(hyperx_bus(make_ugal_routing)); }
 
+/// Odd terminals are urgent, and the links of one dimension are slow.
+InterconnectParams bus_with_classes(Queueing queueing) {
+  InterconnectParams params = hyperx_bus(make_ugal_routing);
+  RouterParams& router = params.fabric.router;
+  router.queueing = queueing;
+  router.speedup = queueing == Queueing::combined ? 1.5 : 1;
+  router.classes = {{"urgent", 1}, {"bulk"}};
+  router.vcs *= 2;
+  params.fabric.rates.tiers = {1, 0.4};
+  params.max_backlog = 2;
+  for (TerminalId id = 1; id < kInitiators; id += 2) params.initiator_classes[id] = "urgent";
+  return params;
+}
+
+TEST(Tlm, ReadsBackWhatItWroteInClassesThroughVirtualOutputQueues) {
+  expect_to_read_back(bus_with_classes(Queueing::virtual_output));
+}
+TEST(Tlm, ReadsBackWhatItWroteInClassesThroughOutputQueues) {
+  expect_to_read_back(bus_with_classes(Queueing::combined));
+}
+
+TEST(Tlm, AnUrgentTransactionPassesALongOneFromItsOwnTerminal) {
+  InterconnectParams params = bus_with_classes(Queueing::input);
+  params.fabric.routing = hyperx_bus().fabric.routing;
+  params.initiator_classes[0] = "bulk";
+  Platform platform(params);
+  const auto read_beside_write = [&](unsigned bytes_written, const char* name) {
+    Access write(tlm::TLM_WRITE_COMMAND, 0x2000, Bytes(bytes_written));
+    Access read(tlm::TLM_READ_COMMAND, 0x1000, Bytes(8));
+    if (name != nullptr) read.set_extension(new TrafficClassExtension(name));
+    sc_core::sc_spawn([&] {
+      sc_time delay;
+      if (bytes_written > 0) platform.initiators[0].socket->b_transport(write, delay);
+    });
+    return platform.call(read, nanoseconds(40)) / params.clock_period;
+  };
+  const double alone = read_beside_write(0, "urgent");
+  EXPECT_LE(read_beside_write(4000, "urgent"), alone + 2);  // a flit may hold the slow link
+  EXPECT_GT(read_beside_write(4000, nullptr), alone + 4000 / 8);
+  EXPECT_THAT([&] { read_beside_write(0, "urgnet"); },
+              testing::ThrowsMessage<sc_core::sc_report>(
+                  HasSubstr("no traffic class 'urgnet'; the router has urgent, bulk")));
+}
+
+TEST(Tlm, RefusesAnInitiatorsUnknownClass) {
+  InterconnectParams params = hyperx_bus();
+  params.initiator_classes[3] = "fast";
+  EXPECT_THAT([&] { Interconnect<32>("bus", params); },
+              testing::ThrowsMessage<ParameterError>(HasSubstr("no traffic class 'fast'")));
+}
+
 TEST(Tlm, ReadsBackWhatItWroteUnderOmniwar) { expect_to_read_back(hyperx_bus(make_omniwar_routing)); }
 
 TEST(Tlm, ReadsBackWhatItWroteThroughTinyBuffersThatHoldWholePackets) {

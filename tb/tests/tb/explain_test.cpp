@@ -43,9 +43,9 @@ TEST(Explain, CausesSumToTheLatencyOfPacketsOfRandomScenarios) {
   constexpr std::size_t kPacketsEach = 6;
   std::set<std::string> causes_seen;
   unsigned revisits = 0;
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
     RandomScenario draw(seed);
-    const Json json = draw.whole(seed % 3 != 0);
+    const Json json = draw.any(seed % 3 != 0);
     const std::string scenario = (seed % 4 == 0 ? draw.with_receivers(json) : json).dump();
     SCOPED_TRACE(scenario);
     const std::vector<PacketRow> log = simulate_logged(scenario).packets;
@@ -146,7 +146,7 @@ TEST(Explain, TheWaitInAReceiversBufferIsChargedToIt) {
 TEST(Explain, TheSlowestPacketHasTheMaximumLatency) {
   const Folder folder;
   for (std::uint64_t seed = 0; seed < 8; ++seed) {
-    folder.write("s.yaml", RandomScenario(seed).whole(seed % 2 == 0).dump());
+    folder.write("s.yaml", RandomScenario(seed).any(seed % 2 == 0).dump());
     folder.run("flitwave run s.yaml --json r.json");
     ASSERT_EQ(folder.run("flitwave explain s.yaml --packet slowest --json e.json").exit_code, 0) << seed;
     EXPECT_EQ(folder.json("e.json")["packet"], folder.json("r.json")["slowest_packet"]);

@@ -7,6 +7,7 @@
 
 #include "flitwave/models/core/random.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/topology/dragonfly.hpp"
 #include "flitwave/models/topology/graph.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "support/simulate.hpp"
@@ -159,6 +160,67 @@ class RandomScenario {
     }
     return json;
   }
+
+  Json queueing(Port radix) {
+    Json json{{"queueing", name_from(kQueueings)}};
+    if (json["queueing"] == "combined")
+      json["speedup"] = std::min<double>(one_of({1, 1.25, 1.5, 2, 2, 3}).get<double>(), radix);
+    return json;
+  }
+
+  /// Slows some of a topology's links, and gives each terminal a delay of its own.
+  Json with_rates(Json topology) {
+    const Scenario scenario = read({{"topology", topology}});
+    const auto rate = [this] { return one_of({1, 1, 0.9, 0.75, 0.5, 0.3, 0.125}); };
+    for (unsigned tier = 0; tier < scenario.topology().tiers(); ++tier)
+      topology["link_rate"].push_back(rate());
+    if (one_in(2)) topology["terminal_rate"] = rate();
+    if (topology.contains("links")) topology["links"][0]["rate"] = rate();
+    if (one_in(2)) return topology;
+    topology["terminal_delay"] = Json::array();
+    for (TerminalId id = 0; id < scenario.topology().terminals(); ++id)
+      topology["terminal_delay"].push_back(between(1, 4));
+    return topology;
+  }
+
+  /// Gives one of `whole`'s scenarios some kind of queueing, and perhaps slow links, sized buffers and
+  /// classes.
+  Json with_architecture(Json json) {
+    if (json["topology"]["kind"] == "dragonfly")
+      json["topology"]["global_wiring"] = name_from(kGlobalWirings);
+    if (one_in(2)) json["topology"] = with_rates(json["topology"]);
+    const Scenario scenario = read(json);
+    const RouterParams& params = scenario.fabric.router;
+    const auto depth = [&] {
+      return one_of({"auto", (params.moves_whole_packets() ? params.longest_packet : 1) + between(0, 3)});
+    };
+    Json& router = json["router"];
+    router.update(queueing(scenario.topology().radix()));
+    if (router["queueing"] == "combined" || router["queueing"] == "output")
+      router["output_buffer_flits"] = depth();
+    if (one_in(3)) router["terminal_buffer_flits"] = depth();
+    if (one_in(3)) {
+      router["buffer_flits"] = Json::array();
+      for (unsigned tier = 0; tier < scenario.topology().tiers(); ++tier)
+        router["buffer_flits"].push_back(depth());
+    }
+    const unsigned classes = between(1, 3);
+    if (one_in(3) || params.vcs * classes > kMaxVcs) return json;
+    router["vcs"] = params.vcs * classes;
+    for (unsigned id = 0; id < classes; ++id)
+      router["classes"].push_back(
+          {{"name", std::string(1, 'a' + id)}, {"priority", between(0, 1)}, {"weight", one_of({1, 0.5, 7})}});
+    const auto assign_class = [&](Json& flow) {
+      flow["class"] = std::string(1, 'a' + random_.below(classes));
+    };
+    Json& traffic = json["traffic"];
+    traffic.contains("flows") ? void(std::ranges::for_each(traffic["flows"], assign_class))
+                              : assign_class(traffic);
+    return json;
+  }
+
+  /// Two in three have an architecture drawn for them, and the rest the default.
+  Json any(bool finite) { return one_in(3) ? whole(finite) : with_architecture(whole(finite)); }
 
   static Scenario read(const Json& json) { return parse_scenario(json.dump(), "scenario.yaml"); }
 

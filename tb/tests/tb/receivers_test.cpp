@@ -108,7 +108,7 @@ TEST(Receivers, InRandomFabricsDrainAndRepeatAfterResetFromTheEchoAndInReverse) 
   for (unsigned seed = 0; seed < 40; ++seed) {
     RandomScenario draw(seed);
     const bool finite = seed % 4 != 0;  // a steady run leaves flits in the buffers for reset to clear
-    const Json json = draw.with_receivers(draw.whole(finite));
+    const Json json = draw.with_receivers(draw.any(finite));
     SCOPED_TRACE(json.dump());
     const Scenario scenario = RandomScenario::read(json);
     const LoggedRun run = simulate_logged(json.dump());

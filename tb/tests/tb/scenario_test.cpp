@@ -10,6 +10,7 @@
 #include "flitwave/tb/scenario/sections/section.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/program.hpp"
+#include "support/refusals.hpp"
 #include "support/simulate.hpp"
 
 namespace flitwave::scenario_test {
@@ -22,34 +23,6 @@ using testing::IsEmpty;
 using testing::StartsWith;
 
 const std::string kMesh = "topology: {kind: mesh, shape: [4, 4]}\n";
-
-Json resolved(const std::string& text, const Settings& settings = {}) {
-  return parse_scenario(text, "s.yaml", settings).resolved;
-}
-
-std::string refusal(const std::string& text, const Settings& settings = {},
-                    const std::filesystem::path& path = "s.yaml") {
-  try {
-    parse_scenario(text, path, settings);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
-}
-
-/// A scenario with `^` before the place that must be blamed, and words of the message.
-using BadScenario = std::pair<std::string, std::string>;
-
-void expect_refused(const std::string& preamble, const std::vector<BadScenario>& cases) {
-  for (const auto& [marked, words] : cases) {
-    std::string text = preamble + marked;
-    const std::size_t at = text.find('^');
-    const std::string before = "\n" + text.substr(0, at);
-    const std::string place =
-        fmt::format("s.yaml:{}:{}: ", std::ranges::count(before, '\n'), before.size() - before.rfind('\n'));
-    EXPECT_THAT(refusal(text.erase(at, 1)), AllOf(StartsWith(place), HasSubstr(words))) << marked;
-  }
-}
 
 TEST(Reader, RefusesBadYamlAtItsPlace) {
   expect_refused("", {
@@ -121,7 +94,7 @@ TEST(Reader, RefusesBadValues) {
                             {"router: {vcs: ^0}", "needs at least 1 VC"},
                             {"routing: {algorithm: ugal}\nrouter: {vcs: ^1}", "needs at least 2 VCs"},
                             {"traffic: {reply: {}}\nrouter: {vcs: ^1}", "1 for each of requests and replies"},
-                            {"router: {buffer_flits: ^0}", "from 1 to 65535"},
+                            {"router: {buffer_flits: ^0}", "from 1 to the limit of 65535"},
                             {"router: {switching: store_and_forward, buffer_flits: ^3}", "at least 4 flits"},
                             {"router: {speculative: ^maybe}", "expected true or false"},
                             {"router: {pipeline: {switch_alloc: ^0}}",

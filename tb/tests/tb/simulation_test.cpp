@@ -63,8 +63,8 @@ void expect_sound_rows(const LoggedRun& run, const Topology& topology) {
 }
 
 TEST(RandomFabrics, AreProvedFreeOfDeadlockAndDrainEveryBatchWithAllChecksHolding) {
-  for (unsigned seed = 0; seed < 220; ++seed) {
-    const Json json = RandomScenario(seed).whole(true);
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    const Json json = RandomScenario(seed).any(true);
     SCOPED_TRACE(json.dump());
     const Scenario scenario = RandomScenario::read(json);
     const LoggedRun run = simulate_logged(json.dump());
@@ -82,8 +82,8 @@ TEST(RandomFabrics, AreProvedFreeOfDeadlockAndDrainEveryBatchWithAllChecksHoldin
 }
 
 TEST(RandomFabrics, CarrySteadyTrafficOrSaturateWithAllChecksHolding) {
-  for (unsigned seed = 1000; seed < 1100; ++seed) {
-    const Json json = RandomScenario(seed).whole(false);
+  for (unsigned seed = 1000; seed < 1150; ++seed) {
+    const Json json = RandomScenario(seed).any(false);
     SCOPED_TRACE(json.dump());
     const LoggedRun run = simulate_logged(json.dump());
     EXPECT_THAT(run.results["status"], AnyOf("ok", "saturated", "unsettled"));
@@ -93,8 +93,8 @@ TEST(RandomFabrics, CarrySteadyTrafficOrSaturateWithAllChecksHolding) {
 }
 
 TEST(RandomFabrics, RepeatAfterResetFromTheirEchoAndWhenBuiltInReverse) {
-  for (unsigned seed = 2000; seed < 2050; ++seed) {
-    const Json json = RandomScenario(seed).whole(seed % 2 == 0);
+  for (unsigned seed = 2000; seed < 2090; ++seed) {
+    const Json json = RandomScenario(seed).any(seed % 2 == 0);
     SCOPED_TRACE(json.dump());
     const Json twice = in_child([&] {
       Bench bench(json.dump());
