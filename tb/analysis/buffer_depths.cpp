@@ -38,7 +38,7 @@ Json buffer_depths_json(const BufferDepths& depths) {
 std::string buffer_depths_text(const Json& depths) {
   std::string text = counted(depths["max"], "flit") + " per VC";
   if (depths["min"] != depths["max"]) {
-    text = fmt::format("{} to {} (up to {} from terminals; {} by dimension)", depths["min"].dump(), text,
+    text = fmt::format("{} to {} (up to {} from terminals; {} by tier of links)", depths["min"].dump(), text,
                        depths["terminals"].dump(),
                        fmt::join(depths["dimensions"].get<std::vector<FlitCount>>(), ", "));
   }

@@ -59,8 +59,16 @@ std::vector<LinkUse> link_uses(const FabricParams& params, const std::vector<Swi
   return links;
 }
 
-std::optional<std::string> full_link(const std::vector<LinkUse>& links) {
-  const auto is_full = [](const LinkUse& link) { return link.flits >= kFullLink * link.spec.rate; };
+/// Some source's link may be full by luck, so only that of the source which fell furthest behind counts.
+std::optional<std::string> full_link(const std::vector<LinkUse>& links, const Backlog& backlog) {
+  const auto shortfall = [](const Backlog::Account& source) {
+    return static_cast<double>(source.created) - static_cast<double>(source.started);
+  };
+  const TerminalId furthest_behind =
+      std::ranges::max_element(backlog.sources, {}, shortfall) - backlog.sources.begin();
+  const auto is_full = [&](const LinkUse& link) {
+    return link.flits >= kFullLink * link.spec.rate && (link.from || link.wire.terminal == furthest_behind);
+  };
   const auto full = std::ranges::find_if(links, is_full);
   if (full == links.end()) return std::nullopt;
   if (full->wire.kind == Wire::Kind::terminal)
@@ -92,11 +100,17 @@ Diagnosis commoner_wait(const FabricParams& params, const std::vector<SwitchCoun
   Stalls all;
   for (const SwitchCounters& each : routers) {
     all.no_vc += each.stalls.no_vc;
+    all.no_credit += each.stalls.no_credit;
     all.lost_switch += each.stalls.lost_switch;
   }
   const RouterParams& router = params.router;
   if (router.traits().deflects)
     return {Holdup::allocation, "held back by allocation: flits are deflected, and leave terminals no port"};
+  if (router.has_output_queues() && all.no_credit > std::max(all.no_vc, all.lost_switch)) {
+    return {Holdup::credit_loop, fmt::format("held back by the credit loop: flits wait for room in output "
+                                             "queues of {}, while other outputs stand idle",
+                                             counted(router.output_buffer_depth(), "flit"))};
+  }
   if (all.lost_switch <= all.no_vc)
     return {Holdup::vcs,
             "held back by VCs: packets wait for one, or behind another in one, while outputs stand idle"};
@@ -119,7 +133,7 @@ Diagnosis find_holdup(const Fabric& fabric, const Backlog& backlog, Cycle cycles
   for (RouterId id = 0; id < fabric.topology().routers(); ++id)
     routers.push_back(fabric.router(id).counters());
   const std::vector<LinkUse> links = link_uses(params, routers, backlog, static_cast<double>(cycles));
-  if (const std::optional<std::string> link = full_link(links))
+  if (const std::optional<std::string> link = full_link(links, backlog))
     return {Holdup::link, "held back by a link: " + *link};
   if (const std::optional<std::string> loop = short_of_credits(params.router, links, routers);
       loop && params.router.traits().uses_credits)

@@ -105,7 +105,9 @@ std::optional<std::string> SteadyState::growth(const Results& results, const Bac
     const double limit = (std::sqrt(queues) + kDeviations) * noise(arrived);
     if (beyond_filling <= clearest * limit) return;
     clearest = beyond_filling / limit;
-    found = fmt::format("the backlog of {} grows by {:.2g} flits a cycle", name(), grown / cycles);
+    const double rate = grown / cycles;
+    found = fmt::format("the backlog of {} grows by {} flits a cycle", name(),
+                        rate < 99 ? fmt::format("{:.2g}", rate) : grouped(std::llround(rate)));
   };
   const auto consider_account = [&](const Backlog::Account& account, double queues, const auto& name) {
     const std::uint64_t left = where == Counting::everywhere ? account.finished : account.started;

@@ -130,8 +130,9 @@ std::string hops_rows(const Json& results) {
   if (results["hops"]["mean"].is_null()) return "";
   std::string text = fmt::format("mean {:.2f}", number(results["hops"]["mean"]));
   if (const Json& detours = results["detours"]; number(detours["fraction"]) > 0) {
-    text += fmt::format("; {:.1f}% of packets detoured, adding {:.1f} cycles of link delay each",
-                        100 * number(detours["fraction"]), number(detours["extra_propagation"]));
+    const double extra = number(detours["extra_propagation"]);
+    text += fmt::format("; {:.1f}% of packets detoured, {} {:.1f} cycles of link delay each",
+                        100 * number(detours["fraction"]), extra < 0 ? "saving" : "adding", std::abs(extra));
   }
   return row("Hops", text);
 }

@@ -31,11 +31,11 @@ bool changed_since(const fs::path& file, std::chrono::system_clock::time_point s
 
 void to_json(Json& json, const PointCheck& check) {
   json = Json::array({check.scenario, check.error, check.is_steps, check.holds_for_any_seed, check.warnings,
-                      check.steady_load, check.files});
+                      check.steady_load, check.terminal_rate, check.files});
 }
 
 void from_json(const Json& json, PointCheck& check) {
-  check = {json[0], json[1], json[2], json[3], json[4], json[5], json[6]};
+  check = {json[0], json[1], json[2], json[3], json[4], json[5], json[6], json[7]};
 }
 
 CheckCache::CheckCache(fs::path sweep_folder) : folder_(std::move(sweep_folder)) {

@@ -17,6 +17,7 @@ struct PointCheck {
   bool holds_for_any_seed = false;
   std::vector<std::string> warnings;
   double steady_load = 0;  // flits per cycle for each terminal that sends; 0 if the traffic is not steady
+  double terminal_rate = 1;
 
   /// The files that the scenario extends or names, by `path_as_text`. The cache fills in a stamp for each.
   std::map<std::string, std::string> files;

@@ -158,7 +158,8 @@ PointCheck PointChecker::check(const Settings& settings, SharedLists& lists) con
                      .is_steps = scenario.model == Model::steps,
                      .holds_for_any_seed = !scenario.faults,  // random faults can cut the fabric
                      .warnings = scenario.warnings,
-                     .steady_load = scenario.traffic.finite() ? 0 : load_per_sender(scenario)};
+                     .steady_load = scenario.traffic.finite() ? 0 : load_per_sender(scenario),
+                     .terminal_rate = scenario.fabric.rates.terminals};
     for (const fs::path& file : std::span(scenario.files).subspan(1))
       found.files.emplace(path_as_text(fs::absolute(file)), "");
     return found;

@@ -78,8 +78,10 @@ SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const P
     choice.error = "--saturation varies the load, so it needs steady traffic";
   } else {
     choice.labels[kLoadKey] = offered;
-    // Scaling to unit load makes choices that differ only in their load share one search.
-    choice.point = {saturation_ ? at_unit_load(check.scenario, check.steady_load) : check.scenario};
+    // Scaling to full load makes choices that differ only in their load share one search.
+    choice.point = {saturation_ ? at_full_load(check.scenario, check.steady_load, check.terminal_rate)
+                                : check.scenario};
+    choice.terminal_rate = check.terminal_rate;
     choice.has_trace = traffic.contains("trace");
     warnings_.insert(check.warnings.begin(), check.warnings.end());
   }
@@ -110,13 +112,16 @@ std::vector<SweepPlan::Row> SweepPlan::layout(const PointStore& store) const {
       continue;
     }
     const std::string& scenario = choice.point->scenario;
+    const double rate = choice.terminal_rate;
     const Search search = find_saturation(scenario, [&](const Point& each) { return store.find(each); });
     for (const double load :
-         loads_given ? std::vector{choice.labels[kLoadKey].get<double>()} : search.curve_loads()) {
+         loads_given ? std::vector{choice.labels[kLoadKey].get<double>() / rate} : search.curve_loads()) {
       rows.push_back({.labels = choice.labels,
                       .point = search.point_at(scenario, load),
-                      .saturation = search.saturation});
-      rows.back().labels[kLoadKey] = load;
+                      .saturation = search.saturation
+                                        ? std::optional(scaled(*search.saturation, rate).get<double>())
+                                        : std::nullopt});
+      if (!loads_given) rows.back().labels[kLoadKey] = scaled(load, rate);
     }
   }
   return rows;

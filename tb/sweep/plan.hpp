@@ -38,6 +38,7 @@ class SweepPlan {
     std::string error;
     bool has_trace = false;
     std::optional<double> saturation;
+    double terminal_rate = 1;
   };
 
   Row choose(const std::vector<std::string>& values, const PointCheck& check);

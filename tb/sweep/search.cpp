@@ -62,23 +62,29 @@ Stability stability_of(const Json& row, std::optional<double> limit) {
   return held_back ? Stability::unstable : Stability::stable;
 }
 
-/// Scales a scenario of unit load. Its flows keep their proportions.
-std::string at_load(const std::string& unit_scenario, double load) {
-  Json json = Json::parse(unit_scenario);
+/// Multiplies a scenario's load. Its flows keep their proportions.
+std::string at_load(const std::string& scenario, double factor) {
+  Json json = Json::parse(scenario);
   Json& traffic = json["traffic"];
-  if (!traffic.contains("flows")) {
-    traffic["load"] = load;
-    return json_line(json);
+  const auto scale = [factor](Json& flow) {
+    // Nine digits drop the noise of the arithmetic, so that 0.3 stays 0.3.
+    flow["load"] = std::stod(fmt::format("{:.9g}", flow.value("load", 1.0) * factor));
+  };
+  if (traffic.contains("flows")) {
+    std::for_each(traffic["flows"].begin(), traffic["flows"].end(), scale);
+  } else {
+    scale(traffic);
   }
-  for (Json& flow : traffic["flows"])  // nine digits drop the noise of the arithmetic, so that 0.3 stays 0.3
-    flow["load"] = std::stod(fmt::format("{:.9g}", flow["load"].get<double>() * load));
   return json_line(json);
 }
 
 }  // namespace
 
-std::string at_unit_load(const std::string& scenario, double load) {
-  return at_load(scenario, Json::parse(scenario)["traffic"].contains("flows") ? 1 / load : 1);
+std::string at_full_load(const std::string& scenario, double load, double terminal_rate) {
+  Json json = Json::parse(scenario);
+  if (json["traffic"].contains("flows")) return at_load(scenario, terminal_rate / load);
+  json["traffic"]["load"] = terminal_rate;
+  return json_line(json);
 }
 
 Point Search::point_at(const std::string& scenario, double load) const {

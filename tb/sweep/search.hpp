@@ -1,4 +1,5 @@
-// The search for a configuration's highest stable load.
+// The search for a configuration's highest stable load. Its loads are shares of the rate of a terminal's
+// link.
 #pragma once
 
 #include <functional>
@@ -24,10 +25,10 @@ struct Search {
   std::vector<double> curve_loads() const;
 };
 
-/// Scales a scenario whose flows offer `load` per sender to a load of 1, which may be too much to run.
-std::string at_unit_load(const std::string& scenario, double load);
+/// Scales a scenario whose flows offer `load` per sender to that rate, which may be too much to run.
+std::string at_full_load(const std::string& scenario, double load, double terminal_rate);
 
-/// Finds by bisection a stable load such that 0.01 more is not. The scenario must be at unit load. The same
+/// Finds by bisection a stable load such that 0.01 more is not. The scenario must be at full load. The same
 /// rows lead to the same probes, so a search can be resumed or read back from the store.
 Search find_saturation(const std::string& scenario, const RowSource& row_of);
 

@@ -34,6 +34,12 @@ std::string shown(const Json& row, const std::string& key) {
   return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : json_line(value);
 }
 
+std::string load_in_gbps(const Json& row) {
+  const Json line_rate = row.value("physical.line_rate_gbps", Json());
+  if (!line_rate.is_number() || !row[kLoadKey].is_number()) return shown(row, kLoadKey);
+  return fmt::format("{:.6g}Gbps", row[kLoadKey].get<double>() * line_rate.get<double>());
+}
+
 std::string aligned(const std::vector<Cells>& lines) {
   std::vector<std::size_t> widths(lines.front().size());
   for (const Cells& line : lines) {
@@ -73,8 +79,8 @@ Cells summary_columns(const Json& sweep) {
 std::string failures_text(const Json& rows) {
   std::map<std::string, std::size_t> counts;
   for (const Json& row : rows) {
-    if (row["status"] ==
-        "unsettled") {  // each has a reason of its own, and those would crowd out the failures
+    // Each unsettled point has a reason of its own, and those would crowd out the failures.
+    if (row["status"] == "unsettled") {
       ++counts["unsettled: the figures are not to be trusted; results.csv gives the reasons"];
     } else if (row["status"] != "ok" && row["status"] != "saturated") {
       ++counts[fmt::format("{}: {}", shown(row, "status"), shown(row, "reason"))];
@@ -108,7 +114,8 @@ std::string sweep_summary(const Json& sweep) {
   std::vector<Cells> lines{columns};
   for (const Json& row : sweep["points"]) {
     Cells line;
-    for (const std::string& key : columns) line.push_back(shown(row, key));
+    for (const std::string& key : columns)
+      line.push_back(key == kLoadKey && sweep["units"] == "real" ? load_in_gbps(row) : shown(row, key));
     if (std::ranges::find(lines, line) != lines.end()) continue;
     if (lines.size() > kMostLinesShown) return aligned(lines) + "...\n" + failures_text(sweep["points"]);
     lines.push_back(std::move(line));

@@ -66,6 +66,8 @@ void require_relays(Section& root, const Section& traffic, const Topology& topol
     traffic.fail("algorithm", "a schedule names its own links, so it needs minimal routing");
   if (const std::optional<Value> faults = root.take_unless("faults", "none"))
     faults->fail("a schedule cannot go round faults; traffic.algorithm: unscheduled can");
+  if (topology.terminals() / terminals_per_node(topology) != topology.routers())
+    traffic.fail("algorithm", "a schedule relays its packets through terminals, so every router needs some");
   if (const unsigned links = most_links_out(topology); terminals_per_node(topology) < links) {
     traffic.fail("algorithm", fmt::format("a schedule uses all {0} links of a router at once, so it needs "
                                           "topology.terminals_per_router: {0}, which is the default here",
@@ -109,7 +111,7 @@ void read_exchange(Section& root, Section& traffic, const Topology& topology, Sc
 KeyTable dispersal_table(Dispersal& plan) {
   const auto read_size = [&plan](Section& section, std::string_view key) {
     if (const std::optional<Value> given = section.take(key))
-      plan.message_bytes = read_bytes(*given, 1, kMaxMessageBytes / 64);
+      plan.message_bytes = section.units().bytes(*given, kMaxMessageBytes / 64);
     section.record(key, plan.message_bytes);
   };
   return {{"message_bytes", read_size},

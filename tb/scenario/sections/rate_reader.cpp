@@ -20,17 +20,17 @@ std::optional<double> highest_gbps(const std::optional<Value>& value) {
 
 /// One flit on the fastest link, if the rates are in real units.
 std::optional<double> clock_of_rates(const Section& topology, unsigned flit_bytes) {
-  std::optional<double> fastest =
-      std::max(highest_gbps(topology.peek(kLinkRate)), highest_gbps(topology.peek(kTerminalRate)));
+  const std::optional<double> of_links = highest_gbps(topology.peek(kLinkRate));
+  std::optional<double> fastest = std::max(of_links, highest_gbps(topology.peek(kTerminalRate)));
   const Value links = topology.at("links");
   for (const Value& item : links.is_list() ? links.list("a list") : std::vector<Value>()) {
     const Entry* const rate = item.node().find("rate");
     const std::optional<double> gbps = rate != nullptr ? read_gbps(item.child(*rate)) : std::nullopt;
-    if (gbps && !fastest)
+    if (!of_links && gbps > fastest)  // it would set the clock, and so speed up every other link
       item.child(*rate).fail("the other links need a rate too; give topology.link_rate, or a clock");
     fastest = std::max(fastest, gbps);
   }
-  if (!fastest) return std::nullopt;
+  if (fastest <= 0) return std::nullopt;  // a rate that is not positive is refused as it is read
   const double period = 8e3 * flit_bytes / *fastest;
   if (period >= 1 && period <= 1e9) return period;
   topology.fail(
@@ -73,9 +73,10 @@ void read_clock_and_units(Section& root) {
   const unsigned flit_bytes = peek_router(root, "flit_bytes").flit_bytes;
   const bool has_sized_flits = root.units().scale().real;
   const std::optional<Value> given = root.take_unless("clock", "auto");
-  const double clock =
-      given ? read_clock(*given) : clock_of_rates(root.section("topology"), flit_bytes).value_or(kUsualClock);
-  root.units() = Units(clock, flit_bytes);
+  const std::optional<double> of_rates =
+      given ? std::nullopt : clock_of_rates(root.section("topology"), flit_bytes);
+  const double clock = given ? read_clock(*given) : of_rates.value_or(kUsualClock);
+  root.units() = Units(clock, flit_bytes, of_rates.has_value());
   root.units().answer_in_real_units(has_sized_flits || clock != kUsualClock);
   root.record("clock", clock_text(clock));
 }

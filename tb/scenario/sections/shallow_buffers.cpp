@@ -1,4 +1,4 @@
-// Warns of buffers that cap a link's throughput, because its credits run out before the first comes back.
+// Warns of buffers that are too shallow, or too few, to keep a link busy.
 #include <algorithm>
 #include <bit>
 #include <optional>
@@ -151,6 +151,30 @@ void warn_of_output_queues(Scenario& scenario) {
                   static_cast<double>(*router.output_buffer_flits) / cycles));
 }
 
+/// An input FIFO idles between packets, so a class with few of them cannot take a large share of one input's
+/// flits.
+void warn_of_unreachable_shares(Scenario& scenario) {
+  const RouterParams& router = scenario.fabric.router;
+  if (router.classes.empty() || router.queueing != Queueing::input) return;
+  for (const Flow& flow : scenario.traffic.flows) {
+    const TrafficClass& own = router.classes[flow.traffic_class];
+    double weights = 0;
+    for (const TrafficClass& each : router.classes)
+      weights += each.priority == own.priority ? each.weight : 0;
+    const std::size_t vcs = std::ranges::count_if(
+        id_range(0, router.vcs), [&](Vc vc) { return router.class_of(vc) == flow.traffic_class; });
+    const double flits = flow.lengths.mean();
+    const double most =
+        static_cast<double>(vcs) * flits / (flits + router.pipeline.route + router.vc_to_switch_delay());
+    if (own.weight == weights || most >= std::min(own.weight / weights, flow.load)) continue;
+    scenario.warnings.push_back(
+        fmt::format("class {} may not get its share of {:.3g}: its {} can carry {:.3g} flits per cycle of "
+                    "such short packets",
+                    excerpt(own.name), own.weight / weights, counted(vcs, "VC"), most));
+    return;
+  }
+}
+
 }  // namespace
 
 void warn_of_shallow_buffers(Scenario& scenario) {
@@ -158,6 +182,7 @@ void warn_of_shallow_buffers(Scenario& scenario) {
   warn_of_router_buffers(scenario);
   warn_of_receiver_buffers(scenario);
   warn_of_output_queues(scenario);
+  warn_of_unreachable_shares(scenario);
 }
 
 }  // namespace flitwave

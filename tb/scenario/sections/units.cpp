@@ -114,9 +114,10 @@ std::int64_t read_bytes(const Value& value, std::int64_t least, std::int64_t mos
 
 /// The line rate is rounded, so that a clock which was itself rounded gives the fastest link a rate of
 /// just 1.
-Units::Units(double clock_picoseconds, unsigned flit_bytes)
+Units::Units(double clock_picoseconds, unsigned flit_bytes, bool clock_follows_rates)
     : scale_{rounded_to(12, clock_picoseconds), rounded_to(10, 8e3 * flit_bytes / clock_picoseconds)},
-      flit_bytes_(flit_bytes) {}
+      flit_bytes_(flit_bytes),
+      clock_follows_rates_(clock_follows_rates) {}
 
 Delay Units::delay(const Value& value) const {
   std::optional<double> time = quantity(value, kPicosecondsPer);
@@ -151,6 +152,11 @@ FlitCount Units::flits(const Value& value, FlitCount least, std::string_view wha
   return static_cast<FlitCount>(value.integer(least, kMaxFlits, what));
 }
 
+std::int64_t Units::bytes(const Value& value, std::int64_t most) {
+  scale_.real |= amount_of(value).has_value();
+  return read_bytes(value, 1, most);
+}
+
 FlitCount Units::flits_of_bytes(const Value& value, FlitCount least) {
   scale_.real = true;
   const std::int64_t bytes = read_bytes(value, least, std::int64_t{kMaxFlits} * flit_bytes_);
@@ -166,6 +172,8 @@ double Units::rate(const Value& value, double least) {
   }
   scale_.real = true;
   const double share = rounded_to(10, std::min(*gbps, 1e18)) / scale_.line_gbps;
+  if (share > 1 && clock_follows_rates_)
+    value.fail(fmt::format("{:g} Gb/s is more than the fastest link's {:g} Gb/s", *gbps, scale_.line_gbps));
   if (share > 1) {
     value.fail(
         fmt::format("{:g} Gb/s is more than one flit a cycle, which is {:g} Gb/s; it needs a clock of {} or "

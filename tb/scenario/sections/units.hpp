@@ -31,7 +31,7 @@ std::int64_t read_bytes(const Value& value, std::int64_t least, std::int64_t mos
 class Units {
  public:
   Units() = default;
-  Units(double clock_picoseconds, unsigned flit_bytes);
+  Units(double clock_picoseconds, unsigned flit_bytes, bool clock_follows_rates = false);
 
   const Scale& scale() const { return scale_; }
   void answer_in_real_units(bool real = true) { scale_.real = real; }
@@ -42,6 +42,8 @@ class Units {
   /// If given, `what` says what was expected of a plain number, in place of the range.
   Cycle cycles(const Value& value, Cycle least, Cycle most, std::string_view what = {});
   FlitCount flits(const Value& value, FlitCount least, std::string_view what = {});
+
+  std::int64_t bytes(const Value& value, std::int64_t most);
 
   /// The flits that hold a size, which is in bytes if it has no unit.
   FlitCount flits_of_bytes(const Value& value, FlitCount least);
@@ -55,6 +57,7 @@ class Units {
  private:
   Scale scale_;
   unsigned flit_bytes_ = 1;
+  bool clock_follows_rates_ = false;
 };
 
 }  // namespace flitwave

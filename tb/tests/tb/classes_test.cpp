@@ -155,5 +155,14 @@ TEST(Classes, AreRefusedWithThePlaceAndWhatIsNeeded) {
   EXPECT_EQ(refusal(kTwoClasses + "traffic: {class: control}", {"router.classes=none"}), "accepted");
 }
 
+TEST(Classes, WithTooFewVcsForTheirShareGetAWarning) {
+  const std::string scenario =
+      "{topology: {kind: mesh, shape: [2]}, router: {classes: [{name: a, weight: 3}, {name: b}]}, "
+      "traffic: {class: a, load: 1, packet_flits: 1}}";
+  EXPECT_THAT(parse_scenario(scenario, "s.yaml", Settings{"router.vcs=4"}).warnings,
+              testing::ElementsAre(testing::HasSubstr("share of 0.75: its 2 VCs can carry 0.667")));
+  EXPECT_THAT(parse_scenario(scenario, "s.yaml").warnings, testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace flitwave::classes_test

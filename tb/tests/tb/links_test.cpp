@@ -121,6 +121,9 @@ TEST(Holdup, IsThePartWhoseRemedyHelps) {
   expect_held_back(router + "router: {vcs: 1}", "vcs", "held back by VCs", "router.vcs=4");
   expect_held_back(router + "router: {vcs: 8}", "allocation", "lose the crossbar",
                    "router.switch_allocator=wavefront");
+  expect_held_back(
+      router + "router: {queueing: combined, speedup: 4, output_buffer_flits: 1}\ntraffic: {packet_flits: 8}",
+      "credit_loop", "output queues of 1 flit", "router.output_buffer_flits=64");
 }
 
 TEST(Wiring, AGraphsRoutersMayHaveNoTerminalsAndEachTerminalItsOwnDelay) {
@@ -137,6 +140,9 @@ TEST(Wiring, AGraphsRoutersMayHaveNoTerminalsAndEachTerminalItsOwnDelay) {
               150)
         << setting;
   expect_refused(leaves, {{"traffic: {collective: ^broadcast}", "the same number of terminals"}});
+  EXPECT_THAT(refusal(leaves + "traffic: {collective: all_to_all}",
+                      {"topology.terminals_per_router=[2, 2, 0, 0]", "topology.terminal_delay=1"}),
+              HasSubstr("every router needs some"));
   expect_refused(
       "",
       {{"topology: {kind: graph, edges: [[0, 1]], terminals_per_router: ^[1, 0, 1]}",

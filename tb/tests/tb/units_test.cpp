@@ -67,20 +67,26 @@ TEST(Units, AreRefusedWithThePlaceAndTheValueNeeded) {
                          {"run: {measure: ^0us}", "must be from 1"},
                          {"units: ^ns", "cycles, real"}});
   expect_refused(
-      "", {{"topology: {kind: mesh, shape: [2, 2], link_rate: ^400G}", "400Gbps, 400Gb/s or 50GB/s"},
-           {"topology: {kind: mesh, shape: [2, 2], link_rate: ^[1, 1, 1]}", "a list of 2"},
-           {"topology: {kind: mesh, shape: [2, 2], link_rate: ^0Gbps}", "the clock must be"},
-           {"topology: {kind: mesh, shape: [2, 2], link_rate: [400Gbps, ^1Mbps]}", "at least 0.04 Gb/s"},
-           {"clock: 1ns\ntopology: {kind: mesh, shape: [2], link_rate: ^400Gbps}",
-            "a clock of 320ps or router.flit_bytes: 50"},
-           {"topology: {kind: mesh, shape: [3], links: [{between: [0, 1], rate: ^1Gbps}]}",
-            "give topology.link_rate"},
-           {"topology: {kind: mesh, shape: [3], links: [{between: ^[0, 2], rate: 0.5}]}", "0 and 2"},
-           {"topology: {kind: mesh, shape: [3], links: [{between: [0, 1], rate: 1}, {between: [1, 0], rate: "
-            "^1}]}",
-            "twice"},
-           {"router: {switching: deflection}\ntopology: {kind: mesh, shape: [3], link_rate: ^0.5}",
-            "deflection"}});
+      "",
+      {{"topology: {kind: mesh, shape: [2, 2], link_rate: ^400G}", "400Gbps, 400Gb/s or 50GB/s"},
+       {"topology: {kind: mesh, shape: [2, 2], link_rate: ^[1, 1, 1]}", "a list of 2"},
+       {"topology: {kind: mesh, shape: [2, 2], link_rate: ^0Gbps}", "a rate of at least"},
+       {"topology: {kind: mesh, shape: [2], link_rate: ^1bps}", "the clock must be"},
+       {"topology: {kind: mesh, shape: [2], link_rate: 100Gbps}\ntraffic: {load: ^140Gbps}",
+        "the fastest link's 100 Gb/s"},
+       {"topology: {kind: mesh, shape: [3], terminal_rate: 1Gbps, links: [{between: [0, 1], rate: ^4Gbps}]}",
+        "give topology.link_rate"},
+       {"topology: {kind: mesh, shape: [2, 2], link_rate: [400Gbps, ^1Mbps]}", "at least 0.04 Gb/s"},
+       {"clock: 1ns\ntopology: {kind: mesh, shape: [2], link_rate: ^400Gbps}",
+        "a clock of 320ps or router.flit_bytes: 50"},
+       {"topology: {kind: mesh, shape: [3], links: [{between: [0, 1], rate: ^1Gbps}]}",
+        "give topology.link_rate"},
+       {"topology: {kind: mesh, shape: [3], links: [{between: ^[0, 2], rate: 0.5}]}", "0 and 2"},
+       {"topology: {kind: mesh, shape: [3], links: [{between: [0, 1], rate: 1}, {between: [1, 0], rate: "
+        "^1}]}",
+        "twice"},
+       {"router: {switching: deflection}\ntopology: {kind: mesh, shape: [3], link_rate: ^0.5}",
+        "deflection"}});
 }
 
 const std::string kReal =
@@ -134,6 +140,22 @@ TEST(Units, OfASweepOverTheClockAreReal) {
   EXPECT_THAT(folder.read("out/report.html"),
               testing::AllOf(HasSubstr("Mean latency (ns)"), HasSubstr(">107<"),
                              testing::Not(HasSubstr("(cycles)"))));
+}
+
+TEST(Units, OfASaturationSearchAreHundredthsOfTheTerminalsLink) {
+  const Folder folder;
+  folder.write(
+      "s.yaml",
+      "{topology: {kind: mesh, shape: [2], terminal_rate: 100Gbps, link_rate: 25Gbps}, traffic: {pattern: "
+      "neighbour, packet_flits: 1}, router: {flit_bytes: 256}, run: {warmup: 20us, measure: 800us}}");
+  ASSERT_EQ(folder.run("flitwave sweep s.yaml --out out --saturation --vary clock=100MHz,500MHz").exit_code,
+            0);
+  for (const Json& point : folder.json("out/sweep.json").value("points", Json()))
+    EXPECT_NEAR(point["physical.saturation_gbps"].get<double>(), 23, 2.01);  // just short of the link's 25
+  EXPECT_THAT(folder.run("flitwave sweep s.yaml --out out --vary traffic.load=5Gbps,8Gbps").out,
+              HasSubstr("\n8Gbps "));
+  EXPECT_EQ(resolved(kLine + std::string("traffic: {collective: dispersal, message_bytes: 1KiB}"))["units"],
+            "real");
 }
 
 }  // namespace
