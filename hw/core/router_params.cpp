@@ -128,8 +128,8 @@ std::optional<FlitCount> RouterParams::shallowest_given_buffer() const {
 }
 
 TrafficClassId RouterParams::class_named(std::string_view name) const {
-  std::vector<std::string_view> names;
-  for (const TrafficClass& each : classes) names.emplace_back(each.name);
+  std::vector<std::string_view> names(classes.size());
+  std::ranges::transform(classes, names.begin(), &TrafficClass::name);
   if (const auto found = std::ranges::find(names, name); found != names.end())
     return static_cast<TrafficClassId>(found - names.begin());
   throw ParameterError("classes", fmt::format("there is no traffic class '{}'; the router has {}{}", name,

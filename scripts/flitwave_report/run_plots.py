@@ -73,7 +73,7 @@ def utilisation_plot(links: Record, routers: int) -> Plot:
 
 
 def causes_in(stalls: Record) -> dict[str, str]:
-    """A link can be busy only if it is slow or has output queues, so that cause is shown only if it occurs."""
+    """Only a slow link or one with output queues can be busy, so that cause is shown only if it occurs."""
     busy = stalls.get("link_busy", 0)
     occurs = any(busy) if isinstance(busy, list) else busy > 0
     return {cause: name for cause, name in CAUSES.items() if occurs or cause != "link_busy"}

@@ -22,7 +22,7 @@ Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc
       watchers_(watchers),
       latest_alarm_(std::size_t{topology.terminals()} * vc_sets, kNever) {
   for (TerminalId terminal = 0; terminal < topology.terminals(); ++terminal) {
-    for (VcSet set = 0; set < vc_sets; ++set) set_alarm(terminal, set, due(terminal, set));
+    for (unsigned set = 0; set < vc_sets; ++set) set_alarm(terminal, set, due(terminal, set));
   }
 }
 

@@ -17,7 +17,7 @@ HardwareStats read_hardware_stats(const Fabric& fabric) {
     const SwitchCounters& counters = routers.emplace_back(fabric.router(id).counters());
     stats.stalls.push_back(counters.stalls);
     stats.deflections += counters.deflections;
-    for (Port port = 0; port < counters.outputs.size(); ++port) {
+    for (Port port = 0; port < static_cast<Port>(counters.outputs.size()); ++port) {
       if (fabric.topology().output({id, port}).kind != Wire::Kind::unconnected)
         stats.output_queues.push_back(counters.outputs[port]);
     }

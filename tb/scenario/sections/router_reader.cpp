@@ -42,7 +42,7 @@ KeyTable buffer_table(RouterParams& params, unsigned tiers) {
 
 /// A key that only some kinds of queueing heed. The others take its neutral value, and drop one from a layer
 /// below that which chose them.
-Key for_some_queueing(const Key& key, std::function<bool()> applies, const Json& neutral,
+Key for_some_queueing(const Key& key, const std::function<bool()>& applies, const Json& neutral,
                       std::string_view needs) {
   return {key.name, [=](Section& section, std::string_view name) {
             if (applies()) return key.read(section, name);

@@ -76,7 +76,7 @@ void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tig
     if (classes == 0) return;
     const LinkSpec link = fabric.link_from(from.router, wire);
     CreditLoop loop{.cycles = link.timing.credit_loop(), .own_flits = link.depth, .rate = link.rate};
-    for (VcSet set = 0; set < router.all_vc_sets(); ++set) {
+    for (unsigned set = 0; set < router.all_vc_sets(); ++set) {
       loop.link_vcs += std::popcount(vc_map.vcs_of(set, classes));
       for_each_bit(classes, [&](unsigned vc_class) {
         loop.class_vcs = std::max<unsigned>(loop.class_vcs, std::popcount(vc_map.vcs_of(set, bit(vc_class))));

@@ -87,8 +87,8 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const std::string_view kind =
       section.ruling_key({"trace", "packets", "flows", "packets_per_terminal", "load"});
   const ClassReader read_class(root, scenario.fabric.router);
-  std::vector<std::string> classes;
-  for (const TrafficClass& each : scenario.fabric.router.classes) classes.push_back(each.name);
+  std::vector<std::string> classes(scenario.fabric.router.classes.size());
+  std::ranges::transform(scenario.fabric.router.classes, classes.begin(), &TrafficClass::name);
   if (section.take_unless("collective", "none")) {
     scenario.collective_class = read_class(section);
     classes.clear();  // it has no parts to report

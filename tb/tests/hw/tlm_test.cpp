@@ -134,7 +134,7 @@ TEST(Tlm, AnUrgentTransactionPassesALongOneFromItsOwnTerminal) {
   };
   const double alone = read_beside_write(0, "urgent");
   EXPECT_LE(read_beside_write(4000, "urgent"), alone + 2);  // a flit may hold the slow link
-  EXPECT_GT(read_beside_write(4000, nullptr), alone + 4000 / 8);
+  EXPECT_GT(read_beside_write(4000, nullptr), alone + 4000.0 / 8);
   EXPECT_THAT([&] { read_beside_write(0, "urgnet"); },
               testing::ThrowsMessage<sc_core::sc_report>(
                   HasSubstr("no traffic class 'urgnet'; the router has urgent, bulk")));

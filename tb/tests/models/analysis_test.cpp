@@ -175,8 +175,9 @@ struct NaiveCarrier {
         loop = std::max(loop, loop_from(taken.from));
       }
       cycles += count * chance * lengths.mean_of([&](FlitCount flits) {
+        const FlitCount refills = (flits - 1) / window;
         return (path.size() + 1) * (timing.head_delay + flits - 1) + wires + flits +
-               (flits - 1) / window * (loop - window);
+               refills * (loop - window);
       });
     });
   }
