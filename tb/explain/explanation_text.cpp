@@ -54,7 +54,7 @@ std::string table_row(std::size_t width, std::string_view place, std::string_vie
                                         width, cell(departure), width);
   const std::string row =
       fmt::format("{}{}", start, fmt::join(loss_phrases(losses), fmt::format("\n{:{}}", "", start.size())));
-  return fmt::format("{}\n", trim(row));
+  return fmt::format("{}\n", row.substr(0, row.find_last_not_of(' ') + 1));
 }
 
 std::string hops_table(const Json& explanation) {
