@@ -48,10 +48,11 @@ KeyTable fat_tree_table(Staged<FatTreeParams>& params, const SharedKeys& /*share
           SharedKeys::terminal_delay(params.terminal_delay)};
 }
 
-std::shared_ptr<const Topology> build_fat_tree(Staged<FatTreeParams> params, const TopologySection& section) {
+std::shared_ptr<const Topology> build_fat_tree(const Staged<FatTreeParams>& params,
+                                               const TopologySection& section) {
   const double routers_below_top = std::pow(params.degree, params.stages - 1) * (params.stages - 1);
   section.require_room(routers_below_top, 2 * params.degree);
-  return section.build<FatTree>(std::move(params));
+  return section.build<FatTree>(params);
 }
 
 template <unsigned kLeastDimensions>

@@ -85,9 +85,9 @@ struct TopologySection {
 
 struct TopologyKind {
   /// `table` gives the kind's keys, of which the first sets its size, and `build` makes it from their values.
-  template <class Params>
+  template <class Params, class Given>
   TopologyKind(KeyTable (*table)(Params&, const SharedKeys&),
-               std::shared_ptr<const Topology> (*build)(Params, const TopologySection&))
+               std::shared_ptr<const Topology> (*build)(Given, const TopologySection&))
       : keys([table] {
           Params unused{};
           return names_of(table(unused, {}));
@@ -95,7 +95,7 @@ struct TopologyKind {
         read([table, build](const TopologySection& section) {
           Params params{};
           read_keys(section.keys, table(params, section.shared));
-          return build(std::move(params), section);
+          return build(std::forward<Given>(params), section);
         }) {}
 
   std::function<Keys()> keys;
