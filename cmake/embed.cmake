@@ -1,16 +1,20 @@
 # Builds the text files of a folder into the program, which then needs no data folder wherever it is.
-# FOLDER/NAME.inc is one file as a string literal.
+# FOLDER/NAME.inc is one file as a string literal, and FOLDER/all.inc lists {path, text} for them all.
 # flitwave_embed(TARGET FOLDER PATTERN...)
 function(flitwave_embed target folder)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
-  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(source ${PROJECT_SOURCE_DIR}/${folder})
+  list(TRANSFORM ARGN PREPEND ${source}/)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${source} ${ARGN})
   set(embedded ${PROJECT_BINARY_DIR}/embedded)
+  set(all "")
   foreach(file IN LISTS files)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source}/${file})
     get_filename_component(name ${file} NAME_WE)
-    file(READ ${file} text)
+    file(READ ${source}/${file} text)
     file(CONFIGURE OUTPUT ${embedded}/${folder}/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+    string(APPEND all "{\"${file}\",\n#include \"${name}.inc\"\n},\n")
   endforeach()
+  file(CONFIGURE OUTPUT ${embedded}/${folder}/all.inc CONTENT "@all@" @ONLY)
   target_include_directories(${target} PRIVATE ${embedded})
 endfunction()
 

@@ -17,7 +17,8 @@ flitwave_library(tb tb)
 # unit has the code that runs for each cycle, packet or byte.
 set(runs_once tb/analysis/ tb/cli/ tb/explain/ tb/import/ tb/regress/ tb/report/ tb/scenario/ tb/sweep/
   "tb/io/(json|memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)" "tb/stats/(.*results|batch)"
-  "tb/waves/(fst|plan|replay|save)")
+  "tb/waves/(fst|plan|replay|save)" "tb/rtl/(design|sources|tools|vectors)" "tb/twin/(twin|verilated)"
+  "tb/cost/(cost|liberty|netlist|synthesis)")
 list(JOIN runs_once | runs_once)
 flitwave_unit(flitwave_tb commands -Og ${runs_once})
 flitwave_unit(flitwave_tb testbench -O2 tb/)
@@ -26,9 +27,12 @@ target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:f
   $<TARGET_FILE:flitwave_models> $<TARGET_FILE:flitwave_tb> LINKER:--no-whole-archive)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::fabric fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE ${yaml_cpp} Boost::iostreams ${CSV_LIBRARY} PkgConfig::TB_LIBRARIES)
+  PRIVATE ${yaml_cpp} Boost::iostreams ${CSV_LIBRARY} PkgConfig::TB_LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(flitwave_tb PUBLIC FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
+flitwave_embed(flitwave_tb hw/rtl *.sv *.ys *.sh *.md)
+flitwave_embed(flitwave_tb tb/twin *.cc)
+flitwave_embed(flitwave_tb tb/cost *.tcl)
 flitwave_embed_python(flitwave_tb scripts flitwave_report)
 
 add_executable(flitwave tb/cli/main.cpp)

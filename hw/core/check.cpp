@@ -23,6 +23,7 @@ constexpr auto kTexts = std::to_array<CheckText>({
     {"flit_order", "a flit arrived before an earlier flit of its packet"},
     {"flit_destination", "a flit arrived at the wrong terminal"},
     {"payload", "a node received data that was not what it was sent"},
+    {"twin", "the RTL differed from the model"},
 });
 
 }  // namespace

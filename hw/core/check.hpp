@@ -21,6 +21,7 @@ enum class Check : std::uint8_t {
   flit_order,
   flit_destination,
   payload,
+  twin,
 };
 
 std::string_view check_name(Check check);

@@ -16,6 +16,9 @@ using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topolog
 MakeRouting make_minimal_routing, make_valiant_routing, make_ugal_routing;
 MakeRouting make_dimwar_routing, make_omniwar_routing;
 
+/// The candidates that UGAL uses on this topology, where they are left to `auto`.
+CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topology);
+
 /// A scenario key that only some algorithms heed. A count runs from `least` to `most`.
 struct RoutingKey {
   std::string_view name;

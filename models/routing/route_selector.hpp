@@ -71,6 +71,9 @@ class RouteSelector {
   /// The routes that competed in the latest decision; empty unless it was made by weight.
   std::span<const Candidate> candidates() const { return candidates_; }
 
+  /// The intermediates that were on offer in that decision, with the random ones last.
+  std::span<const RouterId> offers() const { return offers_; }
+
  private:
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);

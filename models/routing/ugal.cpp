@@ -7,24 +7,11 @@
 namespace flitwave {
 namespace {
 
-/// Resolves `auto`. Where link delays differ, a detour by a neighbour can avoid a slow link. Where they are
-/// equal, such short detours would only crowd out the random ones, which spread the load.
-CandidateSet resolve(CandidateSet candidates, const Topology& topology) {
-  if (candidates != CandidateSet::automatic) return candidates;
-  Delay previous = 0;
-  bool equal = true;
-  topology.for_each_link([&](Address, const Wire& wire) {
-    equal = equal && (previous == 0 || wire.delay == previous);
-    previous = wire.delay;
-  });
-  return equal ? CandidateSet::random : CandidateSet::both;
-}
-
 class Ugal final : public TwoPhaseRouting {
  public:
   Ugal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
       : TwoPhaseRouting(topology, params, Intermediates::when_lighter),
-        candidates_(resolve(params.candidates, *topology)) {}
+        candidates_(resolve_candidates(params.candidates, *topology)) {}
 
   void offer_intermediates(RouterId here, RouterId destination, Random& random,
                            std::vector<RouterId>& offers) const override {
@@ -53,6 +40,19 @@ class Ugal final : public TwoPhaseRouting {
 };
 
 }  // namespace
+
+/// Where link delays differ, a detour by a neighbour can avoid a slow link. Where they are
+/// equal, such short detours would only crowd out the random ones, which spread the load.
+CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topology) {
+  if (candidates != CandidateSet::automatic) return candidates;
+  Delay previous = 0;
+  bool equal = true;
+  topology.for_each_link([&](Address, const Wire& wire) {
+    equal = equal && (previous == 0 || wire.delay == previous);
+    previous = wire.delay;
+  });
+  return equal ? CandidateSet::random : CandidateSet::both;
+}
 
 std::unique_ptr<Routing> make_ugal_routing(const std::shared_ptr<const Topology>& topology,
                                            const RoutingParams& params) {

@@ -63,6 +63,10 @@ class Chart:
         """Adds to the legend a grey sample of a style that several series use."""
         self.legend[label] = Line2D([], [], color=GREY, **line_style)
 
+    def name_mark(self, name: str, at: tuple[float, float], colour: str) -> None:
+        self.axes.annotate(shortened(name, 24), at, xytext=(5, 3), textcoords="offset points", color=colour,
+                           fontsize="x-small")
+
     @staticmethod
     def whole_ticks(axis: Any) -> None:
         axis.set_major_locator(MaxNLocator(nbins="auto", integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1))

@@ -2,6 +2,7 @@
 from collections import Counter
 
 from .configuration_plots import bar_plot, storage_plots
+from .cost_plots import AREA, PERIOD, at_own_clock, frontier_plots, latency_plots
 from .curve_plots import Curves
 from .metrics import (DETOURS, IDEAL, LATENCY, LINK_LOAD, MAKESPAN, QUEUE, RATE, SATURATION, STEPS, TAIL,
                       THROUGHPUT, ZERO_LOAD, Metric, unit_name)
@@ -46,6 +47,15 @@ def add_saturation(page: Page, sweep: Sweep) -> None:
         page.add_section("Saturation against storage", "What more buffering buys.", plots)
 
 
+def add_costs(page: Page, sweep: Sweep) -> None:
+    if plots := frontier_plots(sweep):
+        page.add_section("Throughput against area", "Each router runs at the fastest clock that it reaches. "
+                         "Throughput is the saturation load, or else the most that was accepted. Area leaves "
+                         "out placement, wires and SRAM macros.", plots)
+    if plots := latency_plots(sweep):
+        page.add_section("Latency at each router's own clock", "Links keep their delays in cycles.", plots)
+
+
 def count_statuses(group: Group) -> str:
     counts = Counter(point["status"] for point in group.points)
     return ", ".join(f"{count:,} {status}" for status, count in counts.items())
@@ -63,7 +73,7 @@ def add_configurations(page: Page, sweep: Sweep) -> None:
     fixed = {SATURATION.key: SATURATION.label(sweep.real),
              IDEAL: f"Ideal throughput ({unit_name(RATE, sweep.real)})",
              ZERO_LOAD: f"Zero-load latency ({unit_name('cycles', sweep.real)})",
-             "buffer_bits": "Buffer storage (bits)"}
+             "buffer_bits": "Buffer storage (bits)", AREA: "Router area (µm²)", PERIOD: "Clock period (ns)"}
     measured = {metric.key: metric.label(sweep.real) for metric in MEASURED}
     page.add_section("Configurations", "Each value is the mean over seeds.")
     if sweep.axis == LOAD:
@@ -91,6 +101,7 @@ def sweep_page(results: Record) -> Page:
                   f"To reproduce them with Flitwave {results['version']}:")
     page.add("pre", results["command"])
     add_saturation(page, sweep)
+    add_costs(page, at_own_clock(results))
     for metric in CAPTIONS:
         add_metric(page, sweep, metric)
     if sweep.configurations:

@@ -17,7 +17,11 @@ struct ScenarioOptions {
   std::optional<std::string> json;
 };
 
+/// The folder of the RTL to run in lock step, which is empty for our own.
+using TwinOption = std::optional<std::string>;
+
 struct RunOptions : ScenarioOptions {
+  TwinOption twin;
   std::optional<std::string> packets;
   std::optional<std::string> waves;
   std::optional<std::string> report;
@@ -32,11 +36,21 @@ struct ExplainOptions : ScenarioOptions {
   std::optional<std::string> waves;
 };
 
+struct RtlOptions : ScenarioOptions {
+  std::string out;
+};
+
+struct CostOptions : ScenarioOptions {
+  std::optional<std::string> liberty;
+};
+
 struct SweepOptions : ScenarioOptions {
   std::string out;
   std::vector<std::string> varied;
   bool saturation = false;
   bool steps = false;
+  bool cost = false;
+  std::optional<std::string> liberty;
   std::optional<unsigned> workers;  // none: one for each core, or as many jobs as Slurm will run
   bool slurm = false;
   std::vector<std::string> sbatch;
@@ -46,6 +60,7 @@ struct RegressOptions {
   std::vector<std::string> paths;
   std::optional<std::string> junit;
   bool update = false;
+  TwinOption twin;
   unsigned workers = usable_cores();
 };
 
@@ -55,6 +70,8 @@ ExitCode explain_command(const ExplainOptions& options);
 ExitCode steps_command(const ScenarioOptions& options);
 ExitCode schedule_command(const ScenarioOptions& options);
 ExitCode sweep_command(const SweepOptions& options);
+ExitCode rtl_command(const RtlOptions& options);
+ExitCode cost_command(const CostOptions& options);
 ExitCode regress_command(const RegressOptions& options);
 ExitCode import_command(const std::string& config_path);
 

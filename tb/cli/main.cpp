@@ -48,6 +48,20 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const 
   return {command, *options};
 }
 
+void add_twin(CLI::App& command, TwinOption& twin) {
+  command
+      .add_option_function<std::string>(
+          "--twin", [&twin](const std::string& folder) { twin = folder; },
+          "Check the RTL against every switch in lock step; with DIR, the sources there")
+      ->expected(0, 1)
+      ->type_name("[DIR]");
+}
+
+CLI::Option* add_liberty(CLI::App& command, std::optional<std::string>& liberty) {
+  return command.add_option("--liberty", liberty, "The standard cells; by default, OSU's for 0.18 um")
+      ->type_name("FILE");
+}
+
 void add_run(CLI::App& app, ExitCode& code) {
   const auto [command, options] = add_command(app, code, "run", "Simulate a scenario", run_command);
   add_output(command, "--packets", options.packets, "Write each measured packet's times and path as CSV");
@@ -56,6 +70,7 @@ void add_run(CLI::App& app, ExitCode& code) {
              "routers and cycles");
   add_output(command, "--report", options.report,
              "Write an HTML report, and its plots as SVG in NAME-plots/");
+  add_twin(command, options.twin);
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
                  kExitCodes);
@@ -94,6 +109,7 @@ void add_regress(CLI::App& app, ExitCode& code) {
   add_output(command, "--junit", options.junit, "Write JUnit XML; - is standard output");
   command.add_flag("--update", options.update,
                    "Record the fingerprint of each scenario that otherwise passes");
+  add_twin(command, options.twin);
   add_jobs(command, options.workers, "Scenarios to run at once; by default, one per core");
   command.footer(std::string("Example:\n  flitwave regress scenarios --junit results.xml\n\n") + kExitCodes +
                  "\nA crash counts as 3, and the highest code among the scenarios wins.");
@@ -111,6 +127,8 @@ void add_sweep(CLI::App& app, ExitCode& code) {
   command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load");
   command.add_flag("--steps", options.steps, "Use the unit-step model, as a step scenario does by itself")
       ->excludes("--saturation");
+  add_liberty(command, options.liberty)
+      ->needs(command.add_flag("--cost", options.cost, "Add each router's area, clock period and energy"));
   add_jobs(command, options.workers,
            "Points to run at once; by default, one per core, or any number on Slurm");
   CLI::Option* const slurm = command.add_flag("--slurm", options.slurm, "Run as Slurm job arrays");
@@ -125,6 +143,16 @@ void add_sweep(CLI::App& app, ExitCode& code) {
   const auto [job, file] =
       add_command(app, code, "sweep-task", "One Slurm job of a sweep", sweep_task_command);
   job.group("")->add_option("file", file)->required();
+}
+
+void add_rtl(CLI::App& app, ExitCode& code) {
+  const auto [command, options] = add_command(
+      app, code, "rtl", "Write the router and its fabric in SystemVerilog, with a testbench", rtl_command);
+  command.add_option("--out", options.out, "The folder to write")->required()->type_name("DIR");
+
+  const auto [cost, cost_options] = add_command(
+      app, code, "cost", "Synthesize the router, for its area, clock period and energy", cost_command);
+  add_liberty(cost, cost_options.liberty);
 }
 
 void add_import(CLI::App& app, ExitCode& code) {
@@ -159,6 +187,7 @@ ExitCode execute(int argc, char** argv) {
                     kExitCodes);
   add_regress(app, code);
   add_sweep(app, code);
+  add_rtl(app, code);
   add_import(app, code);
   add_command(app, code, "schedule", "Plan a conflict-free all-to-all on a regular digraph",
               schedule_command);

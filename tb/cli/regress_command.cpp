@@ -40,6 +40,7 @@ ExitCode regress_command(const RegressOptions& options) {
     return RegressJob{.file = suite.files[index],
                       .is_base = suite.bases.contains(real_path(suite.files[index])),
                       .update = options.update,
+                      .twin = options.twin,
                       .failures = folder_beside(options.junit) / "flitwave-failures"}
         .run();
   };

@@ -8,13 +8,14 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
+#include "flitwave/tb/twin/twin.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {
 namespace {
 
 Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* packets,
-                 std::optional<WaveDump>& dump) {
+                 std::optional<WaveDump>& dump, const std::optional<Twin>& twin) {
   if (dump) {
     WavePlan plan = plan_for_run(scenario, simulation);
     simulation.reset();
@@ -25,7 +26,7 @@ Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* p
   std::optional<PacketLog> log;
   if (packets != nullptr) watchers.push_back(&log.emplace(simulation.fabric(), *packets));
   if (dump) watchers.push_back(&*dump);
-  return simulation.run(watchers);
+  return twin ? twin->run(simulation, watchers) : simulation.run(watchers);
 }
 
 /// Beside the waveform or the results if there are any, else in the current folder.
@@ -50,14 +51,18 @@ ExitCode run_command(const RunOptions& options) {
     prepare_run_report(outputs.claim(*options.report));
     outputs.claim(run_plots_folder(*options.report).string());
   }
+  std::optional<Twin> twin;
+  if (options.twin) twin.emplace(scenario, *options.twin);
 
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Results results = simulate(scenario, simulation, packets, dump);
+  const Results results = simulate(scenario, simulation, packets, dump, twin);
   const Json judged = judged_results(scenario, results);
   std::string text = run_summary(scenario, judged);
   if (dump) text.append("\n").append(dump->finish());
   if (results.hardware_failed()) {
-    text.append("\n").append(write_failure_waves(failure_waves_path(options), scenario, simulation, results));
+    const std::filesystem::path path = failure_waves_path(options);
+    text.append("\n").append(twin ? twin->write_failure_waves(path, simulation, results)
+                                  : write_failure_waves(path, scenario, simulation, results));
   }
   outputs.commit(judged, text);
   if (options.report) outputs.attempt([&] { write_run_report(*options.report, json_text(judged)); });

@@ -12,6 +12,7 @@
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/report/report.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/costs.hpp"
 #include "flitwave/tb/sweep/plan.hpp"
 #include "flitwave/tb/sweep/slurm.hpp"
 #include "flitwave/tb/sweep/tables.hpp"
@@ -25,6 +26,8 @@ std::string reproducing_command(const SweepOptions& options) {
   for (const std::string& setting : options.settings) command.append(" --set ").append(shell_word(setting));
   for (const std::string& axis : options.varied) command.append(" --vary ").append(shell_word(axis));
   if (options.steps) command += " --steps";
+  if (options.cost) command += " --cost";
+  if (options.liberty) command.append(" --liberty ").append(shell_word(*options.liberty));
   return options.saturation ? command + " --saturation" : command;
 }
 
@@ -66,7 +69,8 @@ void perform(std::string_view what, std::vector<Task> tasks, const PointStore& s
 }
 
 /// The contents of sweep.json.
-Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointStore& store) {
+Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointStore& store,
+                const std::map<std::string, Json>& costs) {
   const char* const lost =
       options.slurm ? "its job left no result; see the logs under slurm/" : "its process left no result";
   const Json missing = stop_requested() ? failed_row("interrupted", "run the sweep again to finish")
@@ -79,7 +83,7 @@ Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointS
           {"saturation", options.saturation},
           {"units", plan.real_units() ? "real" : "cycles"},
           {"scenario", plan.base().resolved},
-          {"points", plan.rows(store, missing)}};
+          {"points", plan.rows(store, missing, costs)}};
 }
 
 /// A point that passed its check is read again when it runs, and can be refused then.
@@ -111,6 +115,8 @@ ExitCode sweep_command(const SweepOptions& options) {
   std::optional<Cluster> cluster;
   if (options.slurm) cluster.emplace(options.sbatch, options.workers);
   std::ranges::for_each(plan.warnings(), warn_user);
+  std::optional<Liberty> liberty;
+  if (options.cost) liberty.emplace(options.liberty);
   const bool draws = can_draw_report();
 
   const Descriptor lock = claim_sweep_folder(folder);
@@ -124,10 +130,13 @@ ExitCode sweep_command(const SweepOptions& options) {
   checker.save();
   const PointStore store(folder);
   store.refresh();
+  if (liberty) synthesize_routers(plan.scenarios(), *liberty, local_workers);
   perform("Searches", plan.searches(), store, cluster, local_workers);
   perform("Points", plan.points(store), store, cluster, local_workers);
+  std::map<std::string, Json> costs;
+  if (liberty) costs = point_costs(plan.points(store), store, *liberty, local_workers);
 
-  const Json sweep = sweep_json(options, plan, store);
+  const Json sweep = sweep_json(options, plan, store, costs);
   const Json& rows = sweep["points"];
   std::string text = sweep_summary(sweep);
   const bool has_tables = outputs.attempt([&] {

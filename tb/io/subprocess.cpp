@@ -32,7 +32,8 @@ void detach_child(void* /*unused*/) {
 
 }  // namespace
 
-Subprocess::Subprocess(const std::vector<std::string>& words, const std::vector<std::string_view>& files)
+Subprocess::Subprocess(const std::vector<std::string>& words, const std::vector<std::string_view>& files,
+                       const std::filesystem::path& folder)
     : output_(memory_file("")) {
   std::vector<const char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), &std::string::c_str);
@@ -46,9 +47,10 @@ Subprocess::Subprocess(const std::vector<std::string>& words, const std::vector<
   const auto flags = GSpawnFlags(G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES);
   int input = -1;
   g_autoptr(GError) error = nullptr;
-  g_spawn_async_with_pipes_and_fds(nullptr, arguments.data(), nullptr, flags, detach_child, nullptr, -1,
-                                   output_.get(), output_.get(), numbers_here.data(), numbers_in_child.data(),
-                                   files.size(), &pid_, &input, nullptr, nullptr, &error);
+  g_spawn_async_with_pipes_and_fds(folder.empty() ? nullptr : folder.c_str(), arguments.data(), nullptr,
+                                   flags, detach_child, nullptr, -1, output_.get(), output_.get(),
+                                   numbers_here.data(), numbers_in_child.data(), files.size(), &pid_, &input,
+                                   nullptr, nullptr, &error);
   if (error != nullptr) throw InputError(error->message);
   input_ = fdopen(input, "w");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -15,8 +16,10 @@ namespace flitwave {
 /// The destructor kills it. If this process dies first, the program gets SIGTERM.
 class Subprocess {
  public:
-  /// The program can read each of `files` as /dev/fd/3, /dev/fd/4 and so on. Throws InputError.
-  explicit Subprocess(const std::vector<std::string>& words, const std::vector<std::string_view>& files = {});
+  /// The program can read each of `files` as /dev/fd/3, /dev/fd/4 and so on. It starts in `folder`, if that
+  /// is given. Throws InputError.
+  explicit Subprocess(const std::vector<std::string>& words, const std::vector<std::string_view>& files = {},
+                      const std::filesystem::path& folder = {});
   Subprocess(const Subprocess&) = delete;
   Subprocess& operator=(const Subprocess&) = delete;
   ~Subprocess();

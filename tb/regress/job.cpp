@@ -12,6 +12,7 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
 #include "flitwave/tb/sim/summary.hpp"
+#include "flitwave/tb/twin/twin.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {
@@ -102,12 +103,16 @@ Verdict judge_text(const RegressJob& job, const std::string& text) {
   }
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
+  std::optional<Twin> twin;
+  if (job.twin) twin.emplace(scenario, *job.twin);
   if (scenario.model == Model::steps) return verdict_on(job, text, scenario, judged_steps(scenario));
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Results raw = simulation.run();
+  const Results raw = twin ? twin->run(simulation) : simulation.run();
   Verdict verdict = verdict_on(job, text, scenario, judged_results(scenario, raw));
   if (verdict.outcome != Outcome::hardware) return verdict;
-  verdict.message.append("\n").append(trim(write_failure_waves(waves_path(job), scenario, simulation, raw)));
+  verdict.message.append("\n").append(
+      trim(twin ? twin->write_failure_waves(waves_path(job), simulation, raw)
+                : write_failure_waves(waves_path(job), scenario, simulation, raw)));
   return verdict;
 }
 
@@ -120,11 +125,14 @@ std::string RegressJob::run() const {
     const std::string text = read_scenario_text(file);
     model = own_model(text, file, {});
     verdict = judge_text(*this, text);
+  } catch (const Interrupted&) {
+    verdict = {Outcome::stopped};
   } catch (const InputError& error) {
     verdict = {Outcome::invalid, error.what()};
   }
-  return json_line(Json::array(
-      {verdict.outcome, verdict.message, verdict.warnings, name_of(kModelCommands, model), verdict.metrics}));
+  const std::string options = !twin ? "" : twin->empty() ? " --twin" : " --twin " + shell_word(*twin);
+  return json_line(Json::array({verdict.outcome, verdict.message, verdict.warnings,
+                                name_of(kModelCommands, model), verdict.metrics, options}));
 }
 
 Verdict verdict_of(const JobResult& result) {
@@ -133,7 +141,7 @@ Verdict verdict_of(const JobResult& result) {
   Verdict verdict;
   if (result.end == JobResult::End::returned) {
     const Json fields = Json::parse(result.text);
-    verdict = {fields[0].get<Outcome>(), fields[1], fields[2], fields[3], fields[4]};
+    verdict = {fields[0].get<Outcome>(), fields[1], fields[2], fields[3], fields[4], fields[5]};
   }
   if (verdict.outcome != Outcome::stopped) return verdict;
   return stop_requested() ? Verdict{Outcome::stopped, "interrupted"}

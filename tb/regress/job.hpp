@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ struct Verdict {
   std::vector<std::string> warnings;
   std::string command = "run";                               // the subcommand that runs it again
   std::vector<std::pair<std::string, std::string>> metrics;  // by dotted result name, if it ran
+  std::string options;                                       // that the subcommand needs, after the scenario
 
   const OutcomeTraits& traits() const { return kOutcomes[static_cast<std::size_t>(outcome)]; }
   bool failed() const { return traits().group == Group::failure || traits().group == Group::error; }
@@ -48,7 +50,8 @@ struct RegressJob {
   std::filesystem::path file;
   bool is_base = false;  // another scenario extends it
   bool update = false;
-  std::filesystem::path failures;  // the folder for the waveform of a deadlock or a failed check
+  std::optional<std::string> twin;  // the folder of RTL to run in lock step, which is empty for our own
+  std::filesystem::path failures;   // the folder for the waveform of a deadlock or a failed check
 
   /// Simulates, judges and, if asked, records the fingerprint. The text is for `verdict_of`.
   std::string run() const;

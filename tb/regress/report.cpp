@@ -17,8 +17,8 @@ std::size_t count(std::span<const Case> cases, Group group) {
 }
 
 std::string rerun_command(const Case& each) {
-  return fmt::format("{} {} {}", shell_word(program_invocation_name), each.verdict.command,
-                     shell_word(each.file.string()));
+  return fmt::format("{} {} {}{}", shell_word(program_invocation_name), each.verdict.command,
+                     shell_word(each.file.string()), each.verdict.options);
 }
 
 /// Appends an element, with its attributes made printable.

@@ -231,6 +231,11 @@ std::string failure_text(const Json& results) {
                         whole(check["router"]), whole(check["port"]), whole(check["cycle"]),
                         word(check["meaning"]));
   }
+  if (results.contains("twin") && results["twin"].contains("difference")) {
+    const Json& difference = results["twin"]["difference"];
+    text += fmt::format("  {0} in the model: {1}\n  {0} in the RTL:   {2}\n", word(difference["signal"]),
+                        word(difference["model"]), word(difference["rtl"]));
+  }
   for (const Json& verdict : results["expectations"]) {
     if (verdict["held"] == true || results["status"] == "interrupted") continue;
     text += fmt::format("Expectation failed: {} is {}, expected {}\n", word(verdict["key"]),
@@ -297,6 +302,9 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                                  grouped(whole(results["packets"]["delivered"])),
                                  counted(whole(results["packets"]["created"]), "measured packet"),
                                  counted(whole(results["cycles"]), "cycle"), word(results["fingerprint"])));
+  if (results.contains("twin"))
+    text += row("Twin", fmt::format("the RTL matched the model in {}",
+                                    counted(whole(results["twin"]["flits_compared"]), "flit hop")));
   text += expected_row(results["expectations"]);
   const std::string failures = failure_text(results);
   return text + flow_rows(results, scale) + (failures.empty() ? "" : "\n") + failures;

@@ -88,6 +88,18 @@ struct Deadlock {
   RouterId holding_router = 0;  // with no cycle: one that holds a flit, if any does
 };
 
+/// Where the RTL first differed from the model. The values are Verilog literals.
+struct TwinDifference {
+  std::string signal;
+  std::string model;
+  std::string rtl;
+};
+
+struct TwinResults {
+  std::uint64_t flits_compared = 0;
+  std::optional<TwinDifference> difference;
+};
+
 struct Results {
   Status status = Status::ok;
   std::optional<std::string> reason;   // for `saturated` and `unsettled`
@@ -107,6 +119,7 @@ struct Results {
 
   std::optional<Deadlock> deadlock;
   std::optional<FailedCheck> failed_check;
+  std::optional<TwinResults> twin;
 
   bool hardware_failed() const { return status == Status::deadlock || status == Status::check_failed; }
 };

@@ -157,6 +157,13 @@ Json failed_check_json(const FailedCheck& failed) {
           {"cycle", failed.cycle}};
 }
 
+Json twin_json(const TwinResults& twin) {
+  Json json{{"flits_compared", twin.flits_compared}};
+  if (const std::optional<TwinDifference>& found = twin.difference)
+    json["difference"] = {{"signal", found->signal}, {"model", found->model}, {"rtl", found->rtl}};
+  return json;
+}
+
 }  // namespace
 
 std::string_view program_version() { return FLITWAVE_VERSION; }
@@ -199,6 +206,7 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
   if (results.hardware.deflects) json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
   if (results.failed_check) json["check"] = failed_check_json(*results.failed_check);
+  if (results.twin) json["twin"] = twin_json(*results.twin);
 
   const std::vector<Stalls>& stalls = results.hardware.stalls;
   json["stalls"] = stalls_json(stalls);

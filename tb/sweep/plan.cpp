@@ -82,6 +82,7 @@ SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const P
     choice.point = {saturation_ ? at_full_load(check.scenario, check.steady_load, check.terminal_rate)
                                 : check.scenario};
     choice.terminal_rate = check.terminal_rate;
+    scenarios_.push_back(check.scenario);
     choice.has_trace = traffic.contains("trace");
     warnings_.insert(check.warnings.begin(), check.warnings.end());
   }
@@ -135,7 +136,8 @@ std::vector<Task> SweepPlan::points(const PointStore& store) const {
   return tasks;
 }
 
-Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
+Json SweepPlan::rows(const PointStore& store, const Json& missing,
+                     const std::map<std::string, Json>& costs) const {
   Json rows = Json::array();
   for (const Row& planned : layout(store)) {
     Json row = planned.labels;
@@ -144,6 +146,8 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing) const {
                              : failed_row("invalid", planned.error));
     if (saturation_ && real_units_ && row.contains("physical.line_rate_gbps"))
       row["physical.saturation_gbps"] = scaled(row["saturation"], row["physical.line_rate_gbps"]);
+    if (planned.point && costs.contains(planned.point->scenario))
+      row.update(costs.at(planned.point->scenario));
     rows.push_back(std::move(row));
   }
   return with_common_keys(std::move(rows));

@@ -21,12 +21,16 @@ class SweepPlan {
   /// Whether any point answers in real units, as one must where the clocks differ.
   bool real_units() const { return real_units_; }
 
+  /// The valid choices of values, as they were typed.
+  const std::vector<std::string>& scenarios() const { return scenarios_; }
+
   /// The searches must be performed first, because they decide the points.
   std::vector<Task> searches() const;
   std::vector<Task> points(const PointStore& store) const;
 
   /// A row for each point, all with the same keys. A point that is not in the store gets the row `missing`.
-  Json rows(const PointStore& store, const Json& missing) const;
+  /// `costs` has further columns, by scenario.
+  Json rows(const PointStore& store, const Json& missing, const std::map<std::string, Json>& costs) const;
 
   /// Why a point with a trace was refused after it had passed its check, if any was.
   std::optional<std::string> late_refusal(const PointStore& store) const;
@@ -49,6 +53,7 @@ class SweepPlan {
   bool real_units_ = false;
   std::optional<Scenario> base_;
   std::set<std::string> warnings_;
+  std::vector<std::string> scenarios_;
   std::vector<Row> choices_;  // one for each choice of values; a search turns each into several rows
 };
 

@@ -27,6 +27,7 @@ std::string shown(const Json& row, const std::string& key) {
   const Json value = row.value(key, Json());
   if (value.is_number_float()) {
     const char* const format = key == "latency.mean" || key.starts_with("physical.") ? "{:.1f}"
+                               : key.starts_with("cost.area")                        ? "{:.0f}"
                                : key == "throughput.accepted"                        ? "{:.3f}"
                                                                                      : "{}";
     return fmt::format(fmt::runtime(format), value.get<double>());
@@ -110,7 +111,9 @@ std::string rows_csv(const Json& rows) {
 }
 
 std::string sweep_summary(const Json& sweep) {
-  const Cells columns = summary_columns(sweep);
+  Cells columns = summary_columns(sweep);
+  if (sweep["points"].front().contains("cost.period_ns"))
+    columns.insert(columns.end(), {"cost.area_um2.total", "cost.period_ns"});
   std::vector<Cells> lines{columns};
   for (const Json& row : sweep["points"]) {
     Cells line;

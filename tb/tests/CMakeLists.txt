@@ -13,7 +13,12 @@ set_target_properties(flitwave_tests PROPERTIES UNITY_BUILD ON)
 # The tests' time goes to the libraries, so compiling the tests themselves quickly is the better trade.
 target_compile_options(flitwave_tests PRIVATE -O0 $<$<BOOL:${FLITWAVE_SANITIZE}>:-fno-sanitize=undefined>)
 target_precompile_headers(flitwave_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h> <nlohmann/json.hpp> <systemc>)
-gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+set(FLITWAVE_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where the tests keep their builds of the RTL")
+set(use_test_cache XDG_CACHE_HOME=${FLITWAVE_TEST_CACHE})
+gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT ${use_test_cache})
+add_test(NAME lock_step COMMAND ${PROJECT_SOURCE_DIR}/scripts/lock-step --program $<TARGET_FILE:flitwave>
+                                --setups 5 --hops 2e5 --faults 3)
+set_tests_properties(lock_step PROPERTIES TIMEOUT 900 COST 70 ENVIRONMENT ${use_test_cache})
 include(integration.cmake)
 
 foreach(report sweep_report run_report stored_formats)

@@ -22,5 +22,5 @@ if(NOT FLITWAVE_SANITIZE)
   add_test(NAME package_systemc COMMAND ${package}/systemc_test.sh ${PROJECT_SOURCE_DIR})
   add_test(NAME package_manual COMMAND /usr/bin/python3 -B ${package}/test_manual.py)
   set_tests_properties(package_deb package_fetch PROPERTIES TIMEOUT 600 COST 60
-                       ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+                       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${use_test_cache}")
 endif()

@@ -1,6 +1,7 @@
 // The routers, the cycles and the layout of a waveform, and how they are chosen.
 #pragma once
 
+#include "flitwave/hw/switch/probe.hpp"
 #include "flitwave/tb/explain/journey.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 
@@ -25,6 +26,7 @@ struct WavePlan {
   Cycle last_start = 0;       // no traffic is planned to start later
   Cycle cycles_in_view = 40;  // few enough to read a value that lasts one cycle
   std::vector<PathStep> path;
+  std::vector<Signal> twin;  // the model's and the RTL's outputs, where they came to differ
 };
 
 /// The scenario's `waves:`, or else all of a small fabric and a corner of a large one. With directed packets

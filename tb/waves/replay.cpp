@@ -30,15 +30,16 @@ std::string replay_into(WaveDump& dump, Simulation& simulation, const WavePlan& 
 
 std::string write_failure_waves(const std::filesystem::path& path, const Scenario& scenario,
                                 Simulation& simulation, const Results& results,
-                                std::vector<Watcher*> watchers) {
+                                std::vector<Watcher*> watchers, std::vector<Signal> twin) {
   try {
     std::deque<OutputFile> files;
     const auto open = [&](const std::filesystem::path& each) -> OutputFile& {
       return files.emplace_back(each);
     };
     WaveDump dump(path, open, scenario.scale.clock_picoseconds);
-    std::string text =
-        replay_into(dump, simulation, plan_for_failure(results, scenario.topology()), std::move(watchers));
+    WavePlan plan = plan_for_failure(results, scenario.topology());
+    plan.twin = std::move(twin);
+    std::string text = replay_into(dump, simulation, plan, std::move(watchers));
     commit_together(files);
     return text;
   } catch (const InputError& error) {

@@ -16,6 +16,6 @@ std::string replay_into(WaveDump& dump, Simulation& simulation, const WavePlan& 
 /// that cannot be written is only reported, in the returned text.
 std::string write_failure_waves(const std::filesystem::path& path, const Scenario& scenario,
                                 Simulation& simulation, const Results& results,
-                                std::vector<Watcher*> watchers = {});
+                                std::vector<Watcher*> watchers = {}, std::vector<Signal> twin = {});
 
 }  // namespace flitwave

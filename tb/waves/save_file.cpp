@@ -32,6 +32,7 @@ constexpr std::array<Named<std::string_view>, 2> kFilters{
     {{"vc_state", kVcStateFilter}, {"flit_kind", kFlitKindFilter}}};
 
 // GTKWave's trace flags, which a save file gives in hexadecimal after '@'.
+constexpr unsigned kHex = 0x22;
 constexpr unsigned kDecimal = 0x24;
 constexpr unsigned kBinary = 0x28;
 constexpr unsigned kFiltered = 0x2000;
@@ -80,7 +81,9 @@ class Traces {
     const auto found = full_names_.find(fmt::format("fabric.{}", name));
     if (found == full_names_.end()) return;
     const auto filter = std::ranges::find(kFilters, style, &Named<std::string_view>::name);
-    const unsigned flags = (style == "binary" ? kBinary : kDecimal) |
+    const unsigned flags = (style == "binary" ? kBinary
+                            : style == "hex"  ? kHex
+                                              : kDecimal) |
                            (filter != kFilters.end() ? kFiltered : 0) |
                            (style == "analog" ? kAnalogSteps | kAnalogFullScale : 0);
     text += fmt::format("@{:x}\n", flags);
@@ -227,6 +230,11 @@ std::string save_file_text(const fs::path& dump, const std::vector<Signal>& sign
   traces.add("clk", "binary");
   traces.add("rst", "binary");
   traces.add("cycle", "decimal");
+  if (!plan.twin.empty()) {
+    traces.group(plan.path.front().title, true, [&] {
+      for (const Signal& signal : plan.twin) traces.add(signal.name, signal.width <= 16 ? "binary" : "hex");
+    });
+  }
 
   std::vector<PathStep> path = plan.path;
   std::erase_if(path, [&](const PathStep& step) { return !traces.has_scope(scope_of(step.input.router)); });

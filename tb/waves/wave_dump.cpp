@@ -47,6 +47,7 @@ void WaveDump::attach(Fabric& fabric, WavePlan plan) {
     std::ranges::move(probes_.emplace_back(fabric.router(id).make_probe())->signals(),
                       std::back_inserter(signals_));
   }
+  std::ranges::copy(plan_.twin, std::back_inserter(signals_));
   for (Signal& signal : signals_) signal.name.insert(0, "fabric.");
   writer_.emplace(signals_, choose_time_unit(), [this](std::string_view vcd) { write(vcd); });
 }

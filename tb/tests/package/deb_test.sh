@@ -18,6 +18,11 @@ fst2vcd run.fst >run.vcd
 grep -q "scope module router_27 " run.vcd
 grep -q '<svg\|<img' run.html
 
+echo '{topology: {kind: mesh, shape: [2]}, router: {vcs: 1, flit_bytes: 1}}' >tiny.yaml
+"$prefix/bin/flitwave" rtl tiny.yaml --out rtl
+"$prefix/bin/flitwave" run tiny.yaml --twin rtl
+"$prefix/bin/flitwave" cost tiny.yaml
+
 # Every installed header compiles from there alone, and both libraries fit into a shared one.
 read -ra systemc <<<"$(pkg-config --cflags systemc)"
 find "$prefix/include" -name '*.hpp' -printf '#include "%P"\n' >headers.cpp
