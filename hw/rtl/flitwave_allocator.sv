@@ -1,4 +1,4 @@
-// An allocator matches N inputs to N outputs within one cycle. The same ones serve for VCs and for the switch.
+// An allocator matches N inputs to N outputs within one cycle. It serves for VCs and for the switch.
 module flitwave_allocator #(
     parameter int N = 4,
     parameter bit Wavefront = 1'b0,

@@ -1,7 +1,7 @@
 // Each output's congestion, for UGAL: the flits here that are routed to it, plus those held downstream.
 //
-// A credit cannot be back until a credit loop after its flit left, however idle the far end is. Counting those
-// would make every long link look congested, so DiscountsCreditLoop leaves them out.
+// A credit cannot be back until a credit loop after its flit left, however idle the far end is. Counting
+// those would make every long link look congested, so DiscountsCreditLoop leaves them out.
 module flitwave_congestion_meter (
     input logic clk_i,
     input logic rst_i,

@@ -35,7 +35,7 @@ module flitwave_credit_counters (
 
   for (genvar i = 0; i < fw::AllVcs; i++) begin : g_vc
     localparam int Depth = fw::depth(i / Vcs);
-    localparam int Bits = fw::bits_for(Depth + 1);
+    localparam int Bits = fw::bits_to_index(Depth + 1);
     logic [Bits-1:0] credits_q;
 
     always_ff @(posedge clk_i)

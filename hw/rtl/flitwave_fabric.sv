@@ -3,20 +3,20 @@
 // Router x0 + k0*(x1 + k1*...) has the terminals from its number times Terminals on. The ports here are those
 // routers' own, so the wires to and from a terminal belong to the terminal.
 module flitwave_fabric #(
-    localparam int Terminals = fw::Routers * fw::Terminals
+    localparam int AllTerminals = fw::Routers * fw::Terminals
 ) (
     input logic clk_i,
     input logic rst_i,
 
     input logic [fw::Routers*fw::RandomBits-1:0] random_i,
 
-    input  logic [             Terminals-1:0] flit_valid_i,
-    input  logic [Terminals*fw::FlitBits-1:0] flit_i,
-    output logic [     Terminals*fw::Vcs-1:0] credit_o,
+    input  logic [             AllTerminals-1:0] flit_valid_i,
+    input  logic [AllTerminals*fw::FlitBits-1:0] flit_i,
+    output logic [     AllTerminals*fw::Vcs-1:0] credit_o,
 
-    output logic [             Terminals-1:0] flit_valid_o,
-    output logic [Terminals*fw::FlitBits-1:0] flit_o,
-    input  logic [     Terminals*fw::Vcs-1:0] credit_i
+    output logic [             AllTerminals-1:0] flit_valid_o,
+    output logic [AllTerminals*fw::FlitBits-1:0] flit_o,
+    input  logic [     AllTerminals*fw::Vcs-1:0] credit_i
 );
   localparam int Vcs = fw::Vcs;
   localparam int FlitBits = fw::FlitBits;
@@ -33,7 +33,8 @@ module flitwave_fabric #(
   function automatic logic [fw::PositionBits-1:0] position_of(input int router);
     position_of = '0;
     for (int d = 0; d < fw::Dimensions; d++)
-      position_of[d*fw::CoordinateBits+:fw::CoordinateBits] = fw::CoordinateBits'(router / stride(d) % fw::size(d));
+      position_of[d*fw::CoordinateBits+:fw::CoordinateBits] =
+          fw::CoordinateBits'(router / stride(d) % fw::size(d));
   endfunction
 
   function automatic int router_at(input logic [fw::PositionBits-1:0] position);
@@ -72,7 +73,8 @@ module flitwave_fabric #(
         assign {credit_o[T*Vcs+:Vcs], flit_valid_o[T], flit_o[T*FlitBits+:FlitBits]} = leaving[r*fw::Ports+p];
       end else begin : g_neighbour
         localparam int Dimension = fw::dimension_of(p);
-        localparam logic [fw::PositionBits:0] Neighbour = fw::neighbour(Position, Dimension, p - fw::first_port(Dimension));
+        localparam logic [fw::PositionBits:0] Neighbour =
+            fw::neighbour(Position, Dimension, p - fw::first_port(Dimension));
         localparam logic [fw::PositionBits-1:0] There = Neighbour[fw::PositionBits-1:0];
         if (Neighbour[fw::PositionBits]) begin : g_linked
           localparam int Source = router_at(There) * fw::Ports + 32'(fw::port_towards(There, Position));

@@ -12,12 +12,12 @@ module flitwave_fifo #(
     output logic [        Width-1:0] front_o,
     output logic [fw::CountBits-1:0] count_o
 );
-  localparam int SlotBits = fw::bits_for(Depth);
-  localparam int CountBits = fw::bits_for(Depth + 1);
+  localparam int SlotBits = fw::bits_to_index(Depth);
+  localparam int OwnBits = fw::bits_to_index(Depth + 1);
 
   logic [Width-1:0] slots_q[Depth];
   logic [SlotBits-1:0] front_q, back_q;
-  logic [CountBits-1:0] count_q;
+  logic [OwnBits-1:0] count_q;
 
   function automatic logic [SlotBits-1:0] after(input logic [SlotBits-1:0] slot);
     after = slot == SlotBits'(Depth - 1) ? '0 : slot + 1'b1;

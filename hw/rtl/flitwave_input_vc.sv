@@ -62,8 +62,8 @@ module flitwave_input_vc #(
   assign new_head_o     = count != 0 && !routed_q && !active_q;
   assign bypasses_route = fw::Lookahead && !routed_q && !active_q;
   assign port_o         = bypasses_route ? route_port_i : port_q;
-  assign allowed_vcs_o  = routed_q ? allowed_q : fw::Lookahead && new_head_o ? route_vcs_i : '0;
-  assign ready_vc_o     = active_q && count != 0 ? vc_q : fw::SameCycleAllocation ? vc_grant_i : '0;
+  assign allowed_vcs_o  = routed_q ? allowed_q : (fw::Lookahead && new_head_o ? route_vcs_i : '0);
+  assign ready_vc_o     = active_q && count != 0 ? vc_q : (fw::SameCycleAllocation ? vc_grant_i : '0);
   assign routed_port_o  = routed_q || active_q ? port_q : '0;
 
   always_ff @(posedge clk_i) begin
@@ -98,7 +98,7 @@ module flitwave_input_vc #(
 
   if (fw::Ugal) begin : g_packet_flits
     logic [Depth-1:0] tails_q, tails;  // bit n: the nth flit from the front is a tail
-    assign tails = tails_q | Depth'(push_i && cargo_i[fw::TailBit]) << count;
+    assign tails = tails_q | (Depth'(push_i && cargo_i[fw::TailBit]) << count);
     always_ff @(posedge clk_i) tails_q <= rst_i ? '0 : tails >> pop_i;
     always_comb begin
       packet_flits_o = count;

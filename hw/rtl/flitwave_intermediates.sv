@@ -33,7 +33,8 @@ module flitwave_intermediates (
     logic unused_load;
     assign unused_load = ^{here_i, congestion_i, destination_i, packet_flits_i};
     for (genvar n = 0; n < Decisions; n++) begin : g_decision
-      assign vias[n*fw::ViaBits+:fw::ViaBits] = {1'b1, random_i[n*fw::DrawBits+:fw::PositionBits]};
+      assign vias[n*fw::ViaBits+:fw::ViaBits] =
+          {1'b1, fw::within_fabric(random_i[n*fw::DrawBits+:fw::PositionBits])};
     end
 
   end else begin : g_ugal

@@ -1,6 +1,6 @@
 // UGAL's choice at the source, for one head: the direct path, or a detour by way of an intermediate router.
 //
-//   weight = congestion of the first output x hops of the path + the path's propagation delay + Bias if a detour
+//   weight = congestion of the first output x the path's hops + its propagation delay + Bias if a detour
 //
 // The lightest wins. At equal weight the direct path goes first, and then the lowest lot.
 module flitwave_route_selector (
@@ -19,9 +19,10 @@ module flitwave_route_selector (
       longest_path += 2 * (fw::Mesh ? fw::size(d) - 1 : 1) * (in_cycles ? fw::link_delay(d) : 1);
   endfunction
 
-  localparam int HopBits = fw::bits_for(longest_path(1'b0) + 1);
-  localparam int FixedBits = fw::bits_for(longest_path(1'b1) + fw::Bias + 1);
-  localparam int WeightBits = 1 + (fw::CongestionBits + HopBits > FixedBits ? fw::CongestionBits + HopBits : FixedBits);
+  localparam int HopBits = fw::bits_to_index(longest_path(1'b0) + 1);
+  localparam int FixedBits = fw::bits_to_index(longest_path(1'b1) + fw::Bias + 1);
+  localparam int ProductBits = fw::CongestionBits + HopBits;
+  localparam int WeightBits = 1 + (ProductBits > FixedBits ? ProductBits : FixedBits);
 
   // The length of the shortest path, in links or in cycles of propagation.
   function automatic logic [FixedBits-1:0] length(input logic [PositionBits-1:0] from,
@@ -36,7 +37,9 @@ module flitwave_route_selector (
     end
   endfunction
 
-  // Whether the dimension-order path from one router to another visits a third.
+  // Whether the dimension-order path from one router to another visits a third. It does so in some step if
+  // the third agrees with `to` in the dimensions before, lies on the way in that one, and agrees with
+  // `from` in the rest.
   function automatic logic visits(input logic [PositionBits-1:0] from, input logic [PositionBits-1:0] to,
                                   input logic [PositionBits-1:0] third);
     logic [CoordinateBits-1:0] a, b, x;
@@ -47,7 +50,7 @@ module flitwave_route_selector (
       a = fw::coordinate(from, fw::dimension_in_step(step));
       b = fw::coordinate(to, fw::dimension_in_step(step));
       x = fw::coordinate(third, fw::dimension_in_step(step));
-      visits = visits && x == a || reached && (x == a || x == b || fw::Mesh && (x > a) != (x > b));
+      visits = (visits && x == a) || (reached && (x == a || x == b || (fw::Mesh && (x > a) != (x > b))));
       reached &= x == b;
     end
   endfunction
@@ -75,7 +78,8 @@ module flitwave_route_selector (
         assign {linked, by} = fw::neighbour(here_i, Dimension, Port - fw::first_port(Dimension));
         assign offered = linked && length(by, destination_i, 1'b0) >= length(here_i, destination_i, 1'b0);
       end else begin : g_random
-        assign {offered, by} = {1'b1, draw_i[(c-1-fw::NeighbourOffers)*PositionBits+:PositionBits]};
+        assign offered = 1'b1;
+        assign by = fw::within_fabric(draw_i[(c-1-fw::NeighbourOffers)*PositionBits+:PositionBits]);
       end
     end
 
@@ -83,6 +87,7 @@ module flitwave_route_selector (
     logic [HopBits-1:0] hops;
     logic [FixedBits-1:0] fixed;
     logic [WeightBits-1:0] weight;
+    logic [fw::ViaBits-1:0] via;
     logic barred;
 
     flitwave_select #(.N(fw::Ports), .Width(fw::CongestionBits)) u_congestion (
@@ -95,7 +100,8 @@ module flitwave_route_selector (
         (fw::WeighsPropagation ? length(here_i, by, 1'b1) + length(by, destination_i, 1'b1) : '0);
     assign weight = WeightBits'(congestion) * WeightBits'(hops) + WeightBits'(fixed);
     assign barred = Detour && (!offered || visits(by, destination_i, here_i));
-    assign entries[c*EntryBits+:EntryBits] = {barred, weight, Detour, lot, Detour, by & {PositionBits{Detour}}};
+    assign via = Detour ? {1'b1, by} : '0;
+    assign entries[c*EntryBits+:EntryBits] = {barred, weight, Detour, lot, via};
   end
 
   // A knock-out tournament, whose winner ends in place 0.

@@ -68,7 +68,8 @@ module flitwave_routing_unit (
     logic [SourceVcs*PositionBits-1:0] destinations;
     always_comb
       for (int i = 0; i < SourceVcs; i++)
-        destinations[i*PositionBits+:PositionBits] = header_i[i*fw::HeaderBits+fw::TerminalBits+:PositionBits];
+        destinations[i*PositionBits+:PositionBits] =
+            header_i[i*fw::HeaderBits+fw::TerminalBits+:PositionBits];
 
     flitwave_intermediates u_intermediates (
         .here_i        (position_i),

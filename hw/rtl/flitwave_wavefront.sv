@@ -12,7 +12,7 @@ module flitwave_wavefront #(
     input  logic [N*N-1:0] urgent_i,
     output logic [N*N-1:0] grant_o
 );
-  localparam int StartBits = fw::bits_for(N);
+  localparam int StartBits = fw::bits_to_index(N);
 
   logic [StartBits-1:0] start_q, start_d;
 

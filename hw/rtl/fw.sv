@@ -2,8 +2,8 @@
 // the flit's format, and the geometry of the fabric.
 //
 // Ports are flat vectors and names are fully scoped, because Yosys 0.23 reads neither arrays of structures
-// nor `import`. Element i of a vector of W-bit fields is [i*W +: W]. That version also loses the width of a
-// cast that is the chosen arm of a constant `?:`, so there is none within a concatenation.
+// nor `import`. Element i of a vector of W-bit fields is [i*W +: W]. That version also makes
+// `Constant ? a : W'(0)` 32 bits wide, so keep that form out of concatenations.
 package fw;
 
   // ---- Parameters
@@ -43,8 +43,8 @@ package fw;
 
   // ---- The shape of a router
 
-  function automatic int bits_for(input int values);
-    bits_for = values > 1 ? $clog2(values) : 1;
+  function automatic int bits_to_index(input int values);
+    bits_to_index = values > 1 ? $clog2(values) : 1;
   endfunction
 
   function automatic int size(input int dimension);
@@ -86,16 +86,16 @@ package fw;
 
   localparam int Ports = first_port(Dimensions);
   localparam int AllVcs = Ports * Vcs;  // VC v of port p has the index p*Vcs + v
-  localparam int PortBits = bits_for(Ports);
-  localparam int VcBits = bits_for(Vcs);
-  localparam int CountBits = bits_for(deepest(Ports) + 1);
-  localparam int CongestionBits = bits_for((AllVcs + Vcs) * deepest(Ports) + 1);
+  localparam int PortBits = bits_to_index(Ports);
+  localparam int VcBits = bits_to_index(Vcs);
+  localparam int CountBits = bits_to_index(deepest(Ports) + 1);
+  localparam int CongestionBits = bits_to_index((AllVcs + Vcs) * deepest(Ports) + 1);
 
   // ---- Flits
 
   // A position is a router's coordinates, with dimension 0 lowest.
   localparam int PositionBits = Dimensions * CoordinateBits;
-  localparam int TerminalBits = bits_for(Terminals);
+  localparam int TerminalBits = bits_to_index(Terminals);
 
   // The header is the low bits of a head's data. Its `via` is {outbound, intermediate}, which is all zeros
   // unless the packet is on its way to an intermediate router. Minimal routing has no such field.
@@ -121,6 +121,7 @@ package fw;
   localparam int DrawBits = FirstLotBit + Offers > 0 ? FirstLotBit + Offers * LotBits : 1;
 
   // In one cycle a port has at most two new heads: one that arrived, and one behind a tail that left.
+  // flitwave_intermediates relies on this being 2.
   localparam int DrawsPerTerminal = 2;
   localparam int RandomBits = Terminals * DrawsPerTerminal * DrawBits;
 
@@ -131,6 +132,13 @@ package fw;
     coordinate = CoordinateBits'(position >> dimension * CoordinateBits);
   endfunction
 
+  // Makes any bits the position of a router that exists. Draws are uniform only if they need no change.
+  function automatic logic [PositionBits-1:0] within_fabric(input logic [PositionBits-1:0] drawn);
+    for (int d = 0; d < Dimensions; d++)
+      within_fabric[d*CoordinateBits+:CoordinateBits] =
+          CoordinateBits'({1'b0, coordinate(drawn, d)} % (CoordinateBits + 1)'(size(d)));
+  endfunction
+
   // The dimension that dimension-order routing corrects in this step.
   function automatic int dimension_in_step(input int step);
     dimension_in_step = HighFirst ? Dimensions - 1 - step : step;
@@ -139,19 +147,19 @@ package fw;
   // The next hop in dimension order, which on a hypercube is bit fixing. It is 0 if there is no hop to make.
   function automatic logic [PortBits-1:0] port_towards(input logic [PositionBits-1:0] here,
                                                        input logic [PositionBits-1:0] target);
-    logic [CoordinateBits-1:0] from, to, group;
+    logic [CoordinateBits-1:0] from, to, nth_port;
     port_towards = '0;
     for (int step = Dimensions - 1; step >= 0; step--) begin
       from = coordinate(here, dimension_in_step(step));
       to = coordinate(target, dimension_in_step(step));
-      group = Mesh ? CoordinateBits'(to < from) : to - CoordinateBits'(to > from);
-      if (to != from) port_towards = PortBits'(first_port(dimension_in_step(step))) + PortBits'(group);
+      nth_port = Mesh ? CoordinateBits'(to < from) : to - CoordinateBits'(to > from);
+      if (to != from) port_towards = PortBits'(first_port(dimension_in_step(step))) + PortBits'(nth_port);
     end
   endfunction
 
   // Where the nth port of a dimension leads: {whether it has a link, the router at its far end}.
-  function automatic logic [PositionBits:0] neighbour(input logic [PositionBits-1:0] here, input int dimension,
-                                                      input int n);
+  function automatic logic [PositionBits:0] neighbour(input logic [PositionBits-1:0] here,
+                                                      input int dimension, input int n);
     int from, to;
     from = 32'(coordinate(here, dimension));
     if (Mesh) to = n == 0 ? from + 1 : from - 1;

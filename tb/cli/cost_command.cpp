@@ -16,7 +16,7 @@ ExitCode cost_command(const CostOptions& options) {
   Json json = result_header(scenario.resolved);
   json.update(cost);
   outputs.finish(json, cost_text(cost));
-  return kExitOk;
+  return cost["status"] == "ok" ? kExitOk : kExitHardwareFailed;
 }
 
 }  // namespace flitwave

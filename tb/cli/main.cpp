@@ -48,13 +48,19 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const 
   return {command, *options};
 }
 
-void add_twin(CLI::App& command, TwinOption& twin) {
+/// The folder is optional, so `--twin` may have taken what was meant for the positional option `scenarios`.
+void add_twin(CLI::App& command, TwinOption& twin, const std::string& scenarios) {
   command
       .add_option_function<std::string>(
           "--twin", [&twin](const std::string& folder) { twin = folder; },
           "Check the RTL against every switch in lock step; with DIR, the sources there")
       ->expected(0, 1)
       ->type_name("[DIR]");
+  command.parse_complete_callback([&twin, paths = command.get_option(scenarios)->required(false)] {
+    if (twin && !twin->empty() && (paths->empty() || twin->ends_with(".yaml") || twin->ends_with(".yml")))
+      paths->add_result(std::exchange(*twin, ""))->run_callback();
+    if (paths->empty()) throw CLI::RequiredError(paths->get_name());
+  });
 }
 
 CLI::Option* add_liberty(CLI::App& command, std::optional<std::string>& liberty) {
@@ -70,7 +76,7 @@ void add_run(CLI::App& app, ExitCode& code) {
              "routers and cycles");
   add_output(command, "--report", options.report,
              "Write an HTML report, and its plots as SVG in NAME-plots/");
-  add_twin(command, options.twin);
+  add_twin(command, options.twin, "scenario");
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
                  kExitCodes);
@@ -109,7 +115,7 @@ void add_regress(CLI::App& app, ExitCode& code) {
   add_output(command, "--junit", options.junit, "Write JUnit XML; - is standard output");
   command.add_flag("--update", options.update,
                    "Record the fingerprint of each scenario that otherwise passes");
-  add_twin(command, options.twin);
+  add_twin(command, options.twin, "paths");
   add_jobs(command, options.workers, "Scenarios to run at once; by default, one per core");
   command.footer(std::string("Example:\n  flitwave regress scenarios --junit results.xml\n\n") + kExitCodes +
                  "\nA crash counts as 3, and the highest code among the scenarios wins.");

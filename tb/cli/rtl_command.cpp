@@ -3,6 +3,7 @@
 #include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/rtl/sources.hpp"
 #include "flitwave/tb/rtl/vectors.hpp"
@@ -22,6 +23,7 @@ ExitCode rtl_command(const RtlOptions& options) {
   RtlFiles files = rtl_files(design.parameters());
   const Vectors vectors = record_vectors(design, Simulation::elaborate(scenario));
   if (stop_requested()) throw Interrupted("interrupted before the RTL was written");
+  if (vectors.flits == 0) warn_user("the scenario delivers no flit, so the testbench has nothing to check");
   files["vectors.txt"] = vectors.text;
   const std::filesystem::path folder = options.out;
   for (const auto& [name, text] : files) outputs.claim(folder / name);

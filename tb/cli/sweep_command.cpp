@@ -134,7 +134,8 @@ ExitCode sweep_command(const SweepOptions& options) {
   perform("Searches", plan.searches(), store, cluster, local_workers);
   perform("Points", plan.points(store), store, cluster, local_workers);
   std::map<std::string, Json> costs;
-  if (liberty) costs = point_costs(plan.points(store), store, *liberty, local_workers);
+  if (liberty)
+    outputs.attempt([&] { costs = point_costs(plan.points(store), store, *liberty, local_workers); });
 
   const Json sweep = sweep_json(options, plan, store, costs);
   const Json& rows = sweep["points"];

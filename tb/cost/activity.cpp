@@ -132,7 +132,7 @@ class ToggleCounter final : public PinFollower {
 Energy measure_energy(const RtlDesign& design, const Netlist& netlist, Simulation& simulation) {
   ToggleCounter counter(simulation.fabric(), design, netlist);
   const Results results = simulation.run(std::array<Watcher*, 1>{&counter});
-  return results.hardware_failed() ? Energy{} : counter.energy();
+  return results.hardware_failed() ? Energy{.status = results.status} : counter.energy();
 }
 
 }  // namespace flitwave

@@ -14,6 +14,7 @@ struct Energy {
   std::uint64_t flit_hops = 0;
   double clock_pj = 0;
   double logic_pj = 0;
+  Status status = Status::ok;  // or a deadlock or a failed check, which leaves no figure
 };
 
 /// Throws InputError if the netlist ever differs from the model.

@@ -33,7 +33,9 @@ Json areas(const Netlist& netlist) {
 
 std::string energy_text(const Json& cost) {
   if (cost["energy_pj_per_flit"].is_null())
-    return "Energy      not known, as no flit moved or the run deadlocked\n";
+    return fmt::format(
+        "Energy      not known, as {}\n",
+        cost["status"] == "ok" ? "no flit moved" : "the run ended in " + cost["status"].get<std::string>());
   const Json& sample = cost["sample"];
   return fmt::format(
       "Energy      {:.4g} pJ per flit through a router, of which {:.4g} is the clock's\n"
@@ -58,6 +60,7 @@ Json router_cost(const Scenario& scenario, const Liberty& liberty) {
   const double router_ns =
       static_cast<double>(energy.routers) * static_cast<double>(energy.cycles) * synthesis.period_ns;
   return {
+      {"status", name_of(kStatuses, energy.status)},
       {"library", printable(liberty.name())},
       {"cells", netlist.cells.size()},
       {"area_um2", areas(netlist)},

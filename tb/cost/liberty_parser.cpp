@@ -21,6 +21,8 @@ class LibertyParser {
     if (!text_.substr(at_).starts_with("library")) fail("a Liberty file, which starts with 'library'");
     statement(top, 0);
     if (top.groups.empty()) fail("'{'");
+    skip_space();
+    if (at_ < text_.size()) fail("one library, with all the cells in it");
     return std::move(top.groups.front());
   }
 

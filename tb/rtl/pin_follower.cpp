@@ -4,12 +4,13 @@ namespace flitwave {
 namespace {
 
 /// The model has broken any tie already, so the lots only repeat its choice. An offer that did not tie gets
-/// the best lot, so that it wins if the RTL weighs it too lightly by even one.
+/// the lowest lot, so that it wins if the RTL weighs it too lightly by even one.
 unsigned lot_of(RouterId offer, std::span<const Candidate> candidates) {
+  enum : std::uint8_t { kNotTied, kChosen, kPassedOver };
   const auto chosen = std::ranges::find_if(candidates, &Candidate::chosen);
   const auto own = std::ranges::find(candidates, offer, &Candidate::intermediate);
-  if (own == candidates.end() || own->weight != chosen->weight) return 0;
-  return offer == chosen->intermediate ? 1 : 2;
+  if (own == candidates.end() || own->weight != chosen->weight) return kNotTied;
+  return offer == chosen->intermediate ? kChosen : kPassedOver;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/cost/cost.hpp"
-#include "flitwave/tb/cost/synthesis.hpp"
+#include "flitwave/tb/cost/gate_simulator.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/signals.hpp"
@@ -47,7 +47,7 @@ void synthesize_routers(const std::vector<std::string>& scenarios, const Liberty
   require_synthesis_tools();
   tell_user(fmt::format("Routers: {} to cost\n", distinct.size()));
   for_scenarios(distinct, workers, [&](const Scenario& scenario) {
-    synthesize(RtlDesign(scenario), liberty);
+    const GateSimulator readable(Netlist(synthesize(RtlDesign(scenario), liberty), liberty));
     return "";
   });
 }
@@ -57,11 +57,12 @@ std::map<std::string, Json> point_costs(const std::vector<Task>& points, const P
   std::set<std::string> scenarios;
   for (const Task& task : points) {
     const std::optional<Json> row = store.find(task.point);
-    if (row && row->at("status") != "invalid") scenarios.insert(task.point.scenario);
+    if (row && row->at("status") != "invalid" && row->at("status") != "crashed")
+      scenarios.insert(task.point.scenario);
   }
   const auto columns_of = [&](const Scenario& scenario) {
     Json cost = router_cost(scenario, liberty);
-    cost.erase("left_out");
+    for (const char* key : {"status", "left_out"}) cost.erase(key);
     cost["link_gbps"] = 8 * scenario.fabric.router.flit_bytes / cost["period_ns"].get<double>();
     return json_line(scalar_results({{"cost", cost}}));
   };

@@ -17,7 +17,7 @@ set(FLITWAVE_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where the tests 
 set(use_test_cache XDG_CACHE_HOME=${FLITWAVE_TEST_CACHE})
 gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT ${use_test_cache})
 add_test(NAME lock_step COMMAND ${PROJECT_SOURCE_DIR}/scripts/lock-step --program $<TARGET_FILE:flitwave>
-                                --setups 5 --hops 2e5 --faults 3)
+                                --setups 7 --hops 2e5 --faults 3)
 set_tests_properties(lock_step PROPERTIES TIMEOUT 900 COST 70 ENVIRONMENT ${use_test_cache})
 include(integration.cmake)
 

@@ -17,7 +17,8 @@ LockStep::LockStep(Fabric& fabric, const RtlDesign& design, const RouterLibrary&
              {"head", kFlitOut, flit, design.data_bits + 1, 1},
              {"tail", kFlitOut, flit, design.data_bits, 1},
              {"data", kFlitOut, flit, 0, design.data_bits}};
-  for (std::size_t index = 0; index < routers_.size(); ++index) twins_.emplace_back(library, design);
+  twins_.reserve(routers_.size());
+  for (const RouterId router : routers_) twins_.emplace_back(library, design, router);
 }
 
 void LockStep::edge(std::size_t index, const Pins& before, const Pins& after, Cycle now) {

@@ -15,9 +15,9 @@ void vl_finish(const char* file, int line, const char* scope) { vl_fatal(file, l
 
 /// Fills in where each pin lies, and its size in bytes, in the order of Pin. Every register starts at random,
 /// so that one which needs a reset and lacks it shows.
-extern "C" void* flitwave_create(void** pins, std::size_t* sizes) {
+extern "C" void* flitwave_create(void** pins, std::size_t* sizes, int seed) {
   Verilated::randReset(2);
-  Verilated::randSeed(1);
+  Verilated::randSeed(seed);
   auto* const router = new Vrouter("");
   const auto list = [&](auto&... each) { ((*pins++ = &each, *sizes++ = sizeof each), ...); };
   list(router->position_i, router->random_i, router->flit_valid_i, router->flit_i, router->credit_i,

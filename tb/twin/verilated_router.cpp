@@ -41,7 +41,8 @@ std::string preprocessed(const RtlDesign& design, const fs::path& folder) {
   const bool replaceable = is_as_written(folder, kRtlParameters);
   std::string list;
   for (const std::string& line : split(read_whole_file(folder / kRtlFileList), '\n')) {
-    const bool is_parameters = trim(line) == kRtlParameters;
+    const bool is_parameters =
+        fs::path(trim(line.substr(0, line.find("//")))).lexically_normal() == kRtlParameters;
     if (is_parameters && !replaceable && read_whole_file(folder / kRtlParameters) != design.parameters())
       warn_user(fmt::format("{} has been edited, so it is used in place of the scenario's parameters",
                             (folder / kRtlParameters).string()));
@@ -60,6 +61,11 @@ std::string compiled(const std::string& sources) {
   write_file(scratch.path() / "shim.cpp", kShim);
   run_tool(split(fmt::format("verilator -j {} {}", usable_cores(), kVerilatorOptions), ' '), scratch.path());
   return read_whole_file(scratch.path() / "obj_dir" / "router.so");
+}
+
+/// For the registers' first values. Verilator takes 0 to mean a seed of its own choice.
+int seed_of(const RtlDesign& design, RouterId router) {
+  return 1 + static_cast<int>(Random(design.fabric.seed, Purpose::wiring, router).below(1U << 30U));
 }
 
 /// Verilator keeps a port in the smallest integer that holds it, or else in 32-bit words.
@@ -85,8 +91,9 @@ RouterLibrary::RouterLibrary(const RtlDesign& design, const fs::path& folder) {
   destroy = reinterpret_cast<decltype(destroy)>(dlsym(library, "flitwave_destroy"));
 }
 
-VerilatedRouter::VerilatedRouter(const RouterLibrary& library, const RtlDesign& design)
-    : library_(&library), router_(library.create(pins_.data(), sizes_.data()), library.destroy) {
+VerilatedRouter::VerilatedRouter(const RouterLibrary& library, const RtlDesign& design, RouterId router)
+    : library_(&library),
+      router_(library.create(pins_.data(), sizes_.data(), seed_of(design, router)), library.destroy) {
   for (std::size_t pin = 0; pin < pins_.size(); ++pin) {
     const unsigned bits = design.pin_bits(static_cast<Pin>(pin));
     if (sizes_[pin] != verilated_bytes(bits))

@@ -15,7 +15,7 @@ struct RouterLibrary {
   /// InputError.
   RouterLibrary(const RtlDesign& design, const std::filesystem::path& folder);
 
-  void* (*create)(void** pins, std::size_t* sizes);
+  void* (*create)(void** pins, std::size_t* sizes, int seed);
   void (*clock)(void* router, bool reset);
   void (*destroy)(void* router);
 };
@@ -23,7 +23,7 @@ struct RouterLibrary {
 class VerilatedRouter {
  public:
   /// Throws InputError if the pins are not those of the design.
-  VerilatedRouter(const RouterLibrary& library, const RtlDesign& design);
+  VerilatedRouter(const RouterLibrary& library, const RtlDesign& design, RouterId router);
 
   /// Sets the inputs, gives a rising edge, and reads the outputs. Throws std::runtime_error if the RTL stops.
   void edge(const Pins& inputs, Pins& outputs, bool reset);

@@ -1,12 +1,12 @@
 // An arbiter starves no one: it picks whenever anyone asks, and a requester that keeps asking sees at most
-// N - 1 others served. Any pick may go unserved. Both kinds are proved, at the router's number of ports.
-module arbiter_proof (
+// N - 1 others served. Any pick may go unserved. Both kinds are proved, for four requesters.
+module arbiter_proof #(
+    parameter int N = 4
+) (
     input logic clk_i,
-    input logic [fw::Ports-1:0] request_i,
+    input logic [N-1:0] request_i,
     input logic serves
 );
-  localparam int N = fw::Ports;
-
   logic rst_i = 1'b1;
   always_ff @(posedge clk_i) rst_i <= 1'b0;
 
@@ -21,8 +21,9 @@ module arbiter_proof (
     assign picks[matrix] = (pick_o & request_i) != 0 || request_i == 0;
 
     for (genvar i = 0; i < N; i++) begin : g_requester
-      logic [fw::PortBits:0] passed_over;
-      always_ff @(posedge clk_i) passed_over <= rst_i || !request_i[i] || served_i[i] ? 0 : passed_over + |served_i;
+      logic [$clog2(N):0] passed_over;
+      always_ff @(posedge clk_i)
+        passed_over <= rst_i || !request_i[i] || served_i[i] ? 0 : passed_over + |served_i;
       assign in_time[matrix*N+i] = passed_over < N;
     end
   end

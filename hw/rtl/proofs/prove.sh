@@ -3,8 +3,9 @@
 # Proves the properties of this folder's router for all time, by induction. Keep the router small.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+hash yosys
 
-# The assertions whose labels contain the first name are proved with the help of the others, which already are.
+# Proves the assertions whose labels contain the first name. The other names are lemmas, proved earlier.
 # prove TOP NAME...
 prove() {
   local kept

@@ -63,10 +63,12 @@ module router_proof (
     logic [AllVcs-1:0] winners;  // the input VCs that are granted this output VC
     logic leaves;
 
-    assign arrives[i] = offers_flit[P] && flit_i[P*fw::FlitBits+fw::CargoBits+:fw::VcBits] == V && upstream_credits != 0;
+    assign arrives[i] =
+        offers_flit[P] && flit_i[P*fw::FlitBits+fw::CargoBits+:fw::VcBits] == V && upstream_credits != 0;
     assign leaves = flit_valid_o[P] && flit_o[P*fw::FlitBits+fw::CargoBits+:fw::VcBits] == V;
     assign credit_i[i] = offers_credit[i] && held_downstream != 0;
-    always_comb for (int j = 0; j < AllVcs; j++) winners[j] = \dut.port [j*Ports+P] && \dut.vc_grant [j*Vcs+V];
+    always_comb
+      for (int j = 0; j < AllVcs; j++) winners[j] = \dut.port [j*Ports+P] && \dut.vc_grant [j*Vcs+V];
 
     always_ff @(posedge clk_i) begin
       upstream_credits <= rst_i ? Depth : upstream_credits - arrives[i] + credit_o[i];
@@ -75,9 +77,10 @@ module router_proof (
     end
 
     assign fits[i] = held_downstream <= Depth;
-    assign input_conserves[i] = upstream_credits + counts[i*fw::CountBits+:fw::CountBits] + credit_o[i] == Depth;
-    assign output_conserves[i] =
-        \dut.credits [i*fw::CountBits+:fw::CountBits] + in_crossbar[0] + in_crossbar[1] + held_downstream == Depth;
+    assign input_conserves[i] =
+        upstream_credits + counts[i*fw::CountBits+:fw::CountBits] + credit_o[i] == Depth;
+    assign output_conserves[i] = \dut.credits [i*fw::CountBits+:fw::CountBits] +
+        in_crossbar[0] + in_crossbar[1] + held_downstream == Depth;
     assign vc_is_matched[i] = one_hot_or_zero(\dut.vc_grant [i*Vcs+:Vcs]) && one_hot_or_zero(winners);
   end
 

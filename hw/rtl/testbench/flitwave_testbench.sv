@@ -1,4 +1,4 @@
-// Drives the fabric with vectors from the model, and checks every terminal's flits and credits in every cycle.
+// Drives the fabric with vectors from the model, and checks each terminal's outputs in every cycle.
 //
 // A line of vectors.txt is a letter, a terminal and a value in hexadecimal. What no line gives is zero.
 //
@@ -6,16 +6,16 @@
 //   F, C      a flit and credits that must come out after it
 //   e         that edge; its number is the model's cycle, which skips ahead while the fabric is empty
 module flitwave_testbench;
-  localparam int Terminals = fw::Routers * fw::Terminals;
+  localparam int AllTerminals = fw::Routers * fw::Terminals;
   localparam int FlitBits = fw::FlitBits;
   localparam int Vcs = fw::Vcs;
-  localparam int DrawBits = fw::DrawsPerTerminal * fw::DrawBits;
+  localparam int RandomBits = fw::DrawsPerTerminal * fw::DrawBits;
 
   logic clk_i, rst_i;
-  logic [Terminals*DrawBits-1:0] random_i, next_random;
-  logic [Terminals-1:0] flit_valid_i, flit_valid_o, next_valid, expected_valid;
-  logic [Terminals*FlitBits-1:0] flit_i, flit_o, next_flit, expected_flit;
-  logic [Terminals*Vcs-1:0] credit_i, credit_o, next_credit, expected_credit;
+  logic [AllTerminals*RandomBits-1:0] random_i, next_random;
+  logic [AllTerminals-1:0] flit_valid_i, flit_valid_o, next_valid, expected_valid;
+  logic [AllTerminals*FlitBits-1:0] flit_i, flit_o, next_flit, expected_flit;
+  logic [AllTerminals*Vcs-1:0] credit_i, credit_o, next_credit, expected_credit;
   int flits_checked;
 
   flitwave_fabric u_fabric (.*);
@@ -27,15 +27,15 @@ module flitwave_testbench;
   endtask
 
   task automatic clear_vectors();
-    for (int t = 0; t < Terminals; t++) begin
-      next_random[t*DrawBits+:DrawBits] = '0;
+    for (int t = 0; t < AllTerminals; t++) begin
+      next_random[t*RandomBits+:RandomBits] = '0;
       next_flit[t*FlitBits+:FlitBits] = '0;
       {next_credit[t*Vcs+:Vcs], expected_credit[t*Vcs+:Vcs], next_valid[t], expected_valid[t]} = '0;
     end
   endtask
 
   task automatic check_outputs(input longint cycle);
-    for (int t = 0; t < Terminals; t++) begin
+    for (int t = 0; t < AllTerminals; t++) begin
       if (credit_o[t*Vcs+:Vcs] !== expected_credit[t*Vcs+:Vcs])
         $fatal(1, "FAIL: cycle %0d, terminal %0d: credits %b, expected %b", cycle, t, credit_o[t*Vcs+:Vcs],
                expected_credit[t*Vcs+:Vcs]);
@@ -43,8 +43,8 @@ module flitwave_testbench;
         $fatal(1, "FAIL: cycle %0d, terminal %0d: valid %b, expected %b", cycle, t, flit_valid_o[t],
                expected_valid[t]);
       if (expected_valid[t] && flit_o[t*FlitBits+:FlitBits] !== expected_flit[t*FlitBits+:FlitBits])
-        $fatal(1, "FAIL: cycle %0d, terminal %0d: flit %h, expected %h", cycle, t, flit_o[t*FlitBits+:FlitBits],
-               expected_flit[t*FlitBits+:FlitBits]);
+        $fatal(1, "FAIL: cycle %0d, terminal %0d: flit %h, expected %h", cycle, t,
+               flit_o[t*FlitBits+:FlitBits], expected_flit[t*FlitBits+:FlitBits]);
       flits_checked += int'(expected_valid[t]);
     end
   endtask
@@ -53,7 +53,7 @@ module flitwave_testbench;
     int file;
     byte kind;
     longint number;
-    logic [(FlitBits > DrawBits ? FlitBits : DrawBits)+Vcs-1:0] value;
+    logic [(FlitBits > RandomBits ? FlitBits : RandomBits)+Vcs-1:0] value;
 
     file = $fopen("vectors.txt", "r");
     if (file == 0) $fatal(1, "FAIL: there is no vectors.txt in this folder");
@@ -65,10 +65,12 @@ module flitwave_testbench;
 
     while ($fscanf(file, " %c %d %h", kind, number, value) == 3)
       case (kind)
-        "f": {next_valid[int'(number)], next_flit[int'(number)*FlitBits+:FlitBits]} = {1'b1, FlitBits'(value)};
+        "f": {next_valid[int'(number)], next_flit[int'(number)*FlitBits+:FlitBits]} =
+                 {1'b1, FlitBits'(value)};
         "c": next_credit[int'(number)*Vcs+:Vcs] = Vcs'(value);
-        "r": next_random[int'(number)*DrawBits+:DrawBits] = DrawBits'(value);
-        "F": {expected_valid[int'(number)], expected_flit[int'(number)*FlitBits+:FlitBits]} = {1'b1, FlitBits'(value)};
+        "r": next_random[int'(number)*RandomBits+:RandomBits] = RandomBits'(value);
+        "F": {expected_valid[int'(number)], expected_flit[int'(number)*FlitBits+:FlitBits]} =
+                 {1'b1, FlitBits'(value)};
         "C": expected_credit[int'(number)*Vcs+:Vcs] = Vcs'(value);
         "e": begin
           clock_edge();

@@ -82,9 +82,10 @@ TEST(Cost, AddsUpAndFollowsTheScenariosActivity) {
   for (const auto& [block, area] : light["area_um2"].items())
     sum += block == "total" ? 0 : area.get<double>();
   EXPECT_EQ(sum, light["area_um2"]["total"]);
-  const double flip_flops =
-      2 * 2 * 5 * 18;  // ports, VCs, flits and bits; each takes 96 um2, and a multiplexer half that
-  EXPECT_NEAR(figure(light, "area_um2.input_buffers") / (flip_flops * 96), 2, 0.5);
+  // Each stored bit needs a flip-flop of 96 um2, and a multiplexer of 48 to hold it. Reading and control add
+  // less.
+  const double storage = 2 * 2 * 5 * 18 * (96 + 48);  // ports, VCs, flits and bits
+  EXPECT_THAT(figure(light, "area_um2.input_buffers"), AllOf(testing::Gt(storage), testing::Lt(2 * storage)));
 
   // The clock costs the same in every cycle, and moving a flit costs about the same at any load.
   const auto clock_pj = [](const Json& cost) {
