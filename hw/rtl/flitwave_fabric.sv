@@ -3,12 +3,13 @@
 // Router x0 + k0*(x1 + k1*...) has the terminals from its number times Terminals on. The ports here are those
 // routers' own, so the wires to and from a terminal belong to the terminal.
 module flitwave_fabric #(
-    localparam int AllTerminals = fw::Routers * fw::Terminals
+    localparam int Routers = `FW_ROUTERS,
+    localparam int AllTerminals = Routers * fw::Terminals
 ) (
     input logic clk_i,
     input logic rst_i,
 
-    input logic [fw::Routers*fw::RandomBits-1:0] random_i,
+    input logic [Routers*fw::RandomBits-1:0] random_i,
 
     input  logic [             AllTerminals-1:0] flit_valid_i,
     input  logic [AllTerminals*fw::FlitBits-1:0] flit_i,
@@ -23,7 +24,7 @@ module flitwave_fabric #(
 
   // One direction of a port is {credits, valid, flit}.
   localparam int LinkBits = Vcs + 1 + FlitBits;
-  logic [LinkBits-1:0] leaving[fw::Routers*fw::Ports];
+  (* mem2reg *) logic [LinkBits-1:0] leaving[Routers*fw::Ports];
 
   function automatic int stride(input int dimension);
     stride = 1;
@@ -42,7 +43,7 @@ module flitwave_fabric #(
     for (int d = 0; d < fw::Dimensions; d++) router_at += 32'(fw::coordinate(position, d)) * stride(d);
   endfunction
 
-  for (genvar r = 0; r < fw::Routers; r++) begin : g_router
+  for (genvar r = 0; r < Routers; r++) begin : g_router
     localparam logic [fw::PositionBits-1:0] Position = position_of(r);
 
     logic [fw::Ports-1:0] valid_in, valid_out;

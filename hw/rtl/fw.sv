@@ -9,7 +9,6 @@ package fw;
   // ---- Parameters
 
   localparam bit Mesh = `FW_MESH;  // otherwise a HyperX, which is a hypercube if every size is 2
-  localparam int Routers = `FW_ROUTERS;
   localparam int Dimensions = `FW_DIMENSIONS;
   localparam int CoordinateBits = `FW_COORDINATE_BITS;
   localparam logic [32*Dimensions-1:0] Sizes = `FW_SIZES;

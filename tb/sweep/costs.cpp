@@ -66,6 +66,7 @@ std::map<std::string, Json> point_costs(const std::vector<Task>& points, const P
     cost["link_gbps"] = 8 * scenario.fabric.router.flit_bytes / cost["period_ns"].get<double>();
     return json_line(scalar_results({{"cost", cost}}));
   };
+  tell_user(fmt::format("Energies: {} to measure\n", scenarios.size()));
   std::map<std::string, Json> costs;
   for (const auto& [scenario, columns] :
        for_scenarios({scenarios.begin(), scenarios.end()}, workers, columns_of))

@@ -6,7 +6,8 @@
 //   F, C      a flit and credits that must come out after it
 //   e         that edge; its number is the model's cycle, which skips ahead while the fabric is empty
 module flitwave_testbench;
-  localparam int AllTerminals = fw::Routers * fw::Terminals;
+  localparam int Routers = `FW_ROUTERS;
+  localparam int AllTerminals = Routers * fw::Terminals;
   localparam int FlitBits = fw::FlitBits;
   localparam int Vcs = fw::Vcs;
   localparam int RandomBits = fw::DrawsPerTerminal * fw::DrawBits;

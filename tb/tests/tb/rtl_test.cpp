@@ -1,4 +1,5 @@
 // `flitwave rtl` and `--twin`. The test lock_step covers the router's options, and faults in the RTL.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/rtl/bits.hpp"
