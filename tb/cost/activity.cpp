@@ -25,6 +25,16 @@ std::vector<RouterId> sampled_routers(RouterId routers) {
   return sample;
 }
 
+/// The clock's energy is that of its one net, so a gate in the clock would go uncounted.
+void require_one_clock_net(const Netlist& netlist) {
+  const Net clock = netlist.nets.at("clk_i");
+  const auto is_clock = [clock](const auto& pin) { return pin.second == clock; };
+  for (const Netlist::Cell& cell : netlist.cells) {
+    if ((cell.type->find("ff") != nullptr) != std::ranges::any_of(cell.pins, is_clock))
+      throw InputError("the Liberty file has no flip-flop that Yosys can use on a rising edge");
+  }
+}
+
 class ToggleCounter final : public PinFollower {
  public:
   ToggleCounter(Fabric& fabric, const RtlDesign& design, const Netlist& netlist)
@@ -34,6 +44,7 @@ class ToggleCounter final : public PinFollower {
         previous_(netlist.nets.size()),
         toggles_(netlist.nets.size()),
         lanes_(bit_range(0, routers_.size())) {
+    require_one_clock_net(netlist);
     for (std::size_t pin = 0; pin < kPinNames.size(); ++pin) {
       const unsigned bits = design.pin_bits(static_cast<Pin>(pin));
       words_[pin].resize(bits);

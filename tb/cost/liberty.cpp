@@ -44,6 +44,7 @@ std::string gate_shape(const LibertyGroup& cell) {
     const bool of_name = std::isalpha(static_cast<unsigned char>(letter)) != 0 ||
                          (in_name && std::string_view("_0123456789").find(letter) != std::string_view::npos);
     if (of_name && !in_name) shape += 'x';
+    if (letter == '^') shape += letter;
     if (letter == '!' || letter == '\'') shape.insert(0, "!");
     in_name = of_name;
   }
@@ -90,16 +91,18 @@ Liberty::Liberty(const std::optional<std::string>& path) {
     if (each.kind != "cell") continue;
     cells_[each.name] = &each;
     const std::string shape = gate_shape(each);
-    has_flip_flop |= each.find("ff") != nullptr;
+    const LibertyGroup* const flip_flop = each.find("ff");
+    has_flip_flop |=
+        flip_flop != nullptr && flip_flop->text("clocked_on").find_first_of("!'") == std::string_view::npos;
     has_inverter |= shape == "!x";
-    has_gate |= shape.ends_with("xx");
+    has_gate |= std::ranges::count(shape, 'x') == 2 && !shape.ends_with("^x");
     if (shape == "x" && (buffer_ == nullptr || each.number("area") < buffer_->number("area")))
       buffer_ = &each;
   }
-  const char* const missing = !has_flip_flop       ? "flip-flop"
+  const char* const missing = !has_flip_flop       ? "flip-flop for a rising edge"
                               : !has_inverter      ? "inverter"
                               : buffer_ == nullptr ? "buffer"
-                              : !has_gate          ? "gate of two or more inputs"
+                              : !has_gate          ? "AND, OR, NAND or NOR of two inputs"
                                                    : nullptr;
   if (missing != nullptr)
     throw InputError(

@@ -28,6 +28,8 @@ const std::string kCells = R"lib(/* Made up. */ library (toy) {
         fall_power (scalar) { values ("10"); } } } }
   cell (ODD) { area : 4; pin (A) { direction : input; } pin (B) { direction : input; } pin (C) { direction : input; }
     pin (Y) { direction : output; function : "A B^C + !(A|B)*C'"; } }
+  cell (OR) { area : 3; pin (A) { direction : input; } pin (B) { direction : input; }
+    pin (Y) { direction : output; function : "A+B"; } }
   cell (FF) { area : 8; ff (IQ, IQN) { next_state : "D"; clocked_on : "CK"; }
     pin (D) { direction : input; } pin (CK) { direction : input; } pin (QN) { direction : output; function : "IQN"; } }
 })lib";
@@ -132,6 +134,8 @@ TEST(Cost, GivesAnErrorAndNeverAFigure) {
   EXPECT_THAT(with("ff (IQ", "latch (IQ"),
               HasSubstr("bad.lib: synthesis needs a cell that this library lacks: it has no flip-flop"));
   EXPECT_THAT(with("\"A'\"", "\"A\""), HasSubstr("no inverter"));
+  EXPECT_THAT(with("\"CK\"", "\"!CK\""), HasSubstr("no flip-flop for a rising edge"));
+  EXPECT_THAT(with("A+B", "A^B"), HasSubstr("NOR of two inputs"));
   EXPECT_THAT(with("area : 4;", "area 4;"), HasSubstr("bad.lib:14: expected ':' or '('"));
   EXPECT_THAT(failure("", "--liberty s.yaml"), HasSubstr("s.yaml:1: expected a Liberty file"));
   EXPECT_THAT(failure("PATH=/none"), HasSubstr("install the package yosys"));
