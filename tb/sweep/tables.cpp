@@ -54,9 +54,11 @@ std::string aligned(const std::vector<Cells>& lines) {
   return text;
 }
 
+bool is_real(const Json& sweep) { return sweep.value("units", Json()) == "real"; }
+
 Cells summary_columns(const Json& sweep) {
   Cells columns = sweep["varied"];
-  const bool real = sweep["units"] == "real";
+  const bool real = is_real(sweep);
   if (sweep["saturation"]) {
     std::erase(columns, kLoadKey);
     if (real) columns.emplace_back("physical.saturation_gbps");
@@ -118,7 +120,7 @@ std::string sweep_summary(const Json& sweep) {
   for (const Json& row : sweep["points"]) {
     Cells line;
     for (const std::string& key : columns)
-      line.push_back(key == kLoadKey && sweep["units"] == "real" ? load_in_gbps(row) : shown(row, key));
+      line.push_back(key == kLoadKey && is_real(sweep) ? load_in_gbps(row) : shown(row, key));
     if (std::ranges::find(lines, line) != lines.end()) continue;
     if (lines.size() > kMostLinesShown) return aligned(lines) + "...\n" + failures_text(sweep["points"]);
     lines.push_back(std::move(line));

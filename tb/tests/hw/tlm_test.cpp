@@ -135,9 +135,14 @@ TEST(Tlm, AnUrgentTransactionPassesALongOneFromItsOwnTerminal) {
   const double alone = read_beside_write(0, "urgent");
   EXPECT_LE(read_beside_write(4000, "urgent"), alone + 2);  // a flit may hold the slow link
   EXPECT_GT(read_beside_write(4000, nullptr), alone + 4000.0 / 8);
-  EXPECT_THAT([&] { read_beside_write(0, "urgnet"); },
-              testing::ThrowsMessage<sc_core::sc_report>(
-                  HasSubstr("no traffic class 'urgnet'; the router has urgent, bulk")));
+}
+
+TEST(Tlm, RefusesATransactionsUnknownClass) {
+  Platform platform(bus_with_classes(Queueing::input));
+  Access read(tlm::TLM_READ_COMMAND, 0x1000, Bytes(8));
+  read.set_extension(new TrafficClassExtension("urgnet"));
+  EXPECT_THAT([&] { platform.call(read); }, testing::ThrowsMessage<sc_core::sc_report>(HasSubstr(
+                                                "no traffic class 'urgnet'; the router has urgent, bulk")));
 }
 
 TEST(Tlm, RefusesAnInitiatorsUnknownClass) {
