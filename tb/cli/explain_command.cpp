@@ -64,9 +64,9 @@ ExitCode explain_command(const ExplainOptions& options) {
   Results ending;  // of the whole run; a run that stops at the packet's delivery leaves it as it is
   if (!packet) {
     ending = simulation.run(std::array<Watcher*, 1>{&*progress});
-    if (!ending.slowest || stop_requested())
+    if (!ending.all.slowest || stop_requested())
       return nothing_to_explain(ending, "no measured packet was delivered");
-    packet = ending.slowest;
+    packet = ending.all.slowest;
   }
   Absence absence(*packet);
   const RecordedRun run = record_journey(simulation, *packet, {&progress.emplace(), &absence});

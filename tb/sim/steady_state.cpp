@@ -174,7 +174,7 @@ std::optional<std::string> SteadyState::too_brief(const Results& results) const 
   if (const Cycle wait = results.all.latency.max() - lone_latency_;
       kWaitsPerWindow * wait > results.window.cycles()) {
     return fmt::format("packet {} waited for at least {}, which is too much of the window",
-                       results.slowest.value_or(0), counted(wait, "cycle"));
+                       results.all.slowest.value_or(0), counted(wait, "cycle"));
   }
   return std::nullopt;
 }

@@ -79,9 +79,6 @@ void Measurement::packet_delivered(const Packet& packet, Cycle now) {
   if (!window_.contains(message.created)) return;
 
   const Cycle latency = now - message.created;
-  const Cycle longest = results_.all.latency.max();
-  if (latency > longest || (latency == longest && message.id < results_.slowest))
-    results_.slowest = message.id;
   if (window_.until == kNever) results_.makespan = now;
 
   const PathCost shortest = may_detour_
@@ -91,6 +88,8 @@ void Measurement::packet_delivered(const Packet& packet, Cycle now) {
   const auto bin =
       static_cast<unsigned>((message.created - window_.from) * BatchMeans::kBins / window_.cycles());
   update(flow_of(message), [&](TrafficStats& stats) {
+    const Cycle longest = stats.latency.max();
+    if (latency > longest || (latency == longest && message.id < stats.slowest)) stats.slowest = message.id;
     stats.latency.add(latency, bin);
     if (is_reply(message)) stats.round_trip->add(now - static_cast<Cycle>(message.context), bin);
     stats.hops += packet.travelled.hops;

@@ -44,6 +44,7 @@ struct TrafficStats {
   std::uint64_t detours = 0;
   Cycle extra_propagation = 0;  // summed over detours
   LatencyStats latency;
+  std::optional<PacketId> slowest;         // the first, by id, of those with the longest latency
   std::optional<LatencyStats> round_trip;  // where requests get replies
 
   std::uint64_t undelivered() const {
@@ -110,7 +111,6 @@ struct Results {
   std::uint64_t fingerprint = 0;
   std::uint64_t least_accepted_flits = 0;  // of any one source
   std::optional<Cycle> makespan;
-  std::optional<PacketId> slowest;  // the first, by id, of the measured packets with the longest latency
   TrafficStats all;
   std::vector<TrafficStats> flows;  // only where the scenario lists flows, or packets have classes
   HardwareStats hardware;

@@ -193,13 +193,14 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
   json.update(traffic_json(results.all, results.window.cycles()));
   json["throughput"]["min_source"] = ratio(results.least_accepted_flits, results.window.cycles(), 0.0);
   json["makespan"] = or_null(results.makespan);
-  json["slowest_packet"] = or_null(results.slowest);
+  json["slowest_packet"] = or_null(results.all.slowest);
   json["fingerprint"] = fmt::format("{:016x}", results.fingerprint);
   json["bounds"] = {{"zero_load_latency", or_null(results.analysis.zero_load_latency)},
                     {"ideal_throughput", or_null(results.analysis.ideal_throughput)}};
   add_physical(scale, json);
   for (const TrafficStats& flow : results.flows) {
     Json& figures = json["flows"][flow.name] = traffic_json(flow, results.window.cycles());
+    figures["slowest_packet"] = or_null(flow.slowest);
     figures["physical"] = physical_json(figures, scale);
   }
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
