@@ -28,7 +28,8 @@ enum class Purpose : std::uint8_t {
   link_faults = 7,
   router_faults = 8,
   payload = 9,
-  dispersal = 10
+  dispersal = 10,
+  placement = 11
 };
 
 /// A SplitMix64 stream: eight bytes of state, so every router and source can own some.

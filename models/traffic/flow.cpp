@@ -22,12 +22,12 @@ FlitCount PacketLengths::draw(Random& random) const {
 FlitCount PacketLengths::longest() const { return std::ranges::max(entries_, {}, &Entry::flits).flits; }
 
 bool Traffic::has_replies() const {
-  return std::ranges::any_of(flows, [](const Flow& flow) { return flow.reply.has_value(); });
+  return std::ranges::any_of(drawn_flows(), [](const Flow& flow) { return flow.reply.has_value(); });
 }
 
 FlitCount Traffic::longest_packet() const {
   FlitCount longest = 1;
-  for (const Flow& flow : flows)
+  for (const Flow& flow : drawn_flows())
     longest = std::max({longest, flow.lengths.longest(), flow.reply ? flow.reply->flits : 1});
   for (const DirectedPacket& packet : packets) longest = std::max(longest, packet.flits);
   return longest;

@@ -103,10 +103,18 @@ struct Traffic {
   bool abridged = false;  // the census was too large, so it holds only the longest packet of each source
   std::vector<std::string> classes;  // the names of the router's traffic classes, if it has any
 
+  std::vector<Flow> background;  // steady flows beside a job, whose census `packets` is
+
   std::size_t class_count() const { return std::max<std::size_t>(classes.size(), 1); }
 
-  /// The parts that have statistics of their own: the flows, or else the classes of the packets.
-  std::size_t parts() const { return flows.empty() ? class_count() : flows.size(); }
+  /// The parts that have statistics of their own: the flows, or the background flows and then their job, or
+  /// else the classes of the packets.
+  std::size_t parts() const {
+    return !background.empty() ? background.size() + 1 : flows.empty() ? class_count() : flows.size();
+  }
+
+  /// The flows of either kind, of which there is only ever one.
+  const std::vector<Flow>& drawn_flows() const { return background.empty() ? flows : background; }
 
   bool finite() const { return flows.empty() || flows.front().packets_per_terminal.has_value(); }
   bool has_replies() const;

@@ -1,6 +1,7 @@
 """The report of one run."""
 import heapq
 
+from .job_plots import critical_path_plot, time_unit, timeline_plot
 from .metrics import RATE, in_real_units, unit_name
 from .page import Page
 from .run_plots import is_real, latency_plot, router_stall_plot, stall_cause_plot, utilisation_plot
@@ -24,6 +25,8 @@ FIGURES = {
     "latency.max": "Longest latency ({time})", "bounds.zero_load_latency": "Zero-load latency ({time})",
     "round_trip.mean": "Mean round trip ({time})", "hops.mean": "Mean hops",
     "detours.fraction": "Detour share (fraction of packets)", "makespan": "Makespan ({time})",
+    "job.ranks": "Ranks", "job.messages": "Messages", "job.bytes": "Bytes sent",
+    "job.algorithm_gbps": "Algorithm bandwidth (Gb/s)", "job.bus_gbps": "Bus bandwidth (Gb/s)",
     "buffer_flits.min": "Shallowest input buffer (flits per VC)",
     "buffer_flits.max": "Deepest input buffer (flits per VC)",
     "buffer_flits.output": "Output queues (flits per VC)",
@@ -51,7 +54,8 @@ def add_summary(page: Page, results: Record) -> None:
     settings = flatten(results["scenario"])
     page.add("p", ", ".join(f"{key} = {as_text(settings[key])}" for key in (
         "routing.algorithm", "router.queueing", "router.vcs", "router.buffer_flits", "traffic.pattern",
-        "traffic.load", "run.seed") if key in settings))
+        "traffic.load", "traffic.job", "traffic.collective", "traffic.algorithm", "run.seed")
+        if key in settings))
     flows = results.get("flows", {})
     columns = [flatten(column) for column in (results, *flows.values())]
     real = is_real(results)
@@ -79,6 +83,30 @@ def add_failures(page: Page, results: Record) -> None:
         page.add("h2", "Unmet expectations")
         page.add_table(["Key", "Expected", "Actual"],
                        ([each["key"], each["expected"], each["actual"]] for each in unmet))
+
+
+def add_job(page: Page, results: Record) -> None:
+    timeline = results["timeline"]
+    if not timeline["waiting"][0]:
+        return
+    page.add_section("Timeline", "A rank that is not done, and neither computes nor sends, is waiting. Where "
+                     "a moment mixes these, each has its share of the row's height.", [timeline_plot(results)])
+    if missed := results["job"]["missed"]:
+        page.add("p", f"Faults broke {missed:,} of the messages, so these are not the times of a job that "
+                      "worked.")
+    if not results["makespan"]:
+        return
+    page.add_section("Critical path", "The chain of operations that ends last. Transfer is the time that its "
+                     "messages would take alone, and queueing is the rest of theirs. The table lists its "
+                     "longest steps; flitwave explain --packet follows any of their packets.",
+                     [critical_path_plot(results)])
+    unit, cycle = time_unit(results)
+    page.add_table(["Rank", "Line", "Operation", f"From ({unit})", f"Length ({unit})",
+                    f"Queueing ({unit})", "Last packet"],
+                   ([step["rank"], step["line"] or "–", step["operation"], rounded(cycle * step["from"]),
+                     rounded(cycle * (step["to"] - step["from"])), rounded(cycle * step["queueing"]),
+                     step["last_packet"] if step["last_packet"] is not None else "–"]
+                    for step in timeline["longest_steps"]))
 
 
 def add_latency(page: Page, results: Record) -> None:
@@ -120,6 +148,8 @@ def run_page(results: Record) -> Page:
     routers = len(results["router_stalls"]["no_vc"])
     add_summary(page, results)
     add_failures(page, results)
+    if "timeline" in results:
+        add_job(page, results)
     add_latency(page, results)
     add_links(page, results["links"], routers)
     add_stalls(page, results, routers)

@@ -1,179 +1,162 @@
-// A pair is origin * nodes + (destination - origin) mod nodes. Its packet for each hop has the id
-// hop * nodes^2 + pair.
+// A pair is origin * nodes + (destination - origin) mod nodes. Each hop of its message is a send and then a
+// receive, both with the label hop * nodes^2 + pair.
 #include "flitwave/tb/collective/exchange.hpp"
 
 #include <algorithm>
-#include <queue>
-#include <unordered_map>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/tb/collective/collective.hpp"
 
 namespace flitwave {
 namespace {
 
-using DuePacket = std::pair<Cycle, PacketId>;
+/// The ports of each router's links, in the order of the terminals that use them.
+struct LinkPorts {
+  explicit LinkPorts(const Topology& topology) : out(topology.routers()), in(topology.routers()) {
+    topology.for_each_link([&](Address from, const Wire& wire) {
+      out[from.router].push_back(from.port);
+      in[wire.to.router].push_back(wire.to.port);
+    });
+  }
 
-/// A slot is long enough for a lone packet to go from a terminal to any neighbour's.
-Cycle slot_length(const FabricParams& fabric) {
-  const Topology& topology = fabric.routing->topology();
-  Delay terminal = 0;
-  for (TerminalId id = 0; id < topology.terminals(); ++id)
-    terminal = std::max(terminal, topology.terminal_delay(id));
-  Delay link = 0;
-  topology.for_each_link([&](Address, const Wire& wire) { link = std::max(link, wire.delay); });
-  return lone_latency(fabric, 2, link + 2 * terminal);
+  std::vector<std::vector<Port>> out;
+  std::vector<std::vector<Port>> in;
+};
+
+DataCheck check_exchange(const Exchange& exchange, const Job& job, std::span<const OperationOutcome> outcomes,
+                         Cycle slot) {
+  DataCheck check;
+  std::int64_t received = 0;
+  std::int64_t late = 0;
+  std::int64_t slots = 0;
+  for (OperationId id = 1; id < job.size(); id += 2) {
+    const OperationOutcome& outcome = outcomes[id];
+    slots = std::max(slots, job[id].tag + 1);
+    if (outcome.end == kNever) continue;
+    if (job[outcome.partner].label != job[id].label) check.wrong = job[id].rank;
+    const bool is_last_hop =
+        id + 1 == job.size() || job[id + 1].label < std::uint64_t{exchange.nodes} * exchange.nodes;
+    received += is_last_hop && !outcomes[outcome.partner].damaged ? 1 : 0;
+    late += outcome.end > (job[id].tag + 1) * slot ? 1 : 0;
+  }
+  check.figures = {{"nodes", exchange.nodes},
+                   {"received", received},
+                   {"missed", static_cast<std::int64_t>(exchange.pairs()) - received},
+                   {"bytes_checked", received * static_cast<std::int64_t>(exchange.bytes)}};
+  if (slot > 0)
+    check.figures.insert(check.figures.end(), {{"slots", slots}, {"slot_cycles", slot}, {"late", late}});
+  return check;
 }
 
-}  // namespace
-
-class Exchange::Run final : public Workload {
+class ExchangeWriter {
  public:
-  Run(const Exchange& plan, const FabricParams& fabric)
-      : plan_(plan),
-        fabric_(fabric),
-        pairs_(std::uint64_t{plan.nodes_} * plan.nodes_),
-        size_(std::size_t{plan.flits_} * fabric.router.flit_bytes),
-        slot_(slot_length(fabric)),
-        queues_(fabric.routing->topology().terminals()) {
-    for (PacketId pair = 0; pair < pairs_; ++pair) {
-      if (pair % plan.nodes_ != 0) enqueue(pair, 0);
+  explicit ExchangeWriter(const Exchange& exchange) : exchange_(exchange) {}
+
+  /// Calls visit(origin, offset) for each pair, in order.
+  void for_each_pair(auto visit) const {
+    for (RankId origin = 0; origin < exchange_.nodes; ++origin) {
+      for (RankId offset = 1; offset < exchange_.nodes; ++offset) visit(origin, offset);
     }
   }
 
-  Cycle due(TerminalId terminal, VcSet /*set*/) const override {
-    return queues_[terminal].empty() ? kNever : queues_[terminal].top().first;
+  OperationId next_id() const { return static_cast<OperationId>(operations_.size()); }
+
+  void add_hop(RankId from, RankId to, std::uint32_t label, std::int64_t tag,
+               std::optional<OperationId> after) {
+    if (after) dependencies_.push_back({*after, next_id()});
+    dependencies_.push_back({next_id(), next_id() + 1, true});  // keeps the queues of receives short
+    Operation end{.kind = Operation::Kind::send,
+                  .rank = from,
+                  .peer = to,
+                  .label = label,
+                  .tag = tag,
+                  .amount = exchange_.bytes};
+    operations_.push_back(end);
+    end.kind = Operation::Kind::receive;
+    std::swap(end.rank, end.peer);
+    operations_.push_back(end);
   }
 
-  Message take(TerminalId terminal, VcSet /*set*/) override {
-    const auto [created, id] = queues_[terminal].top();
-    queues_[terminal].pop();
-    if (id < pairs_) data_[id] = payload_named(fabric_.seed, id, size_);
-    return {.id = id,
-            .created = created,
-            .source = terminal,
-            .destination = packet(id)->to,
-            .flits = plan_.flits_};
-  }
-
-  std::span<const TerminalId> delivered(const Message& message, Cycle now) override {
-    late_ += now > packet(message.id)->at + slot_ ? 1 : 0;
-    if (const std::optional<TerminalId> relay = enqueue(message.id + pairs_, now))
-      return {&(woken_ = *relay), 1};
-    const RouterId here = message.destination / plan_.terminals_;
-    const RouterId origin = message.id % pairs_ / plan_.nodes_;
-    const PacketId expected = PacketId{origin} * plan_.nodes_ + (here + plan_.nodes_ - origin) % plan_.nodes_;
-    check_payload(data_.extract(message.id % pairs_).mapped(), fabric_.seed, expected, size_);
-    ++received_;
-    return {};
-  }
-
-  std::span<const TerminalId> dropped(const Message& message, Cycle /*now*/) override {
-    data_.erase(message.id % pairs_);
-    return {};
-  }
-
-  void count_unsent(std::span<Tally> flows) const override {
-    for (const Queue& queue : queues_) {
-      flows.front().packets += queue.size();
-      flows.front().flits += queue.size() * plan_.flits_;
-    }
-  }
-
-  Figures figures() const override {
-    Figures figures{{"nodes", plan_.nodes_},
-                    {"received", received_},
-                    {"missed", static_cast<std::int64_t>(plan_.packets()) - received_},
-                    {"bytes_checked", received_ * static_cast<std::int64_t>(size_)}};
-    if (plan_.schedule_)
-      figures.insert(figures.end(),
-                     {{"slots", plan_.schedule_->makespan()}, {"slot_cycles", slot_}, {"late", late_}});
-    return figures;
+  JobPlan plan(bool in_slots) && {
+    const double nodes = exchange_.nodes;
+    return {{exchange_.nodes * exchange_.ranks_per_node, std::move(operations_), std::move(dependencies_)},
+            CollectiveFacts{nodes * static_cast<double>(exchange_.bytes), (nodes - 1) / nodes,
+                            std::bind_front(check_exchange, exchange_)},
+            in_slots};
   }
 
  private:
-  using Queue = std::priority_queue<DuePacket, std::vector<DuePacket>, std::greater<>>;
-
-  /// The packet with this id, or nothing if its hop is past the end of the path.
-  std::optional<DirectedPacket> packet(PacketId id) const {
-    const std::uint64_t hop = id / pairs_;
-    const auto origin = static_cast<RouterId>(id % pairs_ / plan_.nodes_);
-    const auto offset = static_cast<RouterId>(id % plan_.nodes_);
-    if (!plan_.schedule_) return hop == 0 ? std::optional(plan_.direct(origin, offset)) : std::nullopt;
-    const std::vector<Transfer> path = plan_.schedule_->path(origin, (origin + offset) % plan_.nodes_);
-    if (hop == path.size()) return std::nullopt;
-    DirectedPacket packet = plan_.over(fabric_.routing->topology(), path[hop].from);
-    packet.at = (path[hop].time - 1) * slot_;
-    return packet;
-  }
-
-  /// Queues a packet, if there is one with this id, and returns the terminal that is to send it.
-  std::optional<TerminalId> enqueue(PacketId id, Cycle now) {
-    const std::optional<DirectedPacket> next = packet(id);
-    if (!next) return std::nullopt;
-    queues_[next->from].emplace(std::max(next->at, now), id);
-    return next->from;
-  }
-
-  const Exchange& plan_;
-  const FabricParams& fabric_;
-  std::uint64_t pairs_;
-  std::size_t size_;
-  Cycle slot_;
-  std::vector<Queue> queues_;                 // per terminal
-  std::unordered_map<PacketId, Bytes> data_;  // by pair, while under way
-  TerminalId woken_ = 0;
-  std::int64_t received_ = 0;
-  std::int64_t late_ = 0;
+  Exchange exchange_;
+  std::vector<Operation> operations_;
+  std::vector<JobDependency> dependencies_;
 };
 
-Exchange::Exchange(const Topology& topology, FlitCount flits, std::shared_ptr<const AllToAll> schedule)
-    : flits_(flits),
-      terminals_(terminals_per_node(topology)),
-      nodes_(topology.terminals() / terminals_),
-      schedule_(std::move(schedule)),
-      links_out_(topology.routers()),
-      links_in_(topology.routers()) {
-  topology.for_each_link([&](Address from, const Wire& wire) {
-    links_out_[from.router].push_back(from.port);
-    links_in_[wire.to.router].push_back(wire.to.port);
+class OwnLinks final : public Routing {
+ public:
+  explicit OwnLinks(const std::shared_ptr<const Routing>& base)
+      : Routing({base, &base->topology()}, base->params(),
+                {.vc_classes = base->traits().vc_classes, .adaptive_hops = base->traits().adaptive_hops}),
+        base_(base),
+        ports_(topology()),
+        terminals_(terminals_per_node(topology())) {}
+
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
+    base_->list_routes(query, routes);
+    const std::vector<Port>& links = ports_.out[query.here];
+    const std::size_t terminal = query.input - topology().injection(query.here * terminals_).port;
+    if (query.vc_class != kNoClass || terminal >= links.size()) return;
+    for (Route route : routes) {
+      const Port own = links[terminal];
+      if (route.hop.next != query.target || own < route.hop.port || own >= route.hop.port + route.hop.links)
+        continue;
+      route.hop.port = own;
+      route.hop.links = 1;
+      return routes.assign(1, route);
+    }
+  }
+
+ private:
+  std::shared_ptr<const Routing> base_;
+  LinkPorts ports_;
+  unsigned terminals_;  // per router
+};
+
+}  // namespace
+
+JobPlan Exchange::direct(bool pairwise) const {
+  ExchangeWriter writer(*this);
+  writer.for_each_pair([&](RankId origin, RankId offset) {
+    const unsigned local = (offset - 1) % ranks_per_node;
+    const RankId last_sender = (origin + nodes - (offset - 1)) % nodes;
+    const OperationId last_receive = 2 * (last_sender * (nodes - 1) + offset - 2) + 1;
+    writer.add_hop(origin * ranks_per_node + local, (origin + offset) % nodes * ranks_per_node + local,
+                   origin * nodes + offset, 0,
+                   pairwise && offset > 1 ? std::optional(last_receive) : std::nullopt);
   });
+  return std::move(writer).plan(false);
 }
 
-DirectedPacket Exchange::direct(RouterId origin, RouterId offset) const {
-  const unsigned local = (offset - 1) % terminals_;
-  return {0, origin * terminals_ + local, (origin + offset) % nodes_ * terminals_ + local, flits_};
-}
-
-DirectedPacket Exchange::over(const Topology& topology, Address link) const {
-  const auto terminal_for = [this](Address end, const std::vector<std::vector<Port>>& links) {
-    const std::vector<Port>& ports = links[end.router];
-    return end.router * terminals_ +
-           static_cast<TerminalId>(std::ranges::find(ports, end.port) - ports.begin());
+JobPlan Exchange::scheduled(const Topology& topology, const AllToAll& schedule) const {
+  const LinkPorts links(topology);
+  const auto rank_for = [this](Address end, const std::vector<std::vector<Port>>& ports) {
+    const std::vector<Port>& own = ports[end.router];
+    return end.router * ranks_per_node + static_cast<RankId>(std::ranges::find(own, end.port) - own.begin());
   };
-  return {0, terminal_for(link, links_out_), terminal_for(topology.output(link).to, links_in_), flits_};
+  ExchangeWriter writer(*this);
+  writer.for_each_pair([&](RankId origin, RankId offset) {
+    std::uint32_t label = origin * nodes + offset;
+    std::optional<OperationId> received;
+    for (const auto& [time, from] : schedule.path(origin, (origin + offset) % nodes)) {
+      writer.add_hop(rank_for(from, links.out), rank_for(topology.output(from).to, links.in), label, time - 1,
+                     received);
+      received = writer.next_id() - 1;
+      label += nodes * nodes;
+    }
+  });
+  return std::move(writer).plan(true);
 }
 
-std::vector<DirectedPacket> Exchange::census(const Topology& topology) const {
-  std::vector<DirectedPacket> listed;
-  if (schedule_) {
-    topology.for_each_link([&](Address from, const Wire&) { listed.push_back(over(topology, from)); });
-    return listed;
-  }
-  listed.reserve(packets());
-  for (RouterId origin = 0; origin < nodes_; ++origin) {
-    for (RouterId offset = 1; offset < nodes_; ++offset) listed.push_back(direct(origin, offset));
-  }
-  return listed;
-}
-
-double Exchange::census_bytes() const {
-  return schedule_ ? 0 : static_cast<double>(packets() * sizeof(DirectedPacket));
-}
-
-double Exchange::queue_bytes() const { return static_cast<double>(packets() * sizeof(DuePacket)); }
-
-std::unique_ptr<Workload> Exchange::operator()(const FabricParams& fabric) const {
-  return std::make_unique<Run>(*this, fabric);
+std::shared_ptr<const Routing> over_own_links(const std::shared_ptr<const Routing>& routing) {
+  return std::make_shared<OwnLinks>(routing);
 }
 
 }  // namespace flitwave

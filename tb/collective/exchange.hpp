@@ -1,43 +1,31 @@
-// All-to-all: every node, the terminals of one router, sends its own data to every other.
-//
-// Unscheduled, each piece of data is one packet, and all are ready at once. Scheduled, it is relayed by the
-// terminals of each router on its path, in the slots that the schedule gives. Terminal j of a router sends
-// over its j-th link out and receives from its j-th link in, so no two packets of a slot share a link or a
-// port.
+// All-to-all as a job: every node sends a message of its own to every other.
 #pragma once
 
+#include "flitwave/models/routing/routing.hpp"
 #include "flitwave/models/schedule/all_to_all.hpp"
-#include "flitwave/tb/collective/collective.hpp"
+#include "flitwave/tb/job/job_plan.hpp"
 
 namespace flitwave {
 
-class Exchange {
- public:
-  /// With a schedule, every router must have a terminal for each link, and no two links may be parallel.
-  Exchange(const Topology& topology, FlitCount flits, std::shared_ptr<const AllToAll> schedule);
+/// The functions that plan it leave the placement and the packets to the caller.
+struct Exchange {
+  RankId nodes = 0;
+  unsigned ranks_per_node = 1;  // consecutive; they take its messages in turn
+  std::uint64_t bytes = 0;      // for each pair
 
-  /// Every packet that it sends, without times. With a schedule, each link counts as equally busy.
-  std::vector<DirectedPacket> census(const Topology& topology) const;
+  std::uint64_t pairs() const { return std::uint64_t{nodes} * (nodes - 1); }
 
-  /// The memory for the census, and for a run's waiting packets.
-  double census_bytes() const;
-  double queue_bytes() const;
+  /// Each node sends to the next, then to the one after, and so on. With `pairwise` it waits for one message
+  /// before it sends another.
+  JobPlan direct(bool pairwise) const;
 
-  std::unique_ptr<Workload> operator()(const FabricParams& fabric) const;
-
- private:
-  class Run;
-
-  std::size_t packets() const { return std::size_t{nodes_} * (nodes_ - 1); }
-  DirectedPacket direct(RouterId origin, RouterId offset) const;
-  DirectedPacket over(const Topology& topology, Address link) const;
-
-  FlitCount flits_;
-  unsigned terminals_;  // per node
-  RouterId nodes_;
-  std::shared_ptr<const AllToAll> schedule_;
-  std::vector<std::vector<Port>> links_out_;  // per router, in order
-  std::vector<std::vector<Port>> links_in_;
+  /// A node is a router, with a terminal for each link. Each message is relayed by the terminals on its path,
+  /// in the slots that the schedule gives. Terminal j of a router sends over its j-th link out and receives
+  /// from its j-th link in, so no two messages of a slot share a link or a port.
+  JobPlan scheduled(const Topology& topology, const AllToAll& schedule) const;
 };
+
+/// The same routing, but that among parallel links a terminal's packets take that terminal's own.
+std::shared_ptr<const Routing> over_own_links(const std::shared_ptr<const Routing>& routing);
 
 }  // namespace flitwave

@@ -19,7 +19,8 @@ namespace {
 
 bool names_another_folder(const NodePtr& node) {
   return std::ranges::any_of(node->entries, [](const Entry& entry) {
-    const bool is_path = entry.key == "extends" || entry.key == "trace" || entry.key == "file";
+    const bool is_path =
+        entry.key == "extends" || entry.key == "trace" || entry.key == "job" || entry.key == "file";
     return (is_path && entry.value->text.find('/') != std::string::npos) || names_another_folder(entry.value);
   });
 }
@@ -56,6 +57,12 @@ void fuzz_trace(const std::string& text) {
   load_trace("input.trace", {.terminals = 64, .flit_bytes = 16, .last_cycle = 1'000'000'000'000}, traffic);
 }
 
+void fuzz_goal(const std::string& text) {
+  write_input("input.goal", text);
+  require_round_trip(
+      parse_scenario("{topology: {kind: hypercube, dimensions: 3}, traffic: {job: input.goal}}", "job.yaml"));
+}
+
 void fuzz_edges(const std::string& text) {
   write_input("input.edges", text);
   const std::string directed = text.size() % 2 == 0 ? "false" : "true";
@@ -66,11 +73,14 @@ void fuzz_edges(const std::string& text) {
 void fuzz_booksim(const std::string& text) { import_booksim(text, "input.cfg"); }
 
 void fuzz_chosen_reader(const std::string& text) {
-  static const std::map<std::string_view, void (*)(const std::string&)> kReaders{
-      {"scenario", fuzz_scenario}, {"trace", fuzz_trace}, {"edges", fuzz_edges}, {"booksim", fuzz_booksim}};
+  static const std::map<std::string_view, void (*)(const std::string&)> kReaders{{"scenario", fuzz_scenario},
+                                                                                 {"trace", fuzz_trace},
+                                                                                 {"goal", fuzz_goal},
+                                                                                 {"edges", fuzz_edges},
+                                                                                 {"booksim", fuzz_booksim}};
   const char* const name = std::getenv("FLITWAVE_READER");
   if (name == nullptr || !kReaders.contains(name))
-    throw std::invalid_argument("set FLITWAVE_READER to scenario, trace, edges or booksim");
+    throw std::invalid_argument("set FLITWAVE_READER to scenario, trace, goal, edges or booksim");
   kReaders.at(name)(text);
 }
 

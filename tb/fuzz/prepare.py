@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = {
     "scenario": ["tb/scenario/**/*pp", "models/*/*.hpp", "hw/*/*params.hpp", "tb/stats/results_json.cpp"],
     "trace": ["tb/trace/*", "tb/io/csv_rows.cpp"],
+    "goal": ["tb/job/goal_*.cpp"],
     "edges": ["tb/scenario/sections/edge_*.cpp", "tb/scenario/sections/durations.cpp"],
     "booksim": ["tb/import/*"],
 }
@@ -39,6 +40,7 @@ SECTIONS = [
     "router: {<<: &a {vcs: 4}, pipeline: {route: 0}}\nwaves: {routers: [0], to: 9}",
     "traffic: {collective: broadcast, algorithm: chain, segments: 2, all_port: true}",
     "traffic: {collective: all_to_all}\nschedule: {search_steps: 100, factorize: true}",
+    "traffic: {collective: all_reduce, ranks: 2, placement: random, background: [{load: 0.1}]}",
     "traffic: {collective: dispersal, pieces: 4}\nfaults: {random_routers: 10%}",
     "routing: {algorithm: valiant}\nrouter: {vcs: 2}\nfaults: {random_links: 2}",
     "router: {switching: deflection}\nsteps: {switching: hot_potato}\nexpect: {steps: {max: 9}}",
@@ -80,6 +82,8 @@ def seeds(reader: str) -> list[bytes]:
         return scenarios()
     if reader == "booksim":
         return booksim_configs()
+    if reader == "goal":
+        return [text.encode() for text in examples_in_docs("goal")]
     plain = TRACES + [netrace()] if reader == "trace" else EDGES
     return plain + [bz2.compress(plain[-1], 1)]
 

@@ -20,6 +20,7 @@ namespace flitwave {
 class AllToAll;
 class Faults;
 struct Document;
+struct JobPlan;
 struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
@@ -58,7 +59,8 @@ struct Scenario {
   std::shared_ptr<const Faults> faults;  // if there are any
   Traffic traffic;
   std::shared_ptr<const Trace> trace;  // if the traffic is a trace
-  StartCollective collective;          // if the traffic is a collective
+  std::shared_ptr<const JobPlan> job;  // if it is a job, from a file or a collective
+  StartCollective collective;          // if it is a broadcast or a dispersal, which are not jobs
   double collective_bytes = 0;         // the memory that the collective takes at its start
   TrafficClassId collective_class = 0;
   RunParams run;

@@ -11,13 +11,14 @@ std::uint64_t delivery_hash(const Message& message, Cycle now) {
 }  // namespace
 
 Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets,
-                     std::optional<VcSet> only_set, Workload& workload,
+                     std::optional<VcSet> only_set, Workload& workload, JobWorkload* job,
                      std::vector<Measurement>& measurements, std::span<Watcher* const> watchers)
     : terminals_(terminals),
       connected_(topology),
       vc_sets_(vc_sets),
       only_set_(only_set),
       workload_(workload),
+      job_(job),
       measurements_(measurements),
       watchers_(watchers),
       latest_alarm_(std::size_t{topology.terminals()} * vc_sets, kNever) {
@@ -37,7 +38,10 @@ void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
 }
 
 void Injectors::begin_sending(Cycle now) {
-  for (; next_wake() <= now; alarms_.pop()) terminals_.wake(alarms_.top().second);
+  if (job_ != nullptr) {
+    for (const TerminalId terminal : job_->advance(now)) terminals_.wake(terminal);
+  }
+  for (; next_alarm() <= now; alarms_.pop()) terminals_.wake(alarms_.top().second);
 }
 
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
@@ -64,6 +68,7 @@ void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle n
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
+  if (job_ != nullptr && flit.tail()) job_->injected(packet.message, now);
   for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
 }
 

@@ -9,6 +9,7 @@
 
 #include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/models/topology/connectivity.hpp"
+#include "flitwave/tb/job/job_workload.hpp"
 #include "flitwave/tb/stats/measurement.hpp"
 #include "flitwave/tb/stats/watcher.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
@@ -17,12 +18,14 @@ namespace flitwave {
 
 class Injectors final : public TerminalClient {
  public:
-  /// A workload that knows nothing of VC sets is given `only_set`.
+  /// A workload that knows nothing of VC sets is given `only_set`. If there is a `job`, it is the
+  /// workload or a part of it.
   Injectors(Terminals& terminals, const Topology& topology, unsigned vc_sets, std::optional<VcSet> only_set,
-            Workload& workload, std::vector<Measurement>& measurements, std::span<Watcher* const> watchers);
+            Workload& workload, JobWorkload* job, std::vector<Measurement>& measurements,
+            std::span<Watcher* const> watchers);
 
-  /// The next cycle in which a sleeping terminal must wake, or kNever.
-  Cycle next_wake() const { return alarms_.empty() ? kNever : alarms_.top().first; }
+  /// The next cycle in which a sleeping terminal or the job must wake, or kNever.
+  Cycle next_wake() const { return std::min(next_alarm(), job_ != nullptr ? job_->next_event() : kNever); }
 
   /// Hashes every delivery so far and its cycle, measured or not.
   std::uint64_t fingerprint() const { return fingerprint_; }
@@ -40,6 +43,7 @@ class Injectors final : public TerminalClient {
   Cycle due(TerminalId terminal, VcSet set) const {
     return only_set_.value_or(set) == set ? workload_.due(terminal, set) : kNever;
   }
+  Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().first; }
   void set_alarm(TerminalId terminal, VcSet set, Cycle at);
 
   using Alarm = std::pair<Cycle, TerminalId>;
@@ -49,6 +53,7 @@ class Injectors final : public TerminalClient {
   unsigned vc_sets_;
   std::optional<VcSet> only_set_;
   Workload& workload_;
+  JobWorkload* job_;
   std::vector<Measurement>& measurements_;  // the first is of the current window
   std::span<Watcher* const> watchers_;
   std::uint64_t fingerprint_ = 0;

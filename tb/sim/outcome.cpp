@@ -23,7 +23,8 @@ Json judged_results(const Scenario& scenario, const Results& results) {
 }
 
 Json scalar_results(Json judged) {
-  for (const char* key : {"format", "version", "scenario", "deadlock", "check"}) judged.erase(key);
+  for (const char* key : {"format", "version", "scenario", "deadlock", "check", "timeline"})
+    judged.erase(key);
   Json scalars = Json::object();
   add_scalars(judged, "", scalars);
   return scalars;

@@ -7,7 +7,10 @@
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
+#include "flitwave/tb/collective/exchange.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/job/account.hpp"
+#include "flitwave/tb/job/background.hpp"
 #include "flitwave/tb/sim/holdup.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/sim/injectors.hpp"
@@ -16,6 +19,16 @@
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
+namespace {
+
+/// Only the hardware is told of a schedule's links, as the analysis takes no account of a packet's terminal.
+FabricParams fabric_to_build(const Scenario& scenario) {
+  FabricParams fabric = scenario.fabric;
+  if (scenario.job && scenario.job->in_slots) fabric.routing = over_own_links(fabric.routing);
+  return fabric;
+}
+
+}  // namespace
 
 /// One pass through a scenario. Steady traffic has a warm-up, a window and a drain; where the lengths are
 /// `auto`, a window whose figures cannot be trusted gives way to a longer or a later one.
@@ -28,10 +41,13 @@ class Simulation::Run {
         watchers_(watchers),
         judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
         search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
+        job_(scenario_.job ? std::make_shared<JobWorkload>(*scenario_.job, scenario_.fabric,
+                                                           scenario_.traffic.background.size())
+                           : nullptr),
         workload_(make_workload()),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.all_vc_sets(),
                    scenario_.collective ? std::optional<VcSet>(scenario_.collective_class) : std::nullopt,
-                   *workload_, measurements_, watchers),
+                   *workload_, job_.get(), measurements_, watchers),
         monitor_(fabric_, bench.terminals_) {
     bench.terminals_.set_client(injectors_);
     measure(finite() ? Window{} : search_.first());
@@ -52,6 +68,7 @@ class Simulation::Run {
 
  private:
   bool finite() const { return scenario_.traffic.finite(); }
+  bool has_background() const { return !scenario_.traffic.background.empty(); }
   bool empty() const { return fabric_.packets().in_flight() == 0 && bench_.terminals_.idle(); }
   Measurement& measurement() { return measurements_.front(); }
   Window window() const { return measurements_.front().window(); }
@@ -61,8 +78,10 @@ class Simulation::Run {
     return scenario_.run.drain ? window.until + window.cycles() + judge_->lone_latency() : window.until;
   }
 
-  std::unique_ptr<Workload> make_workload() const {
+  std::shared_ptr<Workload> make_workload() const {
     const TerminalId terminals = fabric_.topology().terminals();
+    if (has_background()) return with_background(*job_, scenario_.traffic, scenario_.fabric);
+    if (job_) return job_;
     if (scenario_.collective) return scenario_.collective(scenario_.fabric);
     if (scenario_.trace) return make_trace_workload(*scenario_.trace);
     if (scenario_.traffic.flows.empty()) return make_directed_workload(scenario_.traffic, terminals);
@@ -92,7 +111,16 @@ class Simulation::Run {
     return stop ? std::optional(Status::interrupted) : std::nullopt;
   }
 
-  std::optional<Status> finite_verdict() const {
+  /// Background flows are measured until their job ends, and then drain.
+  std::optional<Status> finite_verdict() {
+    if (job_) job_->require_progress();
+    if (has_background() && job_->finished()) {
+      if (!measurement().closed()) {
+        measurement().end_window(fabric_.now());
+        close_window();
+      }
+      if (!scenario_.run.drain || measurement().all_delivered()) return Status::ok;
+    }
     return empty() && injectors_.next_wake() == kNever ? std::optional(Status::ok) : std::nullopt;
   }
 
@@ -172,7 +200,8 @@ class Simulation::Run {
     if (status == Status::saturated) explain_saturation(results);
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
-    if (status != Status::ok) results.makespan.reset();
+    if (job_) account_for_job(*job_, scenario_.fabric, results);
+    if (results.status != Status::ok) results.makespan.reset();
     return results;
   }
 
@@ -198,7 +227,8 @@ class Simulation::Run {
   std::span<Watcher* const> watchers_;
   std::optional<SteadyState> judge_;  // none for finite traffic
   WindowSearch search_;
-  std::unique_ptr<Workload> workload_;
+  std::shared_ptr<JobWorkload> job_;  // null unless the traffic is a job
+  std::shared_ptr<Workload> workload_;
   std::vector<Measurement> measurements_;  // of the window and, while that drains, of a longer one
   Injectors injectors_;
   ProgressMonitor monitor_;
@@ -217,7 +247,7 @@ Simulation& Simulation::elaborate(const Scenario& scenario) {
 Simulation::Simulation(const Scenario& scenario)
     : scenario_(scenario),
       analysis_(cheap_analysis(scenario.fabric, scenario.traffic)),
-      fabric_("fabric", scenario.fabric),
+      fabric_("fabric", fabric_to_build(scenario)),
       terminals_("terminals", fabric_) {
   fabric_.clk_i(clk_);
   fabric_.rst_i(rst_);

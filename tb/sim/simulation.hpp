@@ -21,7 +21,7 @@ class Simulation {
   void reset();
 
   /// Resets the hardware and runs the scenario, until its end or a request to stop. A further call replays
-  /// it, cycle for cycle.
+  /// it, cycle for cycle. Throws InputError if a job turns out to be unable to finish.
   Results run(std::span<Watcher* const> watchers = {});
 
  private:

@@ -43,6 +43,7 @@ std::string traffic_text(const Json& traffic, const Scale& scale) {
   if (traffic.contains("collective"))
     return word(traffic["collective"]) +
            (traffic.contains("algorithm") ? ", " + word(traffic["algorithm"]) : "");
+  if (traffic.contains("job")) return fmt::format("the job {}", excerpt(word(traffic["job"])));
   if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(word(traffic["trace"])));
   if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
   if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
@@ -164,6 +165,26 @@ std::string hardware_rows(const Json& results) {
                                    stalls["link_busy"] == 0 ? ""
                                                             : ", " + grouped(whole(stalls["link_busy"])) +
                                                                   " found the link busy"));
+}
+
+std::string job_rows(const Json& results) {
+  if (!results.contains("job")) return "";
+  const Json& job = results["job"];
+  std::string text = row(
+      "Job", fmt::format("{} sent {}, with {} in all", counted(whole(job["ranks"]), "rank"),
+                         counted(whole(job["messages"]), "message"), counted(whole(job["bytes"]), "byte")));
+  if (job["missed"] != 0)
+    text += row("", fmt::format("faults broke {} of them, so the makespan is not that of a job that worked",
+                                grouped(whole(job["missed"]))));
+  if (!job.value("bus_gbps", Json()).is_null()) {
+    text += row("Bandwidth", fmt::format("{:.4g} Gb/s of algorithm, {:.4g} Gb/s of bus",
+                                         number(job["algorithm_gbps"]), number(job["bus_gbps"])));
+  }
+  if (results["makespan"].is_null() || results["makespan"] == 0) return text;
+  std::vector<std::string> parts;
+  for (const auto& [name, cycles] : job["critical_path"].items())
+    parts.push_back(fmt::format("{:.1f}% {}", 100 * number(cycles) / number(results["makespan"]), name));
+  return text + row("Critical", fmt::format("the longest chain is {}", fmt::join(parts, ", ")));
 }
 
 std::string collective_rows(const Json& results) {
@@ -289,6 +310,7 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
               ? throughput_rows("Throughput", results, scale)
               : row("Makespan", counted(whole(results["makespan"]), "cycle") +
                                     in_real_units(scale, results["physical"]["makespan_ns"], "ns"));
+  text += job_rows(results);
   text += bounds_rows(results, scenario.traffic.finite(), scale) + hops_rows(results);
   if (results["packets"]["created"] != 0) text += hardware_rows(results);
   if (const std::uint64_t dropped = whole(results["packets"]["unroutable"]); dropped > 0)

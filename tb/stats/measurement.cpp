@@ -39,6 +39,7 @@ Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Win
       may_detour_(routing_->traits().adaptive_hops ||
                   routing_->traits().intermediates != Intermediates::never ||
                   fabric.router.traits().deflects),
+      finite_(traffic.finite()),
       window_(window),
       results_(blank_results(traffic)),
       backlog_(routing_->topology().terminals(), traffic.parts()),
@@ -79,14 +80,16 @@ void Measurement::packet_delivered(const Packet& packet, Cycle now) {
   if (!window_.contains(message.created)) return;
 
   const Cycle latency = now - message.created;
-  if (window_.until == kNever) results_.makespan = now;
+  if (finite_) results_.makespan = now;
 
   const PathCost shortest = may_detour_
                                 ? routing_->shortest(routing_->topology().injection(message.source).router,
                                                      packet.header.destination.router)
                                 : packet.travelled;
   const auto bin =
-      static_cast<unsigned>((message.created - window_.from) * BatchMeans::kBins / window_.cycles());
+      finite_
+          ? 0
+          : static_cast<unsigned>((message.created - window_.from) * BatchMeans::kBins / window_.cycles());
   update(flow_of(message), [&](TrafficStats& stats) {
     const Cycle longest = stats.latency.max();
     if (latency > longest || (latency == longest && message.id < stats.slowest)) stats.slowest = message.id;
@@ -109,25 +112,26 @@ void Measurement::close(const Fabric& fabric, const Workload& workload) {
   workload.for_each_waiting(results_.window, [&](const Message& message) { count_created(message); });
 
   std::vector<Tally> unsent(backlog_.flows.size());
-  if (traffic_->finite()) workload.count_unsent(unsent);
+  if (finite_) workload.count_unsent(unsent);
   for (std::size_t flow = 0; flow < unsent.size(); ++flow) {
     update(flow, [&](TrafficStats& stats) {
       stats.created.packets += unsent[flow].packets;
       stats.created.flits += unsent[flow].flits;
     });
-    if (!results_.flows.empty())
-      results_.flows[flow].sources = traffic_->flows.empty()
-                                         ? results_.all.sources
-                                         : traffic_->flows[flow].source_count(results_.all.sources);
+    if (results_.flows.empty()) continue;
+    const std::vector<Flow>& drawn = traffic_->drawn_flows();
+    results_.flows[flow].sources =
+        flow < drawn.size() ? drawn[flow].source_count(results_.all.sources) : results_.all.sources;
   }
 }
 
 std::uint64_t Measurement::least_accepted_flits() const {
   std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
   const auto consider = [&](TerminalId source) { least = std::min(least, accepted_by_source_[source]); };
-  for (const Flow& flow : traffic_->flows) flow.for_each_source(routing_->topology().terminals(), consider);
+  for (const Flow& flow : traffic_->drawn_flows())
+    flow.for_each_source(routing_->topology().terminals(), consider);
   for (const DirectedPacket& packet : traffic_->packets) consider(packet.from);
-  return least;
+  return least == std::numeric_limits<std::uint64_t>::max() ? 0 : least;  // a job may send nothing
 }
 
 }  // namespace flitwave

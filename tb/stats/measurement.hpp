@@ -29,6 +29,9 @@ class Measurement {
     update(flow_of(message), [](TrafficStats& stats) { ++stats.accepted_flits; });
   }
 
+  /// Leaves out what is created or accepted from this cycle on, as when a job has ended.
+  void end_window(Cycle at) { window_.until = at; }
+
   /// Ends the window, early if need be, and counts the measured packets that are still at their sources.
   void close(const Fabric& fabric, const Workload& workload);
   bool closed() const { return closed_; }
@@ -52,6 +55,7 @@ class Measurement {
   const Traffic* traffic_;
   const Routing* routing_;
   bool may_detour_;
+  bool finite_;
   Window window_;
   bool closed_ = false;
   Results results_;

@@ -12,6 +12,7 @@
 #include "flitwave/models/core/named.hpp"
 #include "flitwave/tb/analysis/buffer_depths.hpp"
 #include "flitwave/tb/analysis/cheap_analysis.hpp"
+#include "flitwave/tb/stats/job_results.hpp"
 #include "flitwave/tb/stats/latency_stats.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
 
@@ -115,6 +116,7 @@ struct Results {
   std::vector<TrafficStats> flows;  // only where the scenario lists flows, or packets have classes
   HardwareStats hardware;
   Figures collective;
+  std::optional<JobResults> job;
   CheapAnalysis analysis;
 
   std::optional<Deadlock> deadlock;
@@ -123,6 +125,9 @@ struct Results {
 
   bool hardware_failed() const { return status == Status::deadlock || status == Status::check_failed; }
 };
+
+/// Beside background flows, a job is reported as a flow of this name.
+inline constexpr const char* kJobFlow = "job";
 
 /// The results of a run of no cycles.
 Results blank_results(const Traffic& traffic);

@@ -182,7 +182,7 @@ Json scaled(const Json& figures, double factor) {
 }
 
 Json results_json(const Results& results, const Json& scenario, const Scale& scale) {
-  Json json = object_with_room(40);
+  Json json = object_with_room(48);
   json.update(result_header(scenario));
   json["status"] = name_of(kStatuses, results.status);
   json["reason"] = or_null(results.reason);
@@ -204,6 +204,7 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
     figures["physical"] = physical_json(figures, scale);
   }
   for (const auto& [name, value] : results.collective) json["collective"][std::string(name)] = or_null(value);
+  if (results.job) add_job_json(*results.job, results.makespan, scale, json);
   if (results.hardware.deflects) json["deflection"] = deflection_json(results.hardware);
   if (results.deadlock) json["deadlock"] = deadlock_json(*results.deadlock);
   if (results.failed_check) json["check"] = failed_check_json(*results.failed_check);

@@ -1,6 +1,8 @@
 // What a cycle and a flit are in real units. The hardware and the models know only cycles and flits.
 #pragma once
 
+#include <cmath>
+
 namespace flitwave {
 
 struct Scale {
@@ -10,5 +12,13 @@ struct Scale {
 
   double clock_ns() const { return clock_picoseconds / 1000; }
 };
+
+/// A time in cycles, rounded up.
+inline double whole_cycles(double picoseconds, double clock_picoseconds) {
+  constexpr double kRoundingSlack = 1e-11;  // 0.3ns at 0.1ns is three cycles, not four
+  const double cycles = picoseconds / clock_picoseconds;
+  return std::abs(cycles - std::round(cycles)) <= kRoundingSlack * cycles ? std::round(cycles)
+                                                                          : std::ceil(cycles);
+}
 
 }  // namespace flitwave

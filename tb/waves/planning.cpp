@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/explain/journey_recorder.hpp"
+#include "flitwave/tb/job/job_plan.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
 namespace flitwave {
@@ -38,8 +39,17 @@ void include_directed_paths(WavePlan& plan, const Scenario& scenario) {
   }
 }
 
+/// The traffic must have directed packets.
+PacketId first_packet(const Scenario& scenario) {
+  if (scenario.trace) return scenario.trace->first_id;
+  if (scenario.job)
+    return std::ranges::find(scenario.job->job.operations(), Operation::Kind::send, &Operation::kind)->label;
+  const std::vector<DirectedPacket>& packets = scenario.traffic.packets;
+  return std::ranges::min_element(packets, {}, &DirectedPacket::at) - packets.begin();
+}
+
 Cycle last_start(const Scenario& scenario) {
-  if (scenario.trace) return kMaxCount;  // a trace's times are not kept in memory
+  if (scenario.trace || scenario.job) return kMaxCount;  // their times are not known ahead
   Cycle last = 0;
   for (const DirectedPacket& packet : scenario.traffic.packets) last = std::max(last, packet.at);
   for (const Flow& flow : scenario.traffic.flows) last = std::max(last, flow.initial_delay);
@@ -53,9 +63,8 @@ WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
   const std::vector<DirectedPacket>& packets = scenario.traffic.packets;
   WavePlan plan;
   if (!packets.empty()) {
-    const auto first = std::ranges::min_element(packets, {}, &DirectedPacket::at) - packets.begin();
-    const PacketId id = scenario.trace ? scenario.trace->first_id : static_cast<PacketId>(first);
-    if (const auto journey = record_journey(simulation, id).journey) plan = plan_for_journey(*journey);
+    if (const auto journey = record_journey(simulation, first_packet(scenario)).journey)
+      plan = plan_for_journey(*journey);
   }
   plan.from = scenario.waves.from;
   plan.to = scenario.waves.to;
@@ -68,8 +77,10 @@ WavePlan plan_for_run(const Scenario& scenario, Simulation& simulation) {
   } else if (!packets.empty()) {
     include_directed_paths(plan, scenario);
   } else {
-    const std::vector<TerminalId>& sources = scenario.traffic.flows.front().sources;
-    include_with_neighbours(plan, topology, topology.injection(sources.empty() ? 0 : sources.front()).router);
+    const std::vector<Flow>& flows = scenario.traffic.drawn_flows();
+    const TerminalId source =
+        flows.empty() || flows.front().sources.empty() ? 0 : flows.front().sources.front();
+    include_with_neighbours(plan, topology, topology.injection(source).router);
   }
   return plan;
 }

@@ -1,35 +1,14 @@
 // The keys of `traffic` that describe a collective.
 #include <fmt/format.h>
 
-#include "flitwave/models/topology/arcs.hpp"
-#include "flitwave/models/topology/degrees.hpp"
 #include "flitwave/tb/collective/broadcast.hpp"
 #include "flitwave/tb/collective/dispersal.hpp"
-#include "flitwave/tb/collective/exchange.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr std::array<Named<bool>, 2> kExchanges{{{"scheduled", true}, {"unscheduled", false}}};
-
 constexpr std::int64_t kMaxMessageBytes = std::int64_t{1} << 26U;
-
-unsigned flit_bytes_of(Section& root) { return peek_router(root, "flit_bytes").flit_bytes; }
-
-void require_two_nodes(const Section& traffic, std::uint64_t nodes) {
-  if (nodes < 2) traffic.fail("collective", "this needs at least two nodes, and the fabric has one");
-}
-
-/// A node is a router's terminals, so all must have the same number.
-void require_equal_nodes(const Section& traffic, const Topology& topology) {
-  const unsigned each = terminals_per_node(topology);
-  const auto router_of = [&](TerminalId terminal) { return topology.injection(terminal).router; };
-  for (TerminalId id = 1; id <= topology.terminals(); ++id) {
-    if ((id == topology.terminals() || router_of(id) != router_of(id - 1)) != (id % each == 0))
-      traffic.fail("collective", "this needs the same number of terminals on every router that has any");
-  }
-}
 
 KeyTable broadcast_table(Broadcast& plan, unsigned flit_bytes) {
   return {{"algorithm", plan.algorithm, kBroadcastAlgorithms},
@@ -59,55 +38,6 @@ void read_broadcast(Section& root, Section& traffic, const Topology& topology, S
   scenario.collective = broadcast;
 }
 
-/// Fails unless the terminals can relay each packet of a schedule over the very link that it names.
-void require_relays(Section& root, const Section& traffic, const Topology& topology) {
-  if (const RoutingKind routing = peek_routing(root).algorithm;
-      !routing.follows_shortest_paths || routing.takes_intermediates)
-    traffic.fail("algorithm", "a schedule names its own links, so it needs minimal routing");
-  if (const std::optional<Value> faults = root.take_unless("faults", "none"))
-    faults->fail("a schedule cannot go round faults; traffic.algorithm: unscheduled can");
-  if (topology.terminals() / terminals_per_node(topology) != topology.routers())
-    traffic.fail("algorithm", "a schedule relays its packets through terminals, so every router needs some");
-  if (const unsigned links = most_links_out(topology); terminals_per_node(topology) < links) {
-    traffic.fail("algorithm", fmt::format("a schedule uses all {0} links of a router at once, so it needs "
-                                          "topology.terminals_per_router: {0}, which is the default here",
-                                          links));
-  }
-  const Arcs arcs(topology);
-  for (const Arc& arc : arcs.all()) {
-    if (arc.links == 1 && std::ranges::count(arcs.feeders_of(arc.to), arc.from) == 1) continue;
-    traffic.fail("algorithm",
-                 fmt::format("routers {} and {} have parallel links, and a packet cannot name one of them",
-                             arc.from, arc.to));
-  }
-}
-
-void read_exchange(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
-  constexpr std::uint64_t kMostNodes = 2048;
-  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 32U;
-  require_equal_nodes(traffic, topology);
-  const bool scheduled = traffic.choice("algorithm", kExchanges, true);
-  const std::string_view length = traffic.ruling_key({"packet_bytes", "packet_flits", "message_flits"});
-  const FlitCount flits =
-      length == "message_flits" ? traffic.flits(length, kUsualFlits, 1) : read_packet_length(traffic);
-  const std::uint64_t nodes = topology.terminals() / terminals_per_node(topology);
-  require_two_nodes(traffic, nodes);
-  if (nodes > kMostNodes || nodes * nodes * flits * flit_bytes_of(root) > kMostBytes) {
-    traffic.fail(
-        "collective",
-        fmt::format(
-            "the limits are {} nodes and 4 GiB of data in all; this has {} nodes, with {} flits a pair",
-            kMostNodes, nodes, flits));
-  }
-  const std::shared_ptr<const AllToAll> schedule = scheduled ? plan_all_to_all(root, topology) : nullptr;
-  if (scheduled) require_relays(root, traffic, topology);
-  const Exchange exchange(topology, flits, schedule);
-  scenario.collective_bytes = exchange.queue_bytes();
-  refuse_oversized_traffic(root, exchange.queue_bytes() + exchange.census_bytes());
-  scenario.traffic.packets = exchange.census(topology);
-  scenario.collective = exchange;
-}
-
 KeyTable dispersal_table(Dispersal& plan) {
   const auto read_size = [&plan](Section& section, std::string_view key) {
     if (const std::optional<Value> given = section.take(key))
@@ -134,19 +64,42 @@ void read_dispersal(Section& root, Section& traffic, const Topology& topology, S
   scenario.collective_bytes = dispersal.coded_bytes() * topology.terminals();
 }
 
+template <bool kScatters, bool kGathers>
+void read_reduction_of(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {
+  read_reduction(kScatters, kGathers, root, traffic, topology, scenario);
+}
+
 struct CollectiveKind {
-  void (*read)(Section& root, Section& traffic, const Topology&, Scenario&);
-  CollectiveTraits traits;
-  bool takes_all_port = false;  // that key then decides `terminal_per_link`
+  ReadWorkload* read;
+  bool tolerates_loss = false;
+  bool (*terminal_per_link)(Section& traffic) = [](Section&) { return false; };
 };
 
 constexpr auto kCollectives = std::to_array<Named<CollectiveKind>>({
-    {"broadcast", {.read = read_broadcast, .takes_all_port = true}},
-    {"all_to_all", {read_exchange, {.terminal_per_link = true}}},
-    {"dispersal", {read_dispersal, {.tolerates_loss = true}}},
+    {"all_reduce", {read_reduction_of<true, true>}},
+    {"reduce_scatter", {read_reduction_of<true, false>}},
+    {"all_gather", {read_reduction_of<false, true>}},
+    {"all_to_all", {.read = read_exchange, .terminal_per_link = exchanges_between_routers}},
+    {"broadcast",
+     {.read = read_broadcast,
+      .terminal_per_link = [](Section& traffic) { return traffic.flag("all_port", false); }}},
+    {"dispersal", {.read = read_dispersal, .tolerates_loss = true}},
 });
 
 }  // namespace
+
+void require_two_nodes(const Section& traffic, std::uint64_t nodes) {
+  if (nodes < 2) traffic.fail("collective", "this needs at least two nodes, and the fabric has one");
+}
+
+void require_equal_nodes(const Section& traffic, const Topology& topology) {
+  const unsigned each = terminals_per_node(topology);
+  const auto router_of = [&](TerminalId terminal) { return topology.injection(terminal).router; };
+  for (TerminalId id = 1; id <= topology.terminals(); ++id) {
+    if ((id == topology.terminals() || router_of(id) != router_of(id - 1)) != (id % each == 0))
+      traffic.fail("collective", "this needs the same number of terminals on every router that has any");
+  }
+}
 
 Keys collective_keys() {
   Broadcast unused;
@@ -157,9 +110,8 @@ CollectiveTraits peek_collective(Section& root) {
   Section traffic = root.section("traffic");
   const std::optional<Value> given = traffic.take_unless("collective", "none");
   if (!given) return {};
-  CollectiveKind kind = given->choice(kCollectives).value;
-  if (kind.takes_all_port) kind.traits.terminal_per_link = traffic.flag("all_port", false);
-  return kind.traits;
+  const CollectiveKind& kind = given->choice(kCollectives).value;
+  return {kind.tolerates_loss, kind.terminal_per_link(traffic)};
 }
 
 void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario) {

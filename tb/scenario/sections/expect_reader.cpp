@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/job/account.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
@@ -121,6 +122,7 @@ Json blank_results_of(Model model, const Section& root, const Scenario& scenario
   blank.hardware.depths.tiers = {0};
   blank.failed_check = FailedCheck{};
   if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
+  if (scenario.job) account_for_job({*scenario.job, scenario.fabric, 0}, scenario.fabric, blank);
   return results_json(blank, root.resolved(), scenario.scale);
 }
 

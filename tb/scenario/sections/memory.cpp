@@ -73,7 +73,8 @@ void refuse_oversized_traffic(const Section& root, double bytes) {
 void refuse_oversized(const Section& root, const Scenario& scenario) {
   constexpr double kBytesPerSource = 160;
   if (scenario.model == Model::steps) return refuse_oversized_steps(root, scenario);
-  const double sources = static_cast<double>(scenario.traffic.flows.size()) * scenario.topology().terminals();
+  const double sources =
+      static_cast<double>(scenario.traffic.drawn_flows().size()) * scenario.topology().terminals();
   const double enough = 10 * memory_limit();  // the estimate may stop here, far over the limit
   const double fabric = estimated_bytes(scenario.fabric, enough) + sources * kBytesPerSource;
   require_fabric_memory(root, fabric);

@@ -17,7 +17,8 @@ inline constexpr std::int64_t kMaxSeed = std::numeric_limits<std::int64_t>::max(
 using ListKeys = Keys();
 ListKeys topology_keys, fault_keys, router_keys, pipeline_keys, routing_keys, receiver_keys, run_keys,
     wave_keys, rate_keys, class_keys;
-ListKeys traffic_keys, flow_keys, pattern_keys, collective_keys, schedule_keys, step_keys, valiant_step_keys;
+ListKeys traffic_keys, flow_keys, pattern_keys, collective_keys, job_keys, schedule_keys, step_keys,
+    valiant_step_keys;
 
 /// Sets `root.units()`. Every other section depends on it.
 void read_clock_and_units(Section& root);
@@ -65,7 +66,25 @@ Flow read_flow(Section& section, const Topology& topology, std::uint64_t seed);
 FlitCount read_packet_length(Section& section);
 std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed);
 TerminalId read_terminal(const Value& value, const Topology& topology);
-void read_collective(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
+std::vector<Flow> read_background(Section& traffic, const Topology& topology, std::uint64_t seed,
+                                  const ClassReader& read_class);
+
+/// Has `load` read the file that `key` names and return its hash, which `<key>_hash` records and may pin.
+void read_hashed_file(Section& traffic, const std::string& key, std::string_view expected, Scenario& scenario,
+                      const std::function<std::string(const std::filesystem::path&)>& load);
+
+using ReadWorkload = void(Section& root, Section& traffic, const Topology& topology, Scenario& scenario);
+ReadWorkload read_collective, read_goal_job, read_exchange;
+void read_reduction(bool scatters, bool gathers, Section& root, Section& traffic, const Topology& topology,
+                    Scenario& scenario);
+
+/// Whether an all-to-all's nodes are routers, rather than terminals.
+bool exchanges_between_routers(Section& traffic);
+
+void require_two_nodes(const Section& traffic, std::uint64_t nodes);
+
+/// A node is a router's terminals, so all must have the same number.
+void require_equal_nodes(const Section& traffic, const Topology& topology);
 
 struct CollectiveTraits {
   bool tolerates_loss = false;     // so by default it takes Valiant's routes, and faults drop its packets
@@ -85,6 +104,8 @@ RoutingChoice peek_routing(Section& root);
 
 /// Returns `params` with one key of `router` read into it.
 RouterParams peek_router(Section& root, std::string_view key, RouterParams params = {});
+
+inline unsigned flit_bytes_of(Section& root) { return peek_router(root, "flit_bytes").flit_bytes; }
 
 /// Needs the routing, and the VC sets and the longest packet that the traffic asks for.
 void read_router(Section& root, FabricParams& fabric);

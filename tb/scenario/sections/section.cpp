@@ -95,6 +95,14 @@ std::string_view Section::ruling_key(const Keys& keys) const {
   return std::ranges::max(keys, {}, layer);
 }
 
+std::string_view Section::take_one_of(const Keys& keys, std::string_view whose) {
+  const std::string_view key = ruling_key(keys);
+  take(key);
+  refuse_unread(keys, key, fmt::format("{} is given by {}", whose, key));
+  for (const std::string_view overridden : keys) take(overridden);
+  return key;
+}
+
 void Section::refuse_unread(const Keys& keys, std::string_view decider, std::string_view what) const {
   const std::optional<Value> deciding = peek(decider);
   const int deciding_layer = deciding ? deciding->layer() : std::numeric_limits<int>::min();

@@ -80,6 +80,10 @@ class Section {
   /// Of keys that exclude each other, picks the first given in the highest layer; by default, the last.
   std::string_view ruling_key(const Keys& keys) const;
 
+  /// Takes the ruling key, and refuses the others unless they are overridden. `whose` opens a phrase that
+  /// ends "is given by" the key.
+  std::string_view take_one_of(const Keys& keys, std::string_view whose);
+
   /// Refuses any unread key among `keys`, as not applying to `what`, which the key `decider` chose. A key
   /// from a lower layer than the decider belonged to an overridden choice, so it is dropped instead.
   void refuse_unread(const Keys& keys, std::string_view decider, std::string_view what) const;

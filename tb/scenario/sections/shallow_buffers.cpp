@@ -156,7 +156,7 @@ void warn_of_output_queues(Scenario& scenario) {
 void warn_of_unreachable_shares(Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
   if (router.classes.empty() || router.queueing != Queueing::input) return;
-  for (const Flow& flow : scenario.traffic.flows) {
+  for (const Flow& flow : scenario.traffic.drawn_flows()) {
     const TrafficClass& own = router.classes[flow.traffic_class];
     double weights = 0;
     for (const TrafficClass& each : router.classes)

@@ -33,11 +33,6 @@ std::optional<double> quantity(const Value& value, std::span<const Unit> units) 
 
 double rounded_to(int digits, double value) { return *parse_number(fmt::format("{:.{}g}", value, digits)); }
 
-double whole_cycles(double picoseconds, double clock_picoseconds) {
-  constexpr double kRoundingSlack = 1e-11;  // 0.3ns at 0.1ns is three cycles, not four
-  return std::ceil(picoseconds / clock_picoseconds * (1 - kRoundingSlack));
-}
-
 /// A number and the letters after it, with their prefix, such as G or Ki, taken into the number.
 struct Amount {
   double number;
