@@ -127,6 +127,8 @@ class GoalParser {
     if (in_.accept("nic")) operation.nic = static_cast<std::uint8_t>(number("a NIC", 0, UINT8_MAX));
     if (in_.token() == Token::word)
       in_.expected("the end of the line; the options are tag, cpu and nic, in that order");
+    if (!operations_.empty() && operations_.back().label == operation.label)
+      in_.fail("each operation needs a line of its own");
     operations_.push_back(operation);
     return true;
   }

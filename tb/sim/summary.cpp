@@ -1,6 +1,7 @@
 #include "flitwave/tb/sim/summary.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -94,7 +95,9 @@ std::string latency_rows(std::string_view label, const Json& traffic, const std:
 
 /// Such as " (64 ns)", if the units are real.
 std::string in_real_units(const Scale& scale, const Json& figure, std::string_view unit) {
-  return scale.real ? fmt::format(" ({:.6g} {})", number(figure), unit) : "";
+  if (!scale.real) return "";
+  return number(figure) < 1e6 - 1 ? fmt::format(" ({:.6g} {})", number(figure), unit)
+                                  : fmt::format(" ({} {})", grouped(std::llround(number(figure))), unit);
 }
 
 std::string window_text(const Json& window) {

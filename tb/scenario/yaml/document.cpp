@@ -93,7 +93,7 @@ NodePtr replace(const NodePtr& node, std::span<const std::string> keys, const No
 NodePtr setting_value(const std::string& key, const std::string& text,
                       const std::shared_ptr<const Source>& source) {
   const std::string_view typed = trim(text);
-  const bool takes_text = key == "trace" || key == "file" || key == "name";
+  const bool takes_text = key == "trace" || key == "job" || key == "file" || key == "name";
   if (!takes_text || typed.empty() || typed.starts_with('"') || typed.starts_with('\''))
     return parse_yaml(text, source);
   const Place start{source};

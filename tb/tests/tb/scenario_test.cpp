@@ -321,7 +321,7 @@ TEST(Tables, ARoutingsRowAgreesWithWhatItsFactoryBuilds) {
 
 std::string scenario_manual() {
   std::string text;
-  for (const char* page : {"docs/scenarios.md", "docs/topologies.md", "docs/collectives.md",
+  for (const char* page : {"docs/scenarios.md", "docs/topologies.md", "docs/collectives.md", "docs/jobs.md",
                            "docs/architectures.md", "docs/links.md"})
     text += read_scenario_text(source_path(page));
   return text;

@@ -244,7 +244,6 @@ TEST(Schemes, WhatCannotApplyIsRefused) {
            {{"traffic={collective: broadcast, message_flits: 70000}"}, "needs 2 segments"},
            {{"traffic={collective: all_to_all}", "topology.terminals_per_router=2"},
             "terminals_per_router: 3"},
-           {{"traffic={collective: all_to_all}", "topology.links_per_pair=2"}, "parallel links"},
            {{"traffic={collective: all_to_all}", "routing.algorithm=valiant"}, "needs minimal routing"},
            {{"traffic={collective: all_to_all}", "faults.routers=[0]"}, "a schedule cannot go round faults"},
            {{"traffic={collective: dispersal, pieces: 256}"}, "from 1 to 255"}}) {

@@ -1,4 +1,6 @@
 """`flitwave run --report`, through the program that FLITWAVE_PROGRAM names."""
+import base64
+import io
 import json
 import os
 import shutil
@@ -8,11 +10,12 @@ import sys
 import time
 
 from matplotlib import colormaps, colors
+from matplotlib.image import imread
 
 from reading import ROOT, Html, ReportTest, Svg
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from flitwave_report import run_plots  # noqa: E402
+from flitwave_report import job_plots, run_plots  # noqa: E402
 
 PROGRAM = os.environ["FLITWAVE_PROGRAM"]
 MESH = "{topology: {kind: mesh, shape: [3, 3]}, traffic: {pattern: uniform, load: 0.4}, run: {measure: %d}}"
@@ -36,6 +39,25 @@ class RunReport(ReportTest):
         errors = run.communicate()[1]
         self.assertEqual(run.returncode, code, errors)
         return errors
+
+    def test_a_job_has_a_timeline_and_a_critical_path(self):
+        (self.folder / "<j>.goal").write_text(
+            "num_ranks 2\nrank 0 {a: calc 589\nb: send 3200b to 1\nb requires a}\n"
+            "rank 1 {a: recv 3200b from 0\nb: calc 200\nb requires a}")
+        self.finish(self.start("{topology: {kind: mesh, shape: [2]}, traffic: {job: <j>.goal}}"), 0)
+        plots = self.folder / "r-plots"
+        image = Svg(plots / "job-timeline.svg").root.find(".//{*}image")
+        pixels = imread(io.BytesIO(base64.b64decode(image.get("{http://www.w3.org/1999/xlink}href")[22:])))
+        # The job takes 589 + (11 + 200) + 200 cycles, in 200 columns of 5.
+        rows = [pixels[len(pixels) // 4], pixels[3 * len(pixels) // 4]]
+        shown = [[colors.to_hex(row[cycle // 5]) for cycle in (300, 700, 900)] for row in rows]
+        computing, sending, waiting = job_plots.STATES.values()
+        self.assertCountEqual(shown, [[computing, sending, "#ffffff"], [waiting, waiting, computing]])
+        self.assert_close(Svg(plots / "job-timeline.svg").outline("critical-path", "x"), [0, 589, 800, 1000])
+        self.assertLessEqual({"789 (78.9%)", "211 (21.1%)", "0 (0.0%)"},
+                             set(Svg(plots / "critical-path.svg").texts()))
+        self.assertIn(["0", "3", "send of 3,200 bytes to rank 1 with tag 0", "589", "211", "0", "3"],
+                      Html(self.folder / "r.html").rows)
 
     def test_a_copied_program_plots_its_results(self):
         for decoy in ("json.py", "matplotlib.py", "python3"):
