@@ -6,6 +6,8 @@
 #include <span>
 #include <utility>
 
+#include "flitwave/tb/stats/students_t.hpp"
+
 namespace flitwave {
 namespace {
 
@@ -46,16 +48,6 @@ double skewness(std::span<const double> values) {
   double cubes = 0;
   for (const double value : values) cubes += std::pow(value - centre, 3);
   return squares > 0 ? std::sqrt(static_cast<double>(values.size())) * cubes / std::pow(squares, 1.5) : 0;
-}
-
-/// The 97.5th percentile of Student's t. Boost.Math gave these values, but takes seconds to compile.
-double students_t(std::size_t samples) {
-  constexpr std::array<double, kMostBatches - 1> kFromTwoSamples{
-      12.706204736174694, 4.302652729749462,  3.1824463052837086, 2.7764451051977934, 2.5705818356363146,
-      2.4469118511449794, 2.364624251592785,  2.3060041352041662, 2.262157162798205,  2.2281388519862744,
-      2.2009851600916392, 2.1788128296672284, 2.160368656462792,  2.1447866879178035, 2.131449545559775,
-      2.119905299221254,  2.1098155778333165, 2.1009220402410382, 2.093024054408309};
-  return kFromTwoSamples.at(samples - 2);
 }
 
 double half_width_of(std::span<const double> means) {
