@@ -33,9 +33,6 @@ std::vector<double> numbers_of(const LibertyGroup& table, std::string_view attri
 /// A gate's function with `x` for each input, such as "!x" for an inverter. Empty unless it has one output.
 std::string gate_shape(const LibertyGroup& cell) {
   std::string shape;
-  const auto is_output = [](const LibertyGroup& each) {
-    return each.kind == "pin" && each.text("direction") == "output";
-  };
   if (std::ranges::count_if(cell.groups, is_output) != 1 || cell.text("dont_use") == "true") return shape;
   const LibertyGroup& output = *std::ranges::find_if(cell.groups, is_output);
   if (cell.find("ff") != nullptr || cell.find("latch") != nullptr || !output.text("three_state").empty())

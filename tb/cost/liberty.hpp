@@ -27,6 +27,10 @@ struct LibertyGroup {
   const LibertyGroup* find(std::string_view of_kind, std::optional<std::string_view> of_name = {}) const;
 };
 
+inline bool is_output(const LibertyGroup& group) {
+  return group.kind == "pin" && group.text("direction") == "output";
+}
+
 class Liberty {
  public:
   /// Reads the file given, or else the OSU cells. Throws InputError, which names any kind of cell that

@@ -32,8 +32,6 @@ std::vector<double> energy_per_toggle(const Netlist& netlist, const Liberty& lib
 
 }  // namespace
 
-bool is_output(const LibertyGroup& pin) { return pin.text("direction") == "output"; }
-
 /// The lines that matter are `.gate TYPE PIN=NET ...`, its `.cname NAME`, and `.conn NET ALIAS`.
 Netlist::Netlist(const Synthesis& synthesis, const Liberty& liberty) {
   const auto net_named = [this](const std::string& name) {

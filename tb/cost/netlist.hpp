@@ -28,6 +28,4 @@ struct Netlist {
   double leakage_mw = 0;
 };
 
-bool is_output(const LibertyGroup& pin);
-
 }  // namespace flitwave
