@@ -84,6 +84,8 @@ Json explanation_json(const Journey& journey, const Scenario& scenario) {
                    {"injected", journey.stays.front().departures.front()},
                    {"delivered", journey.delivered ? Json(journey.until) : Json()},
                    {"latency", journey.delivered ? Json(journey.until - message.created) : Json()}});
+  if (const Results blank = blank_results(scenario.traffic); !blank.flows.empty())
+    json["flow"] = blank.flows[flow_of(message)].name;
   const RouterParams& router = scenario.fabric.router;
   if (!router.classes.empty()) json["class"] = router.classes[router.class_of(journey.stays.front().vc)].name;
   if (scenario.scale.real) json["latency_ns"] = scaled(json["latency"], scenario.scale.clock_ns());

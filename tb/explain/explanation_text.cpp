@@ -116,15 +116,22 @@ std::string breakdown_lines(const Json& breakdown) {
   return text;
 }
 
+/// Such as " of flow video in class bulk". The flows of a trace are its classes, and are named once.
+std::string belonging(const Json& explanation) {
+  const std::string flow = explanation.value("flow", "");
+  const std::string traffic_class = explanation.value("class", "");
+  if (traffic_class.empty()) return flow.empty() ? "" : " of flow " + flow;
+  if (flow.empty() || flow == traffic_class) return " of class " + traffic_class;
+  return fmt::format(" of flow {} in class {}", flow, traffic_class);
+}
+
 }  // namespace
 
 std::string explanation_text(const Json& explanation) {
   const auto field = [&](const char* key) { return cell(explanation[key]); };
-  std::string text =
-      fmt::format("Packet {}: {}{} from terminal {} to {}, created in cycle {}.\n", field("packet"),
-                  counted(explanation["flits"].get<std::uint64_t>(), "flit"),
-                  explanation.contains("class") ? " of class " + explanation["class"].get<std::string>() : "",
-                  field("from"), field("to"), field("at"));
+  std::string text = fmt::format("Packet {}: {}{} from terminal {} to {}, created in cycle {}.\n",
+                                 field("packet"), counted(explanation["flits"].get<std::uint64_t>(), "flit"),
+                                 belonging(explanation), field("from"), field("to"), field("at"));
   text += explanation.contains("lost")
               ? fmt::format("It was lost on a dead link in cycle {}.\n", field("lost"))
           : explanation["delivered"].is_null()
