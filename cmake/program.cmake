@@ -15,10 +15,10 @@ include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 flitwave_library(tb tb)
 # Code that runs once for a scenario or a result is barely optimised, which halves its compile time. The last
 # unit has the code that runs for each cycle, packet or byte.
-set(runs_once tb/analysis/ tb/cli/ tb/explain/ tb/import/ tb/regress/ tb/report/ tb/scenario/ tb/sweep/
-  "tb/io/(json|memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)" "tb/stats/(.*results|batch)"
-  "tb/waves/(fst|plan|replay|save)" "tb/rtl/(design|sources|tools|vectors)" "tb/twin/(twin|verilated)"
-  "tb/cost/(cost|liberty|netlist|synthesis)")
+set(runs_once tb/analysis/ tb/cli/ tb/compare/ tb/explain/ tb/import/ tb/regress/ tb/report/ tb/scenario/
+  tb/sweep/ "tb/io/(json|memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)"
+  "tb/stats/(.*results|batch|students)" "tb/waves/(fst|plan|replay|save)" "tb/rtl/(design|sources|tools|vectors)"
+  "tb/twin/(runner|verilated)" "tb/cost/(cost|liberty|netlist|synthesis)")
 list(JOIN runs_once | runs_once)
 flitwave_unit(flitwave_tb commands -Og ${runs_once})
 flitwave_unit(flitwave_tb testbench -O2 tb/)

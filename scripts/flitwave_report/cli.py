@@ -8,9 +8,10 @@ from .stored import ReportError, read_results
 
 
 def parse_arguments(words: list[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="report", description="Draw the report of a sweep or of a run.")
+    parser = argparse.ArgumentParser(prog="report",
+                                     description="Draw the report of a sweep, a run or a comparison.")
     parser.add_argument("source", type=Path,
-                        help="a sweep's folder, or the results of run --json; - is standard input")
+                        help="a sweep's folder, or the JSON of run or compare; - is standard input")
     parser.add_argument("--output", type=Path, metavar="FILE",
                         help="the page; by default report.html for a sweep, and NAME.html for NAME.json")
     parser.add_argument("--plots", type=Path, metavar="FOLDER",
@@ -20,6 +21,7 @@ def parse_arguments(words: list[str] | None) -> argparse.Namespace:
 
 def draw(source: Path, page: Path | None, plots: Path | None) -> Path:
     # Imported here, so that a missing matplotlib is an ordinary error.
+    from .compare_page import compare_page
     from .run_page import run_page
     from .sweep_page import sweep_page
 
@@ -35,9 +37,10 @@ def draw(source: Path, page: Path | None, plots: Path | None) -> Path:
     if str(source) != "-" and page.exists() and page.samefile(source):
         raise ReportError(f"cannot write {page}: it is also the results")
     try:
-        content = sweep_page(results) if is_sweep else run_page(results)
+        content = (sweep_page if is_sweep else compare_page if "metrics" in results else run_page)(results)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise ReportError(f"{source}: not the results of a sweep or a run: {error!r}") from error
+        raise ReportError(f"{source}: not the results of a sweep, a run or a comparison: "
+                          f"{error!r}") from error
     write_report(content, page, plots or page.with_name(f"{page.stem}-plots"))
     return page
 

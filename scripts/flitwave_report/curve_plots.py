@@ -28,7 +28,7 @@ def axis_top(metric: Metric, curves: list[list[Group]], along_load: bool) -> flo
         floor = max(min(found.mean for found in curve) for curve in stable if curve)
         needed = max(found.high for curve in stable for found in curve)
         top = min(top, max(needed, 3 * floor), KNEE * floor if along_load else math.inf)
-    if metric is THROUGHPUT and along_load:
+    if metric.key == THROUGHPUT.key and along_load:
         top = max([top] + [step.mean("throughput.offered") or 0 for curve in curves for step in curve])
     return top * HEADROOM or 1
 
@@ -56,7 +56,8 @@ class Curves:
 
     def position(self, step: Group) -> float:
         # Replies and idle sources make the offered load differ from the load that was set.
-        offered = step.mean("throughput.offered") if self.metric is THROUGHPUT and self.axis == LOAD else None
+        is_measured = self.metric.key == THROUGHPUT.key and self.axis == LOAD
+        offered = step.mean("throughput.offered") if is_measured else None
         return float(step.settings[self.axis] if offered is None else offered)
 
     def plots(self) -> list[Plot]:
@@ -138,7 +139,7 @@ class Curves:
                     axes.plot(*zip(*known), color=COLOURS[index], gid=f"bound-{index}", **BOUND_STYLE)
                     chart.explain(BOUND_NAMES[bound], **BOUND_STYLE)
             return
-        if self.metric is THROUGHPUT:
+        if self.metric.key == THROUGHPUT.key:
             axes.axline((0, 0), slope=1, color=GREY, linewidth=0.6, zorder=1)
             chart.explain("accepted = offered", linewidth=0.6)
         rules = [(bound, axes.axhline, self.top, LIMIT_STYLE if bound == IDEAL else BOUND_STYLE)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .stored import Record, as_text, flatten
 
+LONGEST_SETTING = 200
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff; max-width: 62rem;
        margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
@@ -17,6 +18,7 @@ pre { background: #f3f3f3; padding: .7rem; white-space: pre-wrap }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: .25rem .7rem; border-bottom: 1px solid #ddd }
 th { vertical-align: bottom; border-color: #777 }
+.verdict { font-size: 1.3rem; background: #f3f3f3; border-left: .3rem solid #0072b2; padding: .8rem 1rem }
 summary { cursor: pointer; margin-top: 1rem }
 """
 
@@ -41,6 +43,9 @@ class Page:
     def add(self, tag: str, text: str) -> None:
         self.parts.append(element(tag, text))
 
+    def add_verdict(self, text: str) -> None:
+        self.parts.append(f'<div class="verdict">{element("strong", text)}</div>')
+
     def add_table(self, header: Sequence[str], rows: Iterable[Sequence[object]], folded: str = "") -> None:
         """With `folded`, the table is hidden behind those words until they are clicked."""
         lines = ["".join(element("th", cell) for cell in header)] if header else []
@@ -59,6 +64,14 @@ class Page:
 
     def add_scenario(self, scenario: Record, folded: str) -> None:
         self.add_table(["Key", "Value"], flatten(scenario).items(), folded)
+
+    def add_settings(self, designs: Sequence[str], settings: dict[str, list[object]]) -> None:
+        """A column for each design. A long list, as of packets, would bury the rest."""
+        def cell(value: object) -> str:
+            text = "–" if value is None else as_text(value)
+            return text if len(text) <= LONGEST_SETTING else text[:LONGEST_SETTING] + "…"
+
+        self.add_table(["Setting", *designs], ([key, *map(cell, values)] for key, values in settings.items()))
 
     def html(self) -> str:
         return "\n".join([

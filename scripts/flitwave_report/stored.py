@@ -1,5 +1,6 @@
 """Reads stored results, and puts their values into words."""
 import json
+import math
 import sys
 from pathlib import Path
 from typing import Any
@@ -49,3 +50,15 @@ def rounded(value: float | None) -> str:
     if value is None:
         return "–"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def percent(share: float, sign: str = "") -> str:
+    """With at least one decimal and two figures. `sign` is "+" to show that too."""
+    if not share:
+        return "0%"
+    return f"{share:{sign}.{min(max(1 - math.floor(math.log10(100 * abs(share))), 1), 6)}%}"
+
+
+def sentence_case(text: str) -> str:
+    """Unlike `capitalize`, it leaves a flow's name as it is."""
+    return as_text(text[:1].upper() + text[1:])

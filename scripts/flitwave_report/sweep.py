@@ -8,6 +8,8 @@ from .stored import Record, as_text, is_number
 
 LOAD = "traffic.load"
 SEED = "run.seed"
+DESIGN = "design"  # the name of a point's file, in a sweep of several
+FLOW = "flow"
 SIZES = ("topology.dimensions", "topology.levels")
 SHAPE = "topology.shape"
 TERMINALS = "terminals"  # a result of the step model
@@ -31,7 +33,8 @@ class Group:
     points: list[Record]
 
     def label(self) -> str:
-        return ", ".join(f"{key} = {as_text(value)}" for key, value in self.settings.items())
+        return ", ".join(as_text(value) if key == DESIGN else f"{key} = {as_text(value)}"
+                         for key, value in self.settings.items())
 
     def saturated(self) -> bool:
         return any(point["status"] == "saturated" for point in self.points)
@@ -81,6 +84,25 @@ def add_ideal_load(configuration: Group) -> None:
     for point in configuration.points:
         if point.get(IDEAL) is not None:
             point[IDEAL_LOAD] = point[IDEAL] / (ratio if stable and abs(ratio - 1) > 0.1 else 1)
+
+
+def flow_points(point: Record, varied: list[str]) -> list[Record]:
+    """A point for each flow, in which the flow's figures stand in for those of all traffic."""
+    shared = {key: point.get(key)
+              for key in (*varied, LOAD, "status", "physical.clock_ns", "physical.line_rate_gbps")}
+    flows: dict[str, Record] = {}
+    for key, value in point.items():
+        if key.startswith("flows.") and value is not None:
+            _, name, figure = key.split(".", 2)  # a name has no dot
+            flows.setdefault(name, shared | {FLOW: name})[figure] = value
+    return list(flows.values())
+
+
+def by_flow(results: Record) -> Record:
+    """The same sweep, as if the flow were one more varied key."""
+    varied = results["varied"]
+    return results | {"varied": [*varied, FLOW],
+                      "points": [each for point in results["points"] for each in flow_points(point, varied)]}
 
 
 class Sweep:

@@ -10,11 +10,20 @@
 
 namespace flitwave {
 
-/// The options of every command that takes one scenario.
-struct ScenarioOptions {
-  std::string path;
+struct CommonOptions {
   std::vector<std::string> settings;
   std::optional<std::string> json;
+};
+
+/// The options of every command that takes one scenario.
+struct ScenarioOptions : CommonOptions {
+  std::string path;
+};
+
+/// The options of every command that sets designs side by side.
+struct DesignOptions : CommonOptions {
+  std::vector<std::string> paths;
+  bool steps = false;
 };
 
 /// The folder of the RTL to run in lock step, which is empty for our own.
@@ -44,11 +53,16 @@ struct CostOptions : ScenarioOptions {
   std::optional<std::string> liberty;
 };
 
-struct SweepOptions : ScenarioOptions {
+struct CompareOptions : DesignOptions {
+  unsigned seeds = 10;
+  std::optional<std::string> report;
+  unsigned workers = usable_cores();
+};
+
+struct SweepOptions : DesignOptions {
   std::string out;
   std::vector<std::string> varied;
   bool saturation = false;
-  bool steps = false;
   bool cost = false;
   std::optional<std::string> liberty;
   std::optional<unsigned> workers;  // none: one for each core, or as many jobs as Slurm will run
@@ -70,6 +84,7 @@ ExitCode explain_command(const ExplainOptions& options);
 ExitCode steps_command(const ScenarioOptions& options);
 ExitCode schedule_command(const ScenarioOptions& options);
 ExitCode sweep_command(const SweepOptions& options);
+ExitCode compare_command(const CompareOptions& options);
 ExitCode rtl_command(const RtlOptions& options);
 ExitCode cost_command(const CostOptions& options);
 ExitCode regress_command(const RegressOptions& options);

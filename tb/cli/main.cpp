@@ -31,6 +31,19 @@ void add_output(CLI::App& command, const std::string& name, std::optional<std::s
   command.add_option(name, path, help)->type_name("FILE");
 }
 
+void add_out(CLI::App& command, std::string& folder, const std::string& help) {
+  command.add_option("--out", folder, help)
+      ->required()
+      ->type_name("DIR")
+      ->check([](const std::string& typed) {
+        return typed.empty() || typed.starts_with('-') ? "expected a folder, found " + excerpt(typed) : "";
+      });
+}
+
+void add_report(CLI::App& command, std::optional<std::string>& page) {
+  add_output(command, "--report", page, "Write an HTML report, and its plots as SVG in NAME-plots/");
+}
+
 /// Adds a command whose options are parsed into an `Options`, and then given to `execute`.
 template <class Options>
 std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const std::string& name,
@@ -40,6 +53,14 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const 
   command.callback([options, execute, &code] { code = execute(*options); });
   if constexpr (std::is_base_of_v<ScenarioOptions, Options>) {
     command.add_option("scenario", options->path, "The scenario, a YAML file")->required()->type_name("FILE");
+  }
+  if constexpr (std::is_base_of_v<DesignOptions, Options>) {
+    command.add_option("scenarios", options->paths, "The designs, each a YAML file")
+        ->required()
+        ->type_name("FILE");
+    command.add_flag("--steps", options->steps, "Use the unit-step model, as a step scenario does by itself");
+  }
+  if constexpr (std::is_base_of_v<CommonOptions, Options>) {
     command.add_option("--set", options->settings, "Override a dotted key with a YAML value; repeatable")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
@@ -74,8 +95,7 @@ void add_run(CLI::App& app, ExitCode& code) {
   add_output(command, "--waves", options.waves,
              "Write a waveform (.vcd or .fst) and its GTKWave save file; the scenario's waves: chooses "
              "routers and cycles");
-  add_output(command, "--report", options.report,
-             "Write an HTML report, and its plots as SVG in NAME-plots/");
+  add_report(command, options.report);
   add_twin(command, options.twin, "scenario");
   command.footer(std::string("Example:\n  flitwave run scenarios/hypercube.yaml --set traffic.load=0.5 "
                              "--json results.json\n\n") +
@@ -93,9 +113,12 @@ void add_analyze(CLI::App& app, ExitCode& code) {
 void add_explain(CLI::App& app, ExitCode& code) {
   const auto [command, options] = add_command(
       app, code, "explain", "Follow one packet hop by hop, and say where its cycles went", explain_command);
-  command.add_option("--packet", options.packet, "A packet's id, as run --packets lists them, or slowest")
+  command
+      .add_option("--packet", options.packet,
+                  "A packet's id, as run --packets lists them; the slowest, of all or of one flow; or the "
+                  "one stuck longest")
       ->required()
-      ->type_name("ID|slowest");
+      ->type_name("ID|slowest|slowest:FLOW|oldest");
   add_output(command, "--waves", options.waves,
              "Write a waveform (.vcd or .fst) of that packet's routers and lifetime");
   command.footer("Example:\n  flitwave explain scenarios/hypercube.yaml --packet slowest --waves slow.fst");
@@ -122,17 +145,14 @@ void add_regress(CLI::App& app, ExitCode& code) {
 }
 
 void add_sweep(CLI::App& app, ExitCode& code) {
-  const auto [command, options] = add_command(
-      app, code, "sweep", "Simulate every combination of some values, and compare", sweep_command);
-  command.add_option("--out", options.out, "The folder for the results; a rerun does only what it lacks")
-      ->required()
-      ->type_name("DIR");
+  const auto [command, options] =
+      add_command(app, code, "sweep", "Simulate every combination of some designs and values", sweep_command);
+  add_out(command, options.out, "The folder for the results; a rerun does only what it lacks");
   command.add_option("--vary", options.varied, "A dotted key and its YAML values; repeatable")
       ->type_name("KEY=a,b,c|KEY=from:to:step")
       ->allow_extra_args(false);
-  command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load");
-  command.add_flag("--steps", options.steps, "Use the unit-step model, as a step scenario does by itself")
-      ->excludes("--saturation");
+  command.add_flag("--saturation", options.saturation, "Find each configuration's highest stable load")
+      ->excludes("--steps");
   add_liberty(command, options.liberty)
       ->needs(command.add_flag("--cost", options.cost, "Add each router's area, clock period and energy"));
   add_jobs(command, options.workers,
@@ -151,10 +171,24 @@ void add_sweep(CLI::App& app, ExitCode& code) {
   job.group("")->add_option("file", file)->required();
 }
 
+void add_compare(CLI::App& app, ExitCode& code) {
+  const auto [command, options] =
+      add_command(app, code, "compare",
+                  "Run two designs on the same seeds, and say whether they really differ", compare_command);
+  command
+      .add_option("--seeds", options.seeds,
+                  "Runs of each design, from the first one's run.seed on; by default 10")
+      ->type_name("N")
+      ->check(CLI::Range(2, 10'000).description(""));
+  add_report(command, options.report);
+  add_jobs(command, options.workers, "Runs at once; by default, one per core");
+  command.footer("Example:\n  flitwave compare scenarios/mesh.yaml scenarios/torus.yaml --report page.html");
+}
+
 void add_rtl(CLI::App& app, ExitCode& code) {
   const auto [command, options] = add_command(
       app, code, "rtl", "Write the router and its fabric in SystemVerilog, with a testbench", rtl_command);
-  command.add_option("--out", options.out, "The folder to write")->required()->type_name("DIR");
+  add_out(command, options.out, "The folder to write");
 
   const auto [cost, cost_options] = add_command(
       app, code, "cost", "Synthesize the router, for its area, clock period and energy", cost_command);
@@ -193,6 +227,7 @@ ExitCode execute(int argc, char** argv) {
                     kExitCodes);
   add_regress(app, code);
   add_sweep(app, code);
+  add_compare(app, code);
   add_rtl(app, code);
   add_import(app, code);
   add_command(app, code, "schedule", "Plan a conflict-free all-to-all on a regular digraph",

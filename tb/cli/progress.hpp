@@ -8,6 +8,16 @@
 
 namespace flitwave {
 
+/// Shows how many of a number of like jobs have ended, and the time that the rest should take.
+inline void show_count(StatusLine& line, std::size_t ended, std::size_t count) {
+  if (!line.due()) return;
+  if (ended == 0) return line.show(fmt::format("0 of {} done", count));
+  const double seconds =
+      line.elapsed_seconds() * static_cast<double>(count - ended) / static_cast<double>(ended);
+  line.show(fmt::format("{} of {} done, about {:.0f} {} left", ended, count,
+                        seconds < 100 ? seconds : seconds / 60, seconds < 100 ? "s" : "min"));
+}
+
 /// Shows a run's progress on a terminal.
 class Progress final : public Watcher {
  private:

@@ -13,8 +13,6 @@ namespace flitwave {
 
 ExitCode rtl_command(const RtlOptions& options) {
   const Scenario scenario = load_with_warnings(options);
-  if (options.out.empty() || options.out.starts_with('-'))
-    throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));
   const RtlDesign design(scenario);
   design.require_small_fabric("the RTL's testbench");
   handle_signals();

@@ -8,14 +8,14 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
-#include "flitwave/tb/twin/twin.hpp"
+#include "flitwave/tb/twin/runner.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
 namespace flitwave {
 namespace {
 
 Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* packets,
-                 std::optional<WaveDump>& dump, const std::optional<Twin>& twin) {
+                 std::optional<WaveDump>& dump, const Runner& runner) {
   if (dump) {
     WavePlan plan = plan_for_run(scenario, simulation);
     simulation.reset();
@@ -24,9 +24,9 @@ Results simulate(const Scenario& scenario, Simulation& simulation, OutputFile* p
   Progress progress;
   std::vector<Watcher*> watchers{&progress};
   std::optional<PacketLog> log;
-  if (packets != nullptr) watchers.push_back(&log.emplace(simulation.fabric(), *packets));
+  if (packets != nullptr) watchers.push_back(&log.emplace(simulation.fabric(), scenario.traffic, *packets));
   if (dump) watchers.push_back(&*dump);
-  return twin ? twin->run(simulation, watchers) : simulation.run(watchers);
+  return runner.run(simulation, watchers);
 }
 
 /// Beside the waveform or the results if there are any, else in the current folder.
@@ -47,25 +47,18 @@ ExitCode run_command(const RunOptions& options) {
   OutputFile* const packets = outputs.open(options.packets);
   std::optional<WaveDump> dump;
   if (options.waves) dump.emplace(*options.waves, outputs.opener(), scenario.scale.clock_picoseconds);
-  if (options.report) {
-    prepare_run_report(outputs.claim(*options.report));
-    outputs.claim(run_plots_folder(*options.report).string());
-  }
-  std::optional<Twin> twin;
-  if (options.twin) twin.emplace(scenario, *options.twin);
+  if (options.report) outputs.claim_report(*options.report);
+  const Runner runner(scenario, options.twin);
 
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Results results = simulate(scenario, simulation, packets, dump, twin);
+  const Results results = simulate(scenario, simulation, packets, dump, runner);
   const Json judged = judged_results(scenario, results);
   std::string text = run_summary(scenario, judged);
   if (dump) text.append("\n").append(dump->finish());
-  if (results.hardware_failed()) {
-    const std::filesystem::path path = failure_waves_path(options);
-    text.append("\n").append(twin ? twin->write_failure_waves(path, simulation, results)
-                                  : write_failure_waves(path, scenario, simulation, results));
-  }
+  if (results.hardware_failed())
+    text.append("\n").append(runner.write_failure_waves(failure_waves_path(options), simulation, results));
   outputs.commit(judged, text);
-  if (options.report) outputs.attempt([&] { write_run_report(*options.report, json_text(judged)); });
+  if (options.report) outputs.attempt([&] { write_report(*options.report, json_text(judged)); });
   outputs.throw_failures();
   return exit_code_of(judged);
 }

@@ -8,6 +8,8 @@
 
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/streams.hpp"
+#include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/report/report.hpp"
 
 namespace flitwave {
 
@@ -19,8 +21,21 @@ Scenario load_with_warnings(const ScenarioOptions& options, Model model) {
   return scenario;
 }
 
-Outputs::Outputs(const ScenarioOptions& options, const Scenario& scenario)
-    : inputs_(scenario.files), json_(open(options.json)) {}
+std::string command_for(std::string_view name, const DesignOptions& options) {
+  std::string command = fmt::format("flitwave {}", name);
+  for (const std::string& path : options.paths) command.append(" ").append(shell_word(path));
+  for (const std::string& setting : options.settings) command.append(" --set ").append(shell_word(setting));
+  return options.steps ? command + " --steps" : command;
+}
+
+Outputs::Outputs(const CommonOptions& options, std::span<const Scenario> scenarios) {
+  for (const Scenario& scenario : scenarios) {
+    for (const fs::path& file : scenario.files)
+      inputs_.emplace(real_path(file), "a file that the scenario extends or replays");
+    inputs_[real_path(scenario.files.front())] = "the scenario";
+  }
+  json_ = open(options.json);
+}
 
 void Outputs::check_paths(const ScenarioOptions& options, const Scenario& scenario) {
   std::error_code error;
@@ -35,12 +50,16 @@ fs::path Outputs::claim(const std::string& path) {
   const auto refuse = [&](std::string_view what) {
     throw InputError(fmt::format("cannot write {}: it is also {}", path, what));
   };
-  if (const auto input = std::ranges::find(inputs_, real_path(target), real_path); input != inputs_.end())
-    refuse(input == inputs_.begin() ? "the scenario" : "a file that the scenario extends or replays");
+  if (const auto input = inputs_.find(real_path(target)); input != inputs_.end()) refuse(input->second);
   if (target != "/dev/null" && std::ranges::count(paths_, real_path(target), real_path) > 0)
     refuse("another output");
   paths_.push_back(target);
   return target;
+}
+
+void Outputs::claim_report(const std::string& page) {
+  prepare_report(claim(page));
+  claim(plots_folder(page).string());
 }
 
 OutputFile* Outputs::open(const std::optional<std::string>& path) {

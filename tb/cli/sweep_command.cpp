@@ -2,12 +2,13 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "flitwave/tb/cli/progress.hpp"
 #include "flitwave/tb/cli/scenario_io.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/memory_limit.hpp"
 #include "flitwave/tb/io/signals.hpp"
-#include "flitwave/tb/io/status_line.hpp"
 #include "flitwave/tb/io/streams.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/report/report.hpp"
@@ -21,21 +22,11 @@ namespace flitwave {
 namespace {
 
 std::string reproducing_command(const SweepOptions& options) {
-  std::string command =
-      fmt::format("flitwave sweep {} --out {}", shell_word(options.path), shell_word(options.out));
-  for (const std::string& setting : options.settings) command.append(" --set ").append(shell_word(setting));
+  std::string command = fmt::format("{} --out {}", command_for("sweep", options), shell_word(options.out));
   for (const std::string& axis : options.varied) command.append(" --vary ").append(shell_word(axis));
-  if (options.steps) command += " --steps";
   if (options.cost) command += " --cost";
   if (options.liberty) command.append(" --liberty ").append(shell_word(*options.liberty));
   return options.saturation ? command + " --saturation" : command;
-}
-
-std::string time_left(double elapsed_seconds, std::size_t ended, std::size_t count) {
-  if (ended == 0) return "";
-  const double seconds = elapsed_seconds * static_cast<double>(count - ended) / static_cast<double>(ended);
-  return seconds < 100 ? fmt::format(", about {:.0f} s left", seconds)
-                       : fmt::format(", about {:.0f} min left", seconds / 60);
 }
 
 bool can_draw_report() {
@@ -59,11 +50,7 @@ void perform(std::string_view what, std::vector<Task> tasks, const PointStore& s
   tell_user(fmt::format("{}: {} to run, {} already done\n", what, tasks.size(), seen.size() - tasks.size()));
   if (tasks.empty()) return;
   StatusLine status;
-  const auto progress = [&](std::size_t ended) {
-    if (!status.due()) return;
-    status.show(fmt::format("{} of {} done{}", ended, tasks.size(),
-                            time_left(status.elapsed_seconds(), ended, tasks.size())));
-  };
+  const auto progress = [&](std::size_t ended) { show_count(status, ended, tasks.size()); };
   if (cluster) return perform_on_cluster(tasks, store, *cluster, progress);
   perform_locally(tasks, store, workers, progress);
 }
@@ -75,15 +62,20 @@ Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointS
       options.slurm ? "its job left no result; see the logs under slurm/" : "its process left no result";
   const Json missing = stop_requested() ? failed_row("interrupted", "run the sweep again to finish")
                                         : failed_row("crashed", lost);
-  return {{"format", kSweepFormat},
-          {"version", program_version()},
-          {"name", std::filesystem::path(options.path).filename().string()},
-          {"command", reproducing_command(options)},
-          {"varied", plan.varied_keys()},
-          {"saturation", options.saturation},
-          {"units", plan.real_units() ? "real" : "cycles"},
-          {"scenario", plan.base().resolved},
-          {"points", plan.rows(store, missing, costs)}};
+  const std::vector<std::string> names = design_names(options.paths);
+  Json sweep{{"format", kSweepFormat},
+             {"version", program_version()},
+             {"name", names.size() > 1 ? fmt::format("{}", fmt::join(names, ", "))
+                                       : std::filesystem::path(options.paths.front()).filename().string()},
+             {"command", reproducing_command(options)},
+             {"varied", plan.varied_keys()},
+             {"saturation", options.saturation},
+             {"units", plan.real_units() ? "real" : "cycles"},
+             {"scenario", plan.bases().front().resolved}};
+  for (std::size_t at = 0; names.size() > 1 && at < names.size(); ++at)
+    sweep["designs"][names[at]] = plan.bases()[at].resolved;
+  sweep["points"] = plan.rows(store, missing, costs);
+  return sweep;
 }
 
 /// A point that passed its check is read again when it runs, and can be refused then.
@@ -98,20 +90,16 @@ void require_valid_points(const Json& rows, const std::optional<std::string>& la
     throw InputError(fmt::format("no point is valid: {}", rows.front()["reason"].get<std::string>()));
 }
 
-bool has_failed(const Json& row) {
-  return row["status"] == "deadlock" || row["status"] == "check_failed" || row["status"] == "crashed";
-}
-
 }  // namespace
 
 ExitCode sweep_command(const SweepOptions& options) {
   if (options.slurm) ignore_cgroup_memory_limit();
   const std::filesystem::path folder = options.out;
   const unsigned local_workers = options.workers && !options.slurm ? *options.workers : usable_cores();
-  PointChecker checker(options.path, options.settings, options.steps, folder);
-  const SweepPlan plan(checker, parse_axes(options.varied), options.saturation, local_workers);
-  if (options.out.empty() || options.out.starts_with('-'))
-    throw InputError(fmt::format("--out: expected a folder, found {}", excerpt(options.out)));
+  PointChecker checker(folder);
+  const std::vector<DesignFile> designs = open_designs(options.paths, options.settings, options.steps);
+  const SweepPlan plan(checker, designs, parse_axes(options.varied, designs.size()), options.saturation,
+                       local_workers);
   std::optional<Cluster> cluster;
   if (options.slurm) cluster.emplace(options.sbatch, options.workers);
   std::ranges::for_each(plan.warnings(), warn_user);
@@ -121,7 +109,7 @@ ExitCode sweep_command(const SweepOptions& options) {
 
   const Descriptor lock = claim_sweep_folder(folder);
   handle_signals();
-  Outputs outputs(options, plan.base());
+  Outputs outputs(options, plan.bases());
   std::deque<OutputFile> tables;
   OutputFile& csv = tables.emplace_back(outputs.claim(folder / "results.csv"));
   OutputFile& json = tables.emplace_back(outputs.claim(folder / "sweep.json"));
@@ -130,7 +118,7 @@ ExitCode sweep_command(const SweepOptions& options) {
   checker.save();
   const PointStore store(folder);
   store.refresh();
-  if (liberty) synthesize_routers(plan.scenarios(), *liberty, local_workers);
+  if (liberty) synthesize_routers(plan.scenarios(), store, *liberty, local_workers);
   perform("Searches", plan.searches(), store, cluster, local_workers);
   perform("Points", plan.points(store), store, cluster, local_workers);
   std::map<std::string, Json> costs;

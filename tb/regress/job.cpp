@@ -12,8 +12,7 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
 #include "flitwave/tb/sim/summary.hpp"
-#include "flitwave/tb/twin/twin.hpp"
-#include "flitwave/tb/waves/replay.hpp"
+#include "flitwave/tb/twin/runner.hpp"
 
 namespace flitwave {
 namespace {
@@ -103,16 +102,13 @@ Verdict judge_text(const RegressJob& job, const std::string& text) {
   }
   if (job.update)
     std::erase_if(scenario.expectations, [](const Expectation& each) { return each.key == "fingerprint"; });
-  std::optional<Twin> twin;
-  if (job.twin) twin.emplace(scenario, *job.twin);
+  const Runner runner(scenario, job.twin);
   if (scenario.model == Model::steps) return verdict_on(job, text, scenario, judged_steps(scenario));
   Simulation& simulation = Simulation::elaborate(scenario);
-  const Results raw = twin ? twin->run(simulation) : simulation.run();
+  const Results raw = runner.run(simulation);
   Verdict verdict = verdict_on(job, text, scenario, judged_results(scenario, raw));
   if (verdict.outcome != Outcome::hardware) return verdict;
-  verdict.message.append("\n").append(
-      trim(twin ? twin->write_failure_waves(waves_path(job), simulation, raw)
-                : write_failure_waves(waves_path(job), scenario, simulation, raw)));
+  verdict.message.append("\n").append(trim(runner.write_failure_waves(waves_path(job), simulation, raw)));
   return verdict;
 }
 

@@ -87,15 +87,15 @@ void remove_sweep_report(const fs::path& folder) {
   }
 }
 
-fs::path run_plots_folder(const fs::path& page) { return fs::path(page).replace_extension() += "-plots"; }
+fs::path plots_folder(const fs::path& page) { return fs::path(page).replace_extension() += "-plots"; }
 
-void prepare_run_report(const fs::path& page) {
+void prepare_report(const fs::path& page) {
   std::error_code error;
   if (is_stream(page) || fs::is_directory(page, error))
     throw InputError(
         fmt::format("cannot write {}: a report needs a file, with its plots beside it", page.string()));
   const OutputFile trial(page);
-  const fs::path plots = run_plots_folder(page);
+  const fs::path plots = plots_folder(page);
   if (!fs::exists(fs::symlink_status(plots, error))) {
     const OutputFile trial_beside(plots);
   } else if (!fs::is_directory(plots, error) || access(plots.c_str(), W_OK | X_OK) != 0) {
@@ -104,9 +104,8 @@ void prepare_run_report(const fs::path& page) {
   require_report_tools();
 }
 
-void write_run_report(const fs::path& page, std::string_view results) {
-  draw_report({"--output=" + page.string(), "--plots=" + run_plots_folder(page).string(), "/dev/fd/4"},
-              results);
+void write_report(const fs::path& page, std::string_view results) {
+  draw_report({"--output=" + page.string(), "--plots=" + plots_folder(page).string(), "/dev/fd/4"}, results);
 }
 
 }  // namespace flitwave

@@ -15,13 +15,13 @@ void write_sweep_report(const std::filesystem::path& folder);
 /// Removes report.html and the plots that a report drew. The user's files and renamed copies stay.
 void remove_sweep_report(const std::filesystem::path& folder);
 
-/// Throws InputError unless `write_run_report` has its tools, and can write this page and its plots.
-void prepare_run_report(const std::filesystem::path& page);
+/// Throws InputError unless `write_report` has its tools, and can write this page and its plots.
+void prepare_report(const std::filesystem::path& page);
 
-/// Where the plots of a run's page go.
-std::filesystem::path run_plots_folder(const std::filesystem::path& page);
+/// Where the plots of such a page go.
+std::filesystem::path plots_folder(const std::filesystem::path& page);
 
-/// Draws the page and its plots from a run's results as JSON. Throws InputError.
-void write_run_report(const std::filesystem::path& page, std::string_view results);
+/// Draws the page and its plots from the JSON of a run or a comparison. Throws InputError.
+void write_report(const std::filesystem::path& page, std::string_view results);
 
 }  // namespace flitwave

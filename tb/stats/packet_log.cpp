@@ -7,9 +7,13 @@
 
 namespace flitwave {
 
-PacketLog::PacketLog(Fabric& fabric, OutputFile& file) : fabric_(fabric), file_(file) {
+PacketLog::PacketLog(Fabric& fabric, const Traffic& traffic, OutputFile& file)
+    : fabric_(fabric), file_(file) {
+  const Results blank = blank_results(traffic);
+  for (const TrafficStats& flow : blank.flows) flow_fields_.push_back(',' + csv_field(flow.name));
   file_.write("id,from,to,flits,at,injected,delivered,hops,path");
-  file_.write(fabric.config().router.classes.empty() ? "\n" : ",class\n");
+  if (!fabric.config().router.classes.empty()) file_.write(",class");
+  file_.write(flow_fields_.empty() ? "\n" : ",flow\n");
   fabric_.add_observer(*this);
 }
 
@@ -41,9 +45,10 @@ void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
     const std::string class_field =
         router.classes.empty() ? "" : ',' + csv_field(router.classes[router.class_of(path.vc)].name);
     rows_[message.id] = {message.created,
-                         fmt::format("{},{},{},{},{},{},{},{},{}{}\n", message.id, message.source,
+                         fmt::format("{},{},{},{},{},{},{},{},{}{}{}\n", message.id, message.source,
                                      message.destination, message.flits, message.created, packet.injected,
-                                     now, packet.travelled.hops, fmt::join(path.routers, " "), class_field)};
+                                     now, packet.travelled.hops, fmt::join(path.routers, " "), class_field,
+                                     flow_fields_.empty() ? "" : flow_fields_[flow_of(message)])};
   }
   paths_.erase(message.id);
 }

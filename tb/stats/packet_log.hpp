@@ -15,7 +15,7 @@ namespace flitwave {
 
 class PacketLog final : public Watcher, private SwitchObserver {
  public:
-  PacketLog(Fabric& fabric, OutputFile& file);
+  PacketLog(Fabric& fabric, const Traffic& traffic, OutputFile& file);
   PacketLog(const PacketLog&) = delete;
   PacketLog& operator=(const PacketLog&) = delete;
   ~PacketLog() override;
@@ -50,6 +50,7 @@ class PacketLog final : public Watcher, private SwitchObserver {
 
   Fabric& fabric_;
   OutputFile& file_;
+  std::vector<std::string> flow_fields_;  // by flow; empty unless the results have flows
   Window window_;
   std::unordered_map<PacketId, Path> paths_;  // of the packets in flight
   std::map<PacketId, Row> rows_;              // of this cycle

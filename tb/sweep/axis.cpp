@@ -108,9 +108,10 @@ Axis parse_axis(std::string_view text) {
 
 }  // namespace
 
-std::vector<Axis> parse_axes(std::span<const std::string> texts) {
+std::vector<Axis> parse_axes(std::span<const std::string> texts, std::size_t designs) {
   std::vector<Axis> axes;
-  std::uint64_t points = 1;
+  std::uint64_t points = designs;
+  refuse_too_many(points);
   for (const std::string& text : texts) {
     try {
       Axis axis = parse_axis(text);

@@ -10,7 +10,8 @@ namespace flitwave {
 
 /// Synthesizes each distinct router of these scenarios. Throws InputError if the RTL does not cover one,
 /// before it starts on any, or if a tool fails.
-void synthesize_routers(const std::vector<std::string>& scenarios, const Liberty& liberty, unsigned workers);
+void synthesize_routers(const std::vector<std::string>& scenarios, const PointStore& store,
+                        const Liberty& liberty, unsigned workers);
 
 /// The `cost.` columns of each point that ran, by its scenario. Throws InputError.
 std::map<std::string, Json> point_costs(const std::vector<Task>& points, const PointStore& store,

@@ -46,23 +46,36 @@ Json with_common_keys(Json rows) {
 
 }  // namespace
 
-SweepPlan::SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturation, unsigned workers)
-    : axes_(std::move(axes)), saturation_(saturation) {
-  const std::vector<std::vector<std::string>> product = product_of(axes_);
-  const std::vector<PointCheck> checks = checker.check_product(axes_, workers);
-  for (std::size_t at = 0; at < product.size(); ++at) choices_.push_back(choose(product[at], checks[at]));
-  const auto first_valid =
-      std::ranges::find_if(choices_, [](const Row& row) { return row.point.has_value(); });
-  if (first_valid == choices_.end()) throw InputError(choices_.front().error);
-  try {
-    base_ = checker.read({});
-  } catch (const InputError&) {
-    base_ = checker.read(settings_of(axes_, product[first_valid - choices_.begin()]));
+SweepPlan::SweepPlan(PointChecker& checker, std::span<const DesignFile> designs, std::vector<Axis> axes,
+                     bool saturation, unsigned workers)
+    : axes_(std::move(axes)), saturation_(saturation), several_designs_(designs.size() > 1) {
+  for (const DesignFile& design : designs) {
+    if (std::ranges::count(designs, design.name, &DesignFile::name) > 1)
+      throw InputError(fmt::format("{} is given twice", design.path()));
+    add_design(checker, design, workers);
   }
 }
 
-SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const PointCheck& check) {
+void SweepPlan::add_design(PointChecker& checker, const DesignFile& design, unsigned workers) {
+  const std::vector<std::vector<std::string>> product = product_of(axes_);
+  const std::vector<PointCheck> checks = checker.check_product(design, axes_, workers);
+  for (std::size_t at = 0; at < product.size(); ++at)
+    choices_.push_back(choose(design, product[at], checks[at]));
+  const std::span<const Row> own = std::span(choices_).last(product.size());
+  const auto first_valid = std::ranges::find_if(own, [](const Row& row) { return row.point.has_value(); });
+  if (first_valid == own.end())
+    throw InputError(several_designs_ ? design.about(own.front().error) : own.front().error);
+  try {
+    bases_.push_back(design.read({}));
+  } catch (const InputError&) {
+    bases_.push_back(design.read(settings_of(axes_, product[first_valid - own.begin()])));
+  }
+}
+
+SweepPlan::Row SweepPlan::choose(const DesignFile& design, const std::vector<std::string>& values,
+                                 const PointCheck& check) {
   Row choice{.labels = Json::object(), .error = blaming_vary(check.error, axes_)};
+  if (several_designs_) choice.labels[kDesignKey] = design.name;
   for (std::size_t at = 0; at < axes_.size(); ++at)
     choice.labels[column_of(axes_[at])] = label_of(values[at]);
   choice.labels.emplace(kLoadKey, nullptr);
@@ -79,12 +92,13 @@ SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const P
   } else {
     choice.labels[kLoadKey] = offered;
     // Scaling to full load makes choices that differ only in their load share one search.
-    choice.point = {saturation_ ? at_full_load(check.scenario, check.steady_load, check.terminal_rate)
+    choice.point = {saturation_ ? at_full_load(scenario, check.steady_load, check.terminal_rate)
                                 : check.scenario};
     choice.terminal_rate = check.terminal_rate;
     scenarios_.push_back(check.scenario);
     choice.has_trace = traffic.contains("trace");
-    warnings_.insert(check.warnings.begin(), check.warnings.end());
+    for (const std::string& warning : check.warnings)
+      warnings_.insert(several_designs_ ? design.about(warning) : warning);
   }
   return choice;
 }
@@ -92,6 +106,7 @@ SweepPlan::Row SweepPlan::choose(const std::vector<std::string>& values, const P
 std::vector<std::string> SweepPlan::varied_keys() const {
   std::vector<std::string> keys(axes_.size());
   std::ranges::transform(axes_, keys.begin(), column_of);
+  if (several_designs_) keys.insert(keys.begin(), kDesignKey);
   return keys;
 }
 

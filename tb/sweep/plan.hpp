@@ -10,11 +10,13 @@ namespace flitwave {
 
 class SweepPlan {
  public:
-  /// Checks every choice of values, in `workers` processes. Throws InputError if none is valid.
-  SweepPlan(PointChecker& checker, std::vector<Axis> axes, bool saturation, unsigned workers);
+  /// Checks every design with every choice of values, in `workers` processes. Throws InputError if a design
+  /// is valid with none, or is given twice.
+  SweepPlan(PointChecker& checker, std::span<const DesignFile> designs, std::vector<Axis> axes,
+            bool saturation, unsigned workers);
 
-  /// The scenario before anything is varied or, if that is incomplete, the first valid point.
-  const Scenario& base() const { return *base_; }
+  /// Each design before anything is varied or, if that is incomplete, its first valid point.
+  const std::vector<Scenario>& bases() const { return bases_; }
   const std::set<std::string>& warnings() const { return warnings_; }
   std::vector<std::string> varied_keys() const;
 
@@ -45,16 +47,18 @@ class SweepPlan {
     double terminal_rate = 1;
   };
 
-  Row choose(const std::vector<std::string>& values, const PointCheck& check);
+  void add_design(PointChecker& checker, const DesignFile& design, unsigned workers);
+  Row choose(const DesignFile& design, const std::vector<std::string>& values, const PointCheck& check);
   std::vector<Row> layout(const PointStore& store) const;
 
   std::vector<Axis> axes_;
   bool saturation_;
+  bool several_designs_;
   bool real_units_ = false;
-  std::optional<Scenario> base_;
+  std::vector<Scenario> bases_;
   std::set<std::string> warnings_;
   std::vector<std::string> scenarios_;
-  std::vector<Row> choices_;  // one for each choice of values; a search turns each into several rows
+  std::vector<Row> choices_;  // for each design and choice of values; a search turns each into several rows
 };
 
 }  // namespace flitwave

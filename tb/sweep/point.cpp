@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/analysis/analysis.hpp"
-#include "flitwave/tb/io/process_pool.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/sim/step_run.hpp"
@@ -107,40 +107,64 @@ Json row_of_results(Json judged, const Json& reason) {
   return row;
 }
 
-Json simulate_here(const Point& point) {
-  const Scenario scenario = parse_scenario(point.scenario, "point", {}, kOwnModel);
+}  // namespace
+
+Scenario read_point(const std::string& scenario) { return parse_scenario(scenario, "point", {}, kOwnModel); }
+
+Json simulate_row(const Scenario& scenario, std::optional<double> latency_limit) {
   if (scenario.model == Model::steps) {
     const Json judged = judged_steps(scenario);
     return row_of_results(judged, judged["status"] == "deadlock" ? Json(step_deadlock_text(judged)) : Json());
   }
   std::optional<LatencyBudget> budget;
   std::vector<Watcher*> watchers;
-  if (point.latency_limit) watchers.push_back(&budget.emplace(scenario, *point.latency_limit));
+  if (latency_limit) watchers.push_back(&budget.emplace(scenario, *latency_limit));
   const Results results = Simulation::elaborate(scenario).run(watchers);
   Json row = row_of_results(judged_results(scenario, results), reason_for(results));
   if (stop_requested()) return row;
   row["buffer_bits"] = hardware_cost(scenario.fabric)["buffer_bits"];
   if (!scenario.traffic.finite()) row["throughput.demanded"] = demanded_throughput(scenario);
-  if (budget && budget->spent()) mark_cut_short(*point.latency_limit, row);
+  if (budget && budget->spent()) mark_cut_short(*latency_limit, row);
   return row;
 }
 
-}  // namespace
+Json row_from(const JobResult& result) {
+  if (result.end == JobResult::End::returned) return Json::parse(result.text);
+  return failed_row(result.end == JobResult::End::refused ? "invalid" : "crashed", result.text);
+}
 
 std::optional<Json> simulate_point(const Point& point) {
-  const auto run = [&](std::size_t /*index*/) { return json_line(simulate_here(point)); };
+  const auto run = [&](std::size_t /*index*/) {
+    return json_line(simulate_row(read_point(point.scenario), point.latency_limit));
+  };
   JobResult result;
   run_in_processes(
       {.count = 1, .run = run, .ended = [&](std::size_t /*index*/, const JobResult& end) { result = end; }},
       1);
   if (stop_requested()) return std::nullopt;
-  if (result.end == JobResult::End::returned) return std::make_optional(Json::parse(result.text));
-  return std::make_optional(
-      failed_row(result.end == JobResult::End::refused ? "invalid" : "crashed", result.text));
+  return std::make_optional(row_from(result));
 }
 
 Json failed_row(const std::string& status, const std::string& reason) {
   return {{"status", status}, {"reason", reason}};
+}
+
+bool has_failed(const Json& row) {
+  return row["status"] == "deadlock" || row["status"] == "check_failed" || row["status"] == "crashed";
+}
+
+std::vector<std::string> flows_of(const Json& row) {
+  std::vector<std::string> flows;
+  for (const auto& [key, value] : row.items()) {
+    if (key.starts_with("flows.") && key.ends_with(".packets.created") && !value.is_null())
+      flows.push_back(split(key, '.')[1]);  // a name has no dot
+  }
+  return flows;
+}
+
+std::optional<double> number_at(const Json& row, const std::string& key) {
+  const auto found = row.find(key);
+  return found != row.end() && found->is_number() ? std::optional(found->get<double>()) : std::nullopt;
 }
 
 }  // namespace flitwave

@@ -19,11 +19,6 @@ constexpr double kKeptUpShare = 0.99;
 
 double load_of(int hundredths) { return static_cast<double>(hundredths) / kFullLoad; }
 
-std::optional<double> number_at(const Json& row, const char* key) {
-  const auto found = row.find(key);
-  return found != row.end() && found->is_number() ? std::optional(found->get<double>()) : std::nullopt;
-}
-
 enum class Stability : std::uint8_t { stable, unstable, unknown };
 
 /// The share of the measured packets that a count, such as "packets.lost", is.
@@ -63,8 +58,7 @@ Stability stability_of(const Json& row, std::optional<double> limit) {
 }
 
 /// Multiplies a scenario's load. Its flows keep their proportions.
-std::string at_load(const std::string& scenario, double factor) {
-  Json json = Json::parse(scenario);
+std::string at_load(Json json, double factor) {
   Json& traffic = json["traffic"];
   const auto scale = [factor](Json& flow) {
     // Nine digits drop the noise of the arithmetic, so that 0.3 stays 0.3.
@@ -80,17 +74,16 @@ std::string at_load(const std::string& scenario, double factor) {
 
 }  // namespace
 
-std::string at_full_load(const std::string& scenario, double load, double terminal_rate) {
-  Json json = Json::parse(scenario);
-  if (json["traffic"].contains("flows")) return at_load(scenario, terminal_rate / load);
-  json["traffic"]["load"] = terminal_rate;
-  return json_line(json);
+std::string at_full_load(Json scenario, double load, double terminal_rate) {
+  if (scenario["traffic"].contains("flows")) return at_load(std::move(scenario), terminal_rate / load);
+  scenario["traffic"]["load"] = terminal_rate;
+  return json_line(scenario);
 }
 
 Point Search::point_at(const std::string& scenario, double load) const {
   if (const auto probe = probes.find(load); probe != probes.end()) return probe->second;
   const bool beyond = saturation && load > *saturation + load_of(1);
-  return {at_load(scenario, load), beyond ? 0 : latency_limit};
+  return {at_load(Json::parse(scenario), load), beyond ? 0 : latency_limit};
 }
 
 std::vector<double> Search::curve_loads() const {

@@ -26,7 +26,7 @@ struct Search {
 };
 
 /// Scales a scenario whose flows offer `load` per sender to that rate, which may be too much to run.
-std::string at_full_load(const std::string& scenario, double load, double terminal_rate);
+std::string at_full_load(Json scenario, double load, double terminal_rate);
 
 /// Finds by bisection a stable load such that 0.01 more is not. The scenario must be at full load. The same
 /// rows lead to the same probes, so a search can be resumed or read back from the store.

@@ -10,11 +10,10 @@
 
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/sweep/axis.hpp"
+#include "flitwave/tb/sweep/point.hpp"
 
 namespace flitwave {
 namespace {
-
-using Cells = std::vector<std::string>;
 
 constexpr std::size_t kMostLinesShown = 60;
 constexpr std::size_t kMostFailuresShown = 10;
@@ -26,10 +25,11 @@ std::string csv_cell(const Json& value) {
 std::string shown(const Json& row, const std::string& key) {
   const Json value = row.value(key, Json());
   if (value.is_number_float()) {
-    const char* const format = key == "latency.mean" || key.starts_with("physical.") ? "{:.1f}"
-                               : key.starts_with("cost.area")                        ? "{:.0f}"
-                               : key == "throughput.accepted"                        ? "{:.3f}"
-                                                                                     : "{}";
+    const char* const format = key.ends_with(".ci95")                                  ? "{:.2f}"
+                               : key == "latency.mean" || key.starts_with("physical.") ? "{:.1f}"
+                               : key.starts_with("cost.area")                          ? "{:.0f}"
+                               : key == "throughput.accepted"                          ? "{:.3f}"
+                                                                                       : "{}";
     return fmt::format(fmt::runtime(format), value.get<double>());
   }
   return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : json_line(value);
@@ -41,20 +41,20 @@ std::string load_in_gbps(const Json& row) {
   return fmt::format("{:.6g}Gbps", row[kLoadKey].get<double>() * line_rate.get<double>());
 }
 
-std::string aligned(const std::vector<Cells>& lines) {
-  std::vector<std::size_t> widths(lines.front().size());
-  for (const Cells& line : lines) {
-    for (std::size_t at = 0; at < line.size(); ++at) widths[at] = std::max(widths[at], line[at].size());
-  }
-  std::string text;
-  for (const Cells& line : lines) {
-    for (std::size_t at = 0; at + 1 < line.size(); ++at) text += fmt::format("{:{}}  ", line[at], widths[at]);
-    text.append(line.back()) += '\n';
-  }
-  return text;
+bool is_real(const Json& sweep) { return sweep.value("units", Json()) == "real"; }
+
+bool any_has(const Json& rows, const std::string& key) {
+  return std::ranges::any_of(rows, [&](const Json& row) { return row.contains(key) && !row[key].is_null(); });
 }
 
-bool is_real(const Json& sweep) { return sweep.value("units", Json()) == "real"; }
+/// The figures of all traffic, or of a flow. A finite workload has no interval.
+void add_traffic_columns(const Json& rows, bool real, Cells& columns) {
+  const std::string latency = real ? "physical.latency_ns" : "latency";
+  columns.insert(columns.end(), {"status", real ? "physical.throughput_gbps.accepted" : "throughput.accepted",
+                                 latency + ".mean"});
+  if (any_has(rows, latency + ".ci95")) columns.push_back(latency + ".ci95");
+  columns.push_back(latency + ".p99");
+}
 
 Cells summary_columns(const Json& sweep) {
   Cells columns = sweep["varied"];
@@ -69,14 +69,50 @@ Cells summary_columns(const Json& sweep) {
     columns.insert(columns.end(), {"status", "steps", "max_link_load", "max_queue"});
     return columns;
   }
-  columns.emplace_back("status");
-  std::ranges::copy(
-      real ? Cells{"physical.throughput_gbps.accepted", "physical.latency_ns.mean", "physical.latency_ns.p99"}
-           : Cells{"throughput.accepted", "latency.mean", "latency.p99"},
-      std::back_inserter(columns));
-  if (sweep["points"].front().value("makespan", Json()).is_number())
-    columns.emplace_back(real ? "physical.makespan_ns" : "makespan");
+  add_traffic_columns(sweep["points"], real, columns);
+  if (any_has(sweep["points"], "makespan")) columns.emplace_back(real ? "physical.makespan_ns" : "makespan");
   return columns;
+}
+
+/// Equal lines are shown once.
+std::string table_text(const Cells& columns, const Json& rows, bool real) {
+  std::vector<Cells> lines{columns};
+  for (const Json& row : rows) {
+    Cells line;
+    for (const std::string& key : columns)
+      line.push_back(key == kLoadKey && real ? load_in_gbps(row) : shown(row, key));
+    if (std::ranges::find(lines, line) != lines.end()) continue;
+    if (lines.size() > kMostLinesShown) return aligned(lines) + "...\n";
+    lines.push_back(std::move(line));
+  }
+  return aligned(lines);
+}
+
+/// A row for each flow of the first points, in which the flow's figures stand in for those of all traffic.
+Json flow_rows(const Json& points) {
+  Json rows = Json::array();
+  for (auto point = points.begin(); point != points.end() && rows.size() <= kMostLinesShown; ++point) {
+    for (const std::string& flow : flows_of(*point)) {
+      Json row = *point;
+      row["flow"] = flow;
+      const std::string prefix = flow_prefix(flow);
+      for (const auto& [key, value] : point->items()) {
+        if (key.starts_with(prefix)) row[key.substr(prefix.size())] = value;
+      }
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+/// Empty if there are no flows, or if the summary has no line for each point.
+std::string flows_text(const Json& sweep) {
+  const Json rows = sweep["saturation"] ? Json() : flow_rows(sweep["points"]);
+  if (rows.empty()) return "";
+  Cells columns = sweep["varied"];
+  columns.emplace_back("flow");
+  add_traffic_columns(rows, is_real(sweep), columns);
+  return '\n' + table_text(columns, rows, is_real(sweep));
 }
 
 std::string failures_text(const Json& rows) {
@@ -101,6 +137,19 @@ std::string failures_text(const Json& rows) {
 
 }  // namespace
 
+std::string aligned(const std::vector<Cells>& lines) {
+  std::vector<std::size_t> widths(lines.front().size());
+  for (const Cells& line : lines) {
+    for (std::size_t at = 0; at < line.size(); ++at) widths[at] = std::max(widths[at], line[at].size());
+  }
+  std::string text;
+  for (const Cells& line : lines) {
+    for (std::size_t at = 0; at + 1 < line.size(); ++at) text += fmt::format("{:{}}  ", line[at], widths[at]);
+    text.append(line.back()) += '\n';
+  }
+  return text;
+}
+
 std::string rows_csv(const Json& rows) {
   Cells fields;
   for (const auto& item : rows.front().items()) fields.push_back(csv_field(item.key()));
@@ -116,16 +165,8 @@ std::string sweep_summary(const Json& sweep) {
   Cells columns = summary_columns(sweep);
   if (sweep["points"].front().contains("cost.period_ns"))
     columns.insert(columns.end(), {"cost.area_um2.total", "cost.period_ns"});
-  std::vector<Cells> lines{columns};
-  for (const Json& row : sweep["points"]) {
-    Cells line;
-    for (const std::string& key : columns)
-      line.push_back(key == kLoadKey && is_real(sweep) ? load_in_gbps(row) : shown(row, key));
-    if (std::ranges::find(lines, line) != lines.end()) continue;
-    if (lines.size() > kMostLinesShown) return aligned(lines) + "...\n" + failures_text(sweep["points"]);
-    lines.push_back(std::move(line));
-  }
-  return aligned(lines) + failures_text(sweep["points"]);
+  return table_text(columns, sweep["points"], is_real(sweep)) + flows_text(sweep) +
+         failures_text(sweep["points"]);
 }
 
 }  // namespace flitwave

@@ -21,7 +21,7 @@ add_test(NAME lock_step COMMAND ${PROJECT_SOURCE_DIR}/scripts/lock-step --progra
 set_tests_properties(lock_step PROPERTIES TIMEOUT 900 COST 70 ENVIRONMENT ${use_test_cache})
 include(integration.cmake)
 
-foreach(report sweep_report run_report stored_formats)
+foreach(report sweep_report run_report compare_report stored_formats)
   add_test(NAME ${report} COMMAND /usr/bin/python3 -B -m unittest test_${report}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tb/report)
   set_tests_properties(${report} PROPERTIES TIMEOUT 300 COST 10

@@ -61,7 +61,7 @@ LoggedRun simulate_logged(const std::string& scenario, const Settings& settings)
   Json results = in_child([&] {
     Simulation& simulation = Simulation::elaborate(read);
     OutputFile file(folder.path() / "packets.csv");
-    PacketLog log(simulation.fabric(), file);
+    PacketLog log(simulation.fabric(), read.traffic, file);
     Json judged = judged_results(read, simulation.run(std::array<Watcher*, 1>{&log}));
     file.commit();
     return judged;

@@ -154,6 +154,11 @@ TEST(Cost, OfASweepSynthesizesEachRouterOnceAndPlotsTheFrontier) {
       "XDG_CACHE_HOME=$PWD/cache flitwave sweep s.yaml --out out --cost --set router.flit_bytes=1 ";
   EXPECT_THAT(folder.run(sweep + "--vary router.arbiter=matrix,age").err,
               AllOf(HasSubstr("router.arbiter: the RTL"), Not(HasSubstr("Synthesizing"))));
+  // A long list is stored apart from its point, and must be found again to reach this refusal.
+  const Json packets(70, Json{{"from", 0}, {"to", 1}});
+  EXPECT_THAT(
+      folder.run(sweep + "--set router.arbiter=age --set 'traffic={packets: " + packets.dump() + "}'").err,
+      HasSubstr("router.arbiter: the RTL"));
   const ProgramRun run = folder.run(sweep +
                                     "--vary router.vcs=1,2 --vary topology.link_delay=1,2 --vary "
                                     "traffic.load=0.1,0.3 2>&1 | grep -c Synthesizing");

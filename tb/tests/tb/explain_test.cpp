@@ -175,11 +175,55 @@ TEST(Explain, AStuckPacketIsFollowedAsFarAsItGot) {
   EXPECT_EQ(sum_of_causes(explanation), results["cycles"].get<Cycle>() - explanation["at"].get<Cycle>());
 }
 
+TEST(Explain, EachFlowHasItsSlowestPacketInThePacketLog) {
+  const Folder folder;
+  folder.write("s.yaml",
+               "{topology: {kind: mesh, shape: [4]}, traffic: {flows: [{name: Long, packet_flits: 9, "
+               "packets_per_terminal: 2}, {name: 'a, b', packet_flits: 1, packets_per_terminal: 5}]}}");
+  folder.run("flitwave run s.yaml --json r.json --packets p.csv");
+  EXPECT_THAT(folder.read("p.csv"), HasSubstr(",hops,path,flow\n"));
+  for (const auto& [name, typed, field] :
+       {std::tuple{"Long", "long", "Long"}, {"a, b", "a, b", "\"a, b\""}}) {
+    const Json found = Json::parse(
+        folder.run(std::string("flitwave explain s.yaml --json - --packet 'slowest:") + typed + "'").out);
+    EXPECT_EQ(found["flow"], name);
+    EXPECT_EQ(found["latency"], folder.json("r.json")["flows"][name]["latency"]["max"]);
+    EXPECT_THAT(folder.read("p.csv"),
+                testing::ContainsRegex("\n" + found["packet"].dump() + ",[0-9, ]*," + field + "\n"));
+  }
+  folder.run("flitwave run s.yaml --set traffic.trace=p.csv --json again.json");
+  EXPECT_EQ(folder.json("again.json")["packets"], folder.json("r.json")["packets"]);
+  EXPECT_THAT(folder.run("flitwave explain s.yaml --packet slowest:lnog").err,
+              HasSubstr("choices are Long, a, b"));
+}
+
+TEST(Explain, TheOldestPacketIsTheOneStuckLongest) {
+  // Five packets close a ring. Packet 0 is created before them, but a long link brings it there later.
+  const Folder folder;
+  folder.write(
+      "s.yaml",
+      "{topology: {kind: torus, shape: [5, 3], link_delay: [1, 100]}, router: {vcs: 1, buffer_flits: 2},"
+      " routing: {allow_deadlock: true}, traffic: {packet_flits: 20, packets: [{from: 5, to: 2},"
+      " {at: 11, from: 0, to: 2}, {at: 11, from: 1, to: 3}, {at: 10, from: 2, to: 4},"
+      " {at: 11, from: 3, to: 0}, {at: 11, from: 4, to: 1}]}}");
+  const auto explain = [&](const std::string& packet) {
+    const ProgramRun ran = folder.run("flitwave explain s.yaml --json - --packet " + packet);
+    EXPECT_EQ(ran.exit_code, 3) << ran.err;
+    return Json::parse(ran.out);
+  };
+  const Json oldest = explain("oldest");
+  EXPECT_EQ(oldest["packet"], 3);
+  for (const char* other : {"0", "1", "2", "4", "5"})
+    EXPECT_LT(oldest["hops"].back()["arrival"], explain(other)["hops"].back()["arrival"]);
+}
+
 TEST(Explain, AnUnknownPacketIsRefusedAndNothingIsWritten) {
   const Folder folder;
   folder.write("s.yaml", "{topology: {kind: mesh, shape: [2]}, traffic: {load: 0}}");
   for (const auto& [packet, message] : {std::pair{"7", "no packet 7"},
                                         {"slowest", "no measured packet"},
+                                        {"slowest:x", "has no flows"},
+                                        {"oldest", "no packet was left stuck"},
                                         {"-1", "expected a packet's id"},
                                         {"fastest", "found 'fastest'"}}) {
     const ProgramRun ran =

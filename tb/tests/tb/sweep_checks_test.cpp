@@ -27,8 +27,9 @@ TEST(SweepChecks, FindWhatReadingEachPointFinds) {
     std::filesystem::create_directory(folder.path() / kInputsFolder);
     const std::vector<Axis> axes{{"run.seed", {"-1", "7", "1", "2", "3", "x"}}, {"router.vcs", {"0", "4"}}};
     for (const char* pass : {"first", "rerun"}) {
-      PointChecker checker(file, {}, false, folder.path());
-      const std::vector<PointCheck> checks = checker.check_product(axes, 2);
+      PointChecker checker(folder.path());
+      const DesignFile design = open_designs(std::array{file.string()}, {}, false).front();
+      const std::vector<PointCheck> checks = checker.check_product(design, axes, 2);
       checker.save();
       int valid = 0;
       for (std::size_t at = 0; at < checks.size(); ++at) {

@@ -68,6 +68,19 @@ class SweepReport(ReportTest):
         self.assertCountEqual(page.images, [path.read_bytes() for path in (self.folder / "plots").iterdir()])
         self.assertIn(["b", "0.2", "50", "60.2", "0.19", "0.1", "1 ok"], page.rows)
 
+    def test_each_flow_of_each_design_has_a_curve_with_its_own_interval(self):
+        page = self.draw(["design", LOAD], [
+            point({"design": design, LOAD: load}, 30, latency__ci95=9, bounds__zero_load_latency=5,
+                  flows__x__latency__mean=base + 10 * load, flows__x__latency__ci95=1,
+                  flows__y__latency__mean=40 if design == "ring" else None)
+            for design, base in (("mesh", 20), ("ring", 10)) for load in (0.1, 0.2)])
+        self.assertLess({"mesh", "ring"}, set(self.plot("latency").texts("legend")))
+        plot = self.plot("flow-latency")
+        self.assertEqual(plot.texts("legend"), ["mesh, flow = x", "ring, flow = x", "ring, flow = y"])
+        self.assert_close(plot.markers("series-1"), [(0.1, 11), (0.2, 12)])
+        self.assertEqual({round(y, 3) for y in plot.outline("band-1", "y")}, {10, 11, 12, 13})
+        self.assertIn(["ring", "x", "0.2", "12", "11 to 13", "1 ok"], page.rows)
+
     def test_the_ideal_load_allows_for_replies(self):
         self.draw([LOAD], [point({LOAD: load}, 20, throughput__offered=5 * load, bounds__ideal_throughput=1)
                            for load in (0.1, 0.19)])
