@@ -24,7 +24,8 @@ ExitCode regress_command(const RegressOptions& options) {
     if (options.junit->starts_with("--"))
       throw InputError(fmt::format("--junit: expected a file to write, found the option {}", *options.junit));
     if (suite.inputs.contains(real_path(*options.junit)))
-      throw InputError(fmt::format("cannot write {}: it is also a scenario or a trace", *options.junit));
+      throw InputError(
+          fmt::format("cannot write {}: it is also a scenario, or a file that one names", *options.junit));
     junit.emplace(*options.junit);
     standard_output.defer_failure([](const std::string& /*message*/, int /*error*/) { return true; });
   }

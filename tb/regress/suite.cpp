@@ -51,9 +51,7 @@ void note_inputs(const fs::path& file, Suite& suite) {
   try {
     const Document document = assemble_document(read_scenario_text(file), file, {});
     for (const fs::path& base : std::span(document.files).subspan(1)) suite.bases.insert(real_path(base));
-    const Entry* const traffic = document.root->find("traffic");
-    if (const Entry* const trace = traffic != nullptr ? traffic->value->find("trace") : nullptr)
-      suite.inputs.insert(real_path(Value(trace->value, trace->key).path()));
+    for (const Value& name : named_files(*document.root)) suite.inputs.insert(real_path(name.path()));
   } catch (const InputError&) {
     // The scenario's own run will report the error.
   }

@@ -69,6 +69,7 @@ struct Scenario {
   std::vector<Expectation> expectations;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> files;  // its own, then those that it extends, then those that it names
+  std::filesystem::path traffic_file;        // the one among them that is a trace or a job
   Json resolved;                             // with every default filled in; itself a scenario
 
   /// Plans an all-to-all on the topology, as `schedule:` asks. Throws InputError.

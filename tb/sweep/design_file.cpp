@@ -17,12 +17,7 @@ namespace fs = std::filesystem;
 
 /// A pipe gives its text only once, and opening a named one again would wait for ever.
 void refuse_piped_inputs(const Node& root) {
-  for (const auto& [section, key] :
-       {std::pair{"traffic", "trace"}, {"traffic", "job"}, {"topology", "file"}}) {
-    const Entry* const parent = root.find(section);
-    const Entry* const entry = parent == nullptr ? nullptr : parent->value->find(key);
-    if (entry == nullptr || entry->value->text.empty()) continue;
-    const Value name(entry->value, fmt::format("{}.{}", section, key));
+  for (const Value& name : named_files(root)) {
     if (std::error_code error; fs::is_other(name.path(), error)) {
       name.fail(
           fmt::format("{} is a pipe or a device, which can be read only once, and each run reads "

@@ -96,7 +96,7 @@ SweepPlan::Row SweepPlan::choose(const DesignFile& design, const std::vector<std
                                 : check.scenario};
     choice.terminal_rate = check.terminal_rate;
     scenarios_.push_back(check.scenario);
-    choice.has_trace = traffic.contains("trace");
+    choice.reads_file = traffic_file_key(traffic) != nullptr;
     for (const std::string& warning : check.warnings)
       warnings_.insert(several_designs_ ? design.about(warning) : warning);
   }
@@ -170,7 +170,7 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing,
 
 std::optional<std::string> SweepPlan::late_refusal(const PointStore& store) const {
   for (const Row& choice : choices_) {
-    const std::optional<Json> row = choice.has_trace ? store.find(*choice.point) : std::nullopt;
+    const std::optional<Json> row = choice.reads_file ? store.find(*choice.point) : std::nullopt;
     if (row && row->at("status") == "invalid") return row->at("reason").get<std::string>();
   }
   return std::nullopt;

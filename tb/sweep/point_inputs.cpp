@@ -40,9 +40,14 @@ Json read_lists(const fs::path& file) {
 
 }  // namespace
 
+const char* traffic_file_key(const Json& traffic) {
+  return traffic.contains("trace") ? "trace" : traffic.contains("job") ? "job" : nullptr;
+}
+
 std::string abridged_scenario(const Scenario& scenario, SharedLists& lists) {
   Json json = scenario.resolved;
-  if (scenario.trace) json["traffic"]["trace"] = path_as_text(fs::weakly_canonical(scenario.files.back()));
+  if (const char* const key = traffic_file_key(json["traffic"]))
+    json["traffic"][key] = path_as_text(fs::weakly_canonical(scenario.traffic_file));
   Json moved = Json::object();
   for (const auto& [name, section] : scenario.resolved.items()) {
     if (!section.is_object()) continue;
@@ -69,9 +74,11 @@ std::string whole_scenario(const std::string& abridged, const fs::path& sweep_fo
     for (const auto& [name, section] : lists.items()) json[name].update(section);
   }
   std::string text = json_line(json);
-  if (const std::string trace = json["traffic"].value("trace", ""); trace.starts_with("file://")) {
-    const std::string url = json_line(trace);
-    text.replace(text.find(url), url.size(), quoted_bytes(path_from_text(trace)));
+  const char* const key = traffic_file_key(json["traffic"]);
+  if (const std::string file = key == nullptr ? "" : json["traffic"].value(key, "");
+      file.starts_with("file://")) {
+    const std::string url = json_line(file);
+    text.replace(text.find(url), url.size(), quoted_bytes(path_from_text(file)));
   }
   return text;
 }

@@ -24,4 +24,7 @@ std::string whole_scenario(const std::string& abridged, const std::filesystem::p
 std::string path_as_text(const std::filesystem::path& path);
 std::filesystem::path path_from_text(const std::string& text);
 
+/// The key by which resolved traffic names a file that each point reads again, or null.
+const char* traffic_file_key(const Json& traffic);
+
 }  // namespace flitwave

@@ -82,7 +82,7 @@ void read_hashed_file(Section& traffic, const std::string& key, std::string_view
                       const std::function<std::string(const std::filesystem::path&)>& load) {
   const Value name = *traffic.take(key);
   if (name.node().text.empty()) name.expected(expected);
-  const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
+  const std::filesystem::path path = scenario.traffic_file = scenario.files.emplace_back(name.input_path());
   traffic.record(key, name.text());
   const std::string hash =
       traffic.record(key + "_hash", name.blaming<InputError>([&] { return load(path); }));

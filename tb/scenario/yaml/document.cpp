@@ -17,6 +17,10 @@
 namespace flitwave {
 namespace {
 
+using SectionAndKey = std::pair<std::string_view, std::string_view>;
+constexpr auto kFileKeys =
+    std::to_array<SectionAndKey>({{"traffic", "trace"}, {"traffic", "job"}, {"topology", "file"}});
+
 namespace fs = std::filesystem;
 
 constexpr int kSettingsLayer = 1;  // the file itself is layer 0, and its bases count down
@@ -93,7 +97,7 @@ NodePtr replace(const NodePtr& node, std::span<const std::string> keys, const No
 NodePtr setting_value(const std::string& key, const std::string& text,
                       const std::shared_ptr<const Source>& source) {
   const std::string_view typed = trim(text);
-  const bool takes_text = key == "trace" || key == "job" || key == "file" || key == "name";
+  const bool takes_text = key == "name" || std::ranges::count(kFileKeys, key, &SectionAndKey::second) > 0;
   if (!takes_text || typed.empty() || typed.starts_with('"') || typed.starts_with('\''))
     return parse_yaml(text, source);
   const Place start{source};
@@ -137,6 +141,17 @@ Document assemble_document(const std::string& text, const fs::path& path,
   Document document;
   document.root = with_bases(text, path, document.files);
   return with_settings(std::move(document), settings);
+}
+
+std::vector<Value> named_files(const Node& root) {
+  std::vector<Value> names;
+  for (const auto& [section, key] : kFileKeys) {
+    const Entry* const parent = root.find(section);
+    const Entry* const entry = parent == nullptr ? nullptr : parent->value->find(key);
+    if (entry != nullptr && !entry->value->text.empty())
+      names.emplace_back(entry->value, fmt::format("{}.{}", section, key));
+  }
+  return names;
 }
 
 Document with_settings(Document document, std::span<const std::string> settings) {

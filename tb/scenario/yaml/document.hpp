@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "flitwave/tb/scenario/yaml/parser.hpp"
+#include "flitwave/tb/scenario/yaml/value.hpp"
 
 namespace flitwave {
 
@@ -25,5 +26,8 @@ Document assemble_document(const std::string& text, const std::filesystem::path&
 
 /// The document after further settings. The two share every node that the settings leave alone.
 Document with_settings(Document document, std::span<const std::string> settings);
+
+/// The values that name a file to be read, such as a trace. They are found without reading the scenario.
+std::vector<Value> named_files(const Node& root);
 
 }  // namespace flitwave
