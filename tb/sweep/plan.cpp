@@ -7,6 +7,7 @@
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/stats/results_json.hpp"
+#include "flitwave/tb/sweep/point_inputs.hpp"
 #include "flitwave/tb/sweep/search.hpp"
 
 namespace flitwave {
