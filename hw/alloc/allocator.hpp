@@ -15,10 +15,11 @@ namespace flitwave {
 /// overrides the arbiter, the arbiter's rank, and a tie-break between requests for the same input and output.
 using Precedence = std::uint64_t;
 
-inline constexpr unsigned kPriorityBits = 40;
+inline constexpr unsigned kPriorityBits = 35;
+inline constexpr unsigned kTieBreakBits = 13;
 
-constexpr Precedence precedence(std::uint64_t priority, std::uint8_t tie_break) {
-  return priority << 24U | tie_break;
+constexpr Precedence precedence(std::uint64_t priority, std::uint16_t tie_break) {
+  return priority << (64 - kPriorityBits) | tie_break;
 }
 
 /// A priority that puts older packets first. It leaves the top priority bit clear, for speculation to set.
@@ -27,7 +28,9 @@ constexpr std::uint64_t age_priority(Cycle created, Cycle now) {
   return static_cast<std::uint64_t>(kOldest - std::clamp<Cycle>(now - created, 0, kOldest));
 }
 
-constexpr Precedence ranked(Precedence unranked, Rank rank) { return unranked | Precedence{rank} << 8U; }
+constexpr Precedence ranked(Precedence unranked, Rank rank) {
+  return unranked | Precedence{rank} << kTieBreakBits;
+}
 
 /// Requests for the same input and output must differ in precedence.
 struct Request {

@@ -2,7 +2,7 @@
 //
 // Weights are shares of flits, so packet lengths do not matter. Each class has a virtual time, which a flit
 // moves on by 1/weight, and the class that is furthest behind goes first. One that misses its turn makes up
-// for it later, by at most kMostOwed flits.
+// for it later, by at most `most_owed` flits.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,12 @@ struct TrafficClass {
   std::string name;
   unsigned priority = 0;  // a higher one always wins
   double weight = 1;
+  VcMask vcs = 0;        // if listed, in place of an even share; other classes may list the same
+  VcMask reply_vcs = 0;  // if listed, in place of half of those
 };
+
+/// As TrafficClass::vcs, however many there are.
+inline constexpr VcMask kEveryVc = ~VcMask{0};
 
 /// Weights run from this to its inverse.
 inline constexpr double kLeastWeight = 1e-3;
@@ -33,7 +38,8 @@ class ClassArbiter {
   static constexpr double kMostOwed = 64;
 
   /// The list must outlive the arbiter. If it is empty, there is one class.
-  explicit ClassArbiter(std::span<const TrafficClass> classes) : classes_(classes), times_(classes.size()) {}
+  explicit ClassArbiter(std::span<const TrafficClass> classes, double most_owed = kMostOwed)
+      : classes_(classes), most_owed_(most_owed), times_(classes.size()) {}
 
   TrafficClassMask all() const { return bit_range(0, std::max<unsigned>(classes_.size(), 1)); }
 
@@ -61,7 +67,7 @@ class ClassArbiter {
     const double start = times_[served];
     for (std::size_t each = 0; each < classes_.size(); ++each) {
       if (classes_[each].priority == classes_[served].priority)
-        times_[each] = std::max(times_[each] - start, -kMostOwed / classes_[each].weight);
+        times_[each] = std::max(times_[each] - start, -most_owed_ / classes_[each].weight);
     }
     times_[served] = 1 / classes_[served].weight;
   }
@@ -74,6 +80,7 @@ class ClassArbiter {
   }
 
   std::span<const TrafficClass> classes_;
+  double most_owed_;
   std::vector<double> times_;
 };
 

@@ -24,10 +24,10 @@ class CongestionMeter {
                   std::span<const double> rates, const RouterParams& params, CongestionSignal signal)
       : links_(links),
         params_(params),
-        outputs_(credit_loops.size() * params.class_count()),
+        outputs_(credit_loops.size() * params.owner_count()),
         routed_packet_(credit_loops.size() * params.vcs),
         rates_(rates.begin(), rates.end()),
-        has_classes_(!params.classes.empty()),
+        has_classes_(!params.vc_owners().empty()),
         signal_(signal) {
     for (std::size_t at = 0; at < outputs_.size(); ++at)
       outputs_[at].credit_loop = credit_loops[at % credit_loops.size()];

@@ -4,6 +4,7 @@
 // With an input speed-up of S, VC v of a port uses that port's crossbar input v mod S.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,18 +16,27 @@
 
 namespace flitwave {
 
+/// Tells whether the FIFO behind one of the crossbar's outputs is full. Empty if none can be.
+using OutputGate = std::function<bool(Port)>;
+
 class CrossbarScheduler {
  public:
   /// `rates` has an entry for each output, or none if no link is slow. With `favours_holders`, the packet
   /// that last used both its input and its output wins them again, unless another class is due.
   CrossbarScheduler(Port ports, std::span<const double> rates, bool favours_holders,
-                    const RouterParams& params, const PacketPool& packets, AllocatorScratch& scratch);
+                    const RouterParams& params, const PacketPool& packets, AllocatorScratch& scratch,
+                    OutputGate is_full = {});
 
   /// Whether `flit_sent` has anything to do.
   bool tracks_flits() const { return tracks_flits_; }
 
   /// Whether a slow link is still sending a flit of an earlier cycle.
   bool link_busy(Port output, Cycle now) const { return !pacers_.empty() && pacers_[output].occupied(now); }
+
+  /// Whether that, or a full FIFO, keeps every flit from this output.
+  bool closed(Port output, Cycle now) const {
+    return link_busy(output, now) || (is_full_ && is_full_(output));
+  }
 
   /// The request's label is the index of the input VC.
   Request request_for(const Crossing& crossing, const Flit& flit, Cycle now) const {
@@ -83,6 +93,7 @@ class CrossbarScheduler {
   const PacketPool& packets_;
   unsigned speedup_;
   std::size_t outputs_;
+  bool ranks_packets_;
   bool has_priorities_;  // of classes, of age or of holders
   bool tracks_flits_;
   std::unique_ptr<Allocator> allocator_;
@@ -91,6 +102,7 @@ class CrossbarScheduler {
   FixedArray<std::uint8_t> first_vc_;
   std::vector<Pacer> pacers_;
   std::vector<std::uint32_t> holders_;  // of each output, then of each crossbar input
+  OutputGate is_full_;
 };
 
 }  // namespace flitwave

@@ -87,10 +87,11 @@ class InputBuffers : public InputVcs {
     });
   }
 
-  /// Removes the front flit and returns its credit upstream. Spend the downstream credit first.
-  void pop(InputVc& vc, bool was_tail, Cycle now) {
+  /// Removes the front flit and returns its credit upstream, unless the caller will. Spend the downstream
+  /// credit first.
+  void pop(InputVc& vc, bool was_tail, Cycle now, bool return_credit = true) {
     InputPort& port = *vc.port_;
-    port.upstream.send(vc.vc());
+    if (return_credit) port.upstream.send(vc.vc());
     const bool was_last = --vc.count_ == 0;
     auto& masks = work_.word_of(vc.index());
     masks.occupied ^= bit_of(vc, was_last);

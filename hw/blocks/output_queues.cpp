@@ -12,7 +12,7 @@ OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::sp
       params_(params),
       packets_(packets),
       pacers_(rates.begin(), rates.end()),
-      classes_(params.classes.empty() ? 0 : downstream_depths.size(), ClassArbiter(params.classes)) {}
+      classes_(params.vc_owners().empty() ? 0 : downstream_depths.size(), ClassArbiter(params.classes)) {}
 
 void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
   if (spare_ == kNoSpare) [[unlikely]] {
@@ -28,6 +28,16 @@ void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
   ports_[port].held.add(now);
   busy_[port / 64] |= bit(port % 64);
   ++flits_;
+}
+
+FlitCount OutputQueues::flits_crossed(Port port, CoreStep step) const {
+  FlitCount crossed = 0;
+  for_each_bit(ports_[port].occupied, [&](unsigned vc) {
+    const Entry* entry = &front(port, vc);
+    for (FlitCount left = flits(port, vc); left > 0 && entry->crossed <= step; --left, ++crossed)
+      entry = &entries_[entry->next];
+  });
+  return crossed;
 }
 
 std::span<const Crossing> OutputQueues::pick(CoreStep step, Cycle now, Crossing* room, Stalls& stalls) const {

@@ -51,6 +51,10 @@ class OutputQueues {
   }
 
   FlitCount flits(Port port, Vc vc) const { return queue(port, vc).flits; }
+
+  /// The flits of all of a port's queues that have crossed by `step`.
+  FlitCount flits_crossed(Port port, CoreStep step) const;
+
   const Entry& front(Port port, Vc vc) const { return entries_[queue(port, vc).first]; }
   VcMask occupied(Port port) const { return ports_[port].occupied; }
   std::uint32_t flits() const { return flits_; }

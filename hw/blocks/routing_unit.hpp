@@ -5,6 +5,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "flitwave/hw/blocks/congestion_meter.hpp"
 #include "flitwave/hw/core/fabric_config.hpp"
@@ -36,12 +37,17 @@ class RoutingUnit {
     const Decision decision = selector_.has_one_path()
                                   ? selector_.only_hop(packet.header.destination, router_)
                                   : select(packet, input, vc, {meter_.get(), credits, vc, now});
-    packet.classes = decision.classes;
+    const ClassMask before = std::exchange(packet.classes, decision.classes);
     const VcMap& vcs = config_.vc_map;
-    if (decision.ejects()) return {decision.port, vcs.vcs_of(vcs.set_of(vc))};
+    if (decision.ejects()) {
+      if (config_.fixed_lanes) [[unlikely]] {
+        return {decision.port, vcs.vcs_of(packet.set, before == 0 ? bit(0) : before)};
+      }
+      return {decision.port, vcs.vcs_of(packet.set)};
+    }
     require(vcs.has_classes(decision.classes), Check::route_exists, input);
     packet.travelled = packet.travelled + PathCost{1, decision.delay};
-    return {decision.port, vcs.vcs_of(vcs.set_of(vc), decision.classes)};
+    return {decision.port, vcs.vcs_of(packet.set, decision.classes)};
   }
 
   void reset() {

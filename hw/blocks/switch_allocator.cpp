@@ -6,7 +6,7 @@ namespace flitwave {
 namespace {
 
 // A speculative bid's penalty: it loses to its input's other bids for that output, or to all ordinary bids.
-constexpr Precedence kAfterOtherVcs = precedence(0, kMaxVcs);
+constexpr Precedence kAfterOtherVcs = precedence(0, bit(kTieBreakBits - 1));
 constexpr Precedence kAfterEveryone = precedence(bit(kPriorityBits - 1), 0);
 
 /// Whether the allocator runs once, with one crossbar input per port, and all its grants stand.
@@ -32,18 +32,19 @@ bool may_contend(std::span<const Crossing> bids) {
 }  // namespace
 
 SwitchAllocator::SwitchAllocator(Port ports, const RouterParams& params, const PacketPool& packets,
-                                 Workspace& workspace, std::span<const double> rates)
-    : workspace_(workspace), paced_(!rates.empty()), params_(params) {
+                                 Workspace& workspace, std::span<const double> rates, OutputGate is_full)
+    : workspace_(workspace), paced_(!rates.empty() || is_full), params_(params) {
   workspace.fit(std::size_t{ports} * params.vcs, std::size_t{ports} * params.vcs);
-  const bool shares_outputs = paced_ || !params.classes.empty();  // so no packet may keep one to itself
-  const bool is_plain = is_single_pass(params) && !shares_outputs;
+  // No packet may keep a shared output to itself.
+  const bool shares_outputs = !rates.empty() || !params.vc_owners().empty();
+  const bool is_plain = is_single_pass(params) && !shares_outputs && !paced_ && !params.ranks_packets();
   if (is_plain && params.switch_allocator.input_first && params.arbiter == ArbiterKind::round_robin) {
     matcher_ = RoundRobinMatcher(ports);
     streams_bids_ = true;
     return;
   }
   scheduler_ = std::make_unique<CrossbarScheduler>(ports, rates, params.hold_switch && shares_outputs, params,
-                                                   packets, workspace.allocator);
+                                                   packets, workspace.allocator, std::move(is_full));
   if (is_plain) pointers_ = scheduler_->pointers();
   if (params.hold_switch && !shares_outputs)
     hold_ = std::make_unique<SwitchHold>(ports * params.crossbar_inputs_per_port(), ports);
@@ -99,7 +100,8 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   // A speculative grant is wasted on a head that won no VC, or one without a credit.
   const auto can_move = [&](VcIndex index) {
     const InputVc& vc = inputs[index];
-    return vc.state() == VcState::active && credits.can_send(vc.output(), vc.output_vc());
+    return vc.state() == VcState::active && credits.can_send(vc.output(), vc.output_vc()) &&
+           !(paced_ && scheduler.closed(vc.output(), now));
   };
   std::size_t could_move = bids.size();
   if (!speculators.empty()) {
@@ -109,7 +111,7 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
             requests;
     speculators.clear();
   }
-  if (hold_) count = hold_->add_held_and_renew(inputs, credits, requests, count);
+  if (hold_) count = hold_->add_held_and_renew(inputs, can_move, requests, count);
 
   stalls.lost_switch += could_move - count;
   const std::span<Crossing> grants(bids.data(), count);
@@ -124,9 +126,10 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
                                                                                 const InputVcs& inputs,
                                                                                 Cycle now, Stalls& stalls) {
   std::erase_if(workspace_.speculators,
-                [&](VcIndex index) { return link_busy(inputs[index].output(), now); });
-  const std::size_t dropped =
-      std::ranges::remove_if(bids, [&](const Crossing& bid) { return link_busy(bid.output, now); }).size();
+                [&](VcIndex index) { return scheduler_->closed(inputs[index].output(), now); });
+  const std::size_t dropped = std::ranges::remove_if(bids, [&](const Crossing& bid) {
+                                return scheduler_->closed(bid.output, now);
+                              }).size();
   stalls.link_busy += dropped;
   return bids.first(bids.size() - dropped);
 }

@@ -17,9 +17,9 @@ namespace flitwave {
 
 class SwitchAllocator {
  public:
-  /// `rates` has an entry for each output, or none if no link is slow.
+  /// `rates` has an entry for each output, or none if no link is slow. `is_full` is for output FIFOs.
   SwitchAllocator(Port ports, const RouterParams& params, const PacketPool& packets, Workspace& workspace,
-                  std::span<const double> rates = {});
+                  std::span<const double> rates = {}, OutputGate is_full = {});
 
   /// Returns the grants, which last until the next allocation in the fabric. `inputs` is an InputBuffers.
   std::span<const Crossing> allocate(const auto& inputs, const CreditCounters& credits, Cycle now,
@@ -55,7 +55,7 @@ class SwitchAllocator {
   RoundRobinMatcher matcher_;
   bool streams_bids_ = false;  // the matcher takes the bids as they are found, with no list between
   bool recording_ = false;
-  bool paced_;
+  bool paced_;                                    // an output may be unable to take a flit
   std::unique_ptr<CrossbarScheduler> scheduler_;  // null if the matcher serves
   RoundRobinPointers pointers_;                   // null unless bids without rivals may bypass the scheduler
   const RouterParams& params_;

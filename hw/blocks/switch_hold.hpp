@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "flitwave/hw/alloc/allocator.hpp"
 #include "flitwave/hw/blocks/input_vcs.hpp"
-#include "flitwave/hw/link/credit_counters.hpp"
 
 namespace flitwave {
 
@@ -25,13 +25,11 @@ class SwitchHold {
                                     requests.begin());
   }
 
-  /// Appends a grant for each holder that has a credit, and sets the next cycle's holds. Returns the new
-  /// number of grants.
-  std::size_t add_held_and_renew(const InputVcs& inputs, const CreditCounters& credits, Request* grants,
-                                 std::size_t count) {
+  /// Appends a grant for each holder for which can_move(VcIndex) holds, and sets the next cycle's holds.
+  /// Returns the new number of grants.
+  std::size_t add_held_and_renew(const InputVcs& inputs, auto can_move, Request* grants, std::size_t count) {
     for (const Request& held : held_) {
-      const InputVc& vc = inputs[held.label];
-      if (credits.can_send(vc.output(), vc.output_vc())) grants[count++] = held;
+      if (can_move(held.label)) grants[count++] = held;
     }
     reset();
     for (const Request& grant : std::span(grants, count)) {

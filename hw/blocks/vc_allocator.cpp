@@ -7,6 +7,7 @@ VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPoo
     : workspace_(workspace),
       stage_cycles_(params.vc_to_switch_delay()),
       speculates_(stage_cycles_ == 0 && params.pipeline.vc_alloc > 0),
+      ranks_packets_(params.ranks_packets() && params.vc_allocator.ranks_classes),
       params_(params),
       packets_(packets),
       allocator_(params.vc_allocator.make(

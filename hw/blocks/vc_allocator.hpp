@@ -89,10 +89,7 @@ class VcAllocator {
     for_each_bid(inputs, credits, now, stalls, [&](const InputVc& vc, VcMask wanted) {
       ++stalls.no_vc;  // the winners are taken off again below
       if (has_options_) wanted = apply_options(vc, wanted, credits);
-      const Precedence order =
-          params_.arbiter == ArbiterKind::age
-              ? precedence(age_priority(packets_[vc.front().packet].message.created, now), 0)
-              : 0;
+      const Precedence order = precedence(priority_of(vc, now), 0);
       const VcIndex first = inputs.index_of(vc.output(), 0);
       for_each_bit(wanted, [&](unsigned output_vc) {
         *end++ = {order, vc.index(), static_cast<VcIndex>(first + output_vc), static_cast<Vc>(output_vc)};
@@ -106,6 +103,12 @@ class VcAllocator {
     return grants;
   }
 
+  std::uint64_t priority_of(const InputVc& vc, Cycle now) const {
+    if (params_.arbiter == ArbiterKind::age)
+      return age_priority(packets_[vc.front().packet].message.created, now);
+    return ranks_packets_ ? params_.rank_of(packets_[vc.front().packet].set) : 0;
+  }
+
   VcMask apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits);
 
   RoundRobinPointers pointers_;  // null unless heads without rivals may bypass the allocator
@@ -114,6 +117,7 @@ class VcAllocator {
   bool speculates_;
   bool recording_ = false;
   bool has_options_ = false;  // whole packets, speculation or recording
+  bool ranks_packets_;
   const RouterParams& params_;
   const PacketPool& packets_;
   std::unique_ptr<Allocator> allocator_;

@@ -5,7 +5,6 @@
 #include <memory>
 
 #include "flitwave/hw/core/router_params.hpp"
-#include "flitwave/models/routing/vc_map.hpp"
 
 namespace flitwave {
 
@@ -15,10 +14,11 @@ struct FabricConfig {
       : routing(std::move(algorithm)),
         router(params),
         seed(routing_seed),
-        vc_map(router.vcs, router.all_vc_sets(), router.vc_classes(*routing)),
+        vc_map(router.vc_map(*routing)),
+        fixed_lanes(topology().path_traits().fixed_lanes),
         core_clock(router.core_clock(topology())),
         core(router) {
-    if (!router.has_output_queues()) return;
+    if (!router.has_output_queues() || router.output_fifo_flits) return;
     core.shared_flits = 0;
     core.wait_for_tail_credit = false;
     if (router.queueing == Queueing::output) core.pipeline.route = core.pipeline.vc_alloc = 0;
@@ -30,6 +30,7 @@ struct FabricConfig {
   RouterParams router;
   std::uint64_t seed;
   VcMap vc_map;
+  bool fixed_lanes;  // see PathTraits
   CoreClock core_clock;
 
   /// The router as its input-queued core sees it. With output queues, the shared pool and the wait for a

@@ -27,6 +27,7 @@ struct alignas(kCacheLine) Packet {
   FlitCount awaited = 0;  // flits that have yet to reach the destination
   ClassMask classes = 0;  // those allowed on the latest hop; none before the first
   PathCost travelled;
+  VcSet set = 0;  // which also tells its traffic class
   Message message;
   Cycle injected = 0;
 
@@ -37,14 +38,15 @@ struct alignas(kCacheLine) Packet {
 class PacketPool {
  public:
   /// Invalidates references into the pool.
-  PacketSlot add(const Message& message, Address destination) {
+  PacketSlot add(const Message& message, Address destination, VcSet set = 0) {
     if (free_.empty()) {
       free_.push_back(slots_++);
       packets_.emplace_back();
     }
     const PacketSlot slot = free_.back();
     free_.pop_back();
-    packets_[slot] = {.header = {.destination = destination}, .awaited = message.flits, .message = message};
+    packets_[slot] = {
+        .header = {.destination = destination}, .awaited = message.flits, .set = set, .message = message};
     return slot;
   }
 

@@ -16,7 +16,36 @@ void require_range(const char* parameter, unsigned value, unsigned least, unsign
   }
 }
 
+void validate_listed_vcs(const RouterParams& params, const Routing& routing) {
+  require_range("vcs", params.vcs, 1, kMaxVcs);
+  const std::vector<VcMask> sets = params.vcs_of_sets();
+  const unsigned needed = params.allow_deadlock ? 1 : params.vc_classes(routing);
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    const std::string& name = params.classes[set / params.vc_sets].name;
+    if (highest_bit(sets[set]) >= params.vcs) {
+      throw ParameterError("classes", fmt::format("class '{}' lists VC {}, but the router has only 0 to {}",
+                                                  name, highest_bit(sets[set]), params.vcs - 1));
+    }
+    if (const unsigned found = std::popcount(sets[set]); found < needed) {
+      throw ParameterError(
+          "classes",
+          fmt::format(
+              "this routing on the {} needs at least {} VCs for {}class '{}', found {}; with fewer it "
+              "can deadlock (routing.allow_deadlock runs it anyway)",
+              routing.topology().description(), needed, set % params.vc_sets == 0 ? "" : "the replies of ",
+              name, found));
+    }
+  }
+  if (!params.allow_deadlock && params.vc_map(routing).mixes_classes()) {
+    throw ParameterError(
+        "classes",
+        "this routing divides each list of VCs, so two lists must be the same or have no VC in "
+        "common; otherwise it can deadlock (routing.allow_deadlock runs it anyway)");
+  }
+}
+
 void validate_vcs(const RouterParams& params, const Routing& routing) {
+  if (params.classes_list_vcs()) return validate_listed_vcs(params, routing);
   const unsigned sets = params.all_vc_sets();
   const unsigned needed = params.allow_deadlock ? sets : params.vcs_needed(routing);
   if (params.vcs >= needed) return;
@@ -34,7 +63,11 @@ void validate_vcs(const RouterParams& params, const Routing& routing) {
 
 void validate_classes(const RouterParams& params) {
   require_range("classes", params.classes.size(), 0, kMaxVcs);
+  if (params.ranks_packets() && params.arbiter == ArbiterKind::age)
+    throw ParameterError("arbiter", "classes that list their VCs are served by priority or by age, not both");
   for (const TrafficClass& each : params.classes) {
+    if ((each.vcs != 0) != params.classes_list_vcs() || (each.vcs == 0 && each.reply_vcs != 0))
+      throw ParameterError("classes", "if any class lists vcs or reply_vcs, every class must list its vcs");
     const bool in_range = each.weight >= kLeastWeight && each.weight <= 1 / kLeastWeight;
     if (in_range) continue;
     throw ParameterError("classes", fmt::format("expected a class's weight from {} to {}, found {}",
@@ -47,6 +80,12 @@ void validate_queueing(const RouterParams& params, const Topology& topology) {
     throw ParameterError("switching", "a deflection switch has no queues to arrange, or to give to classes");
   if (params.output_buffer_flits && !params.has_output_queues())
     throw ParameterError("output_buffer_flits", "output_buffer_flits needs queueing: combined or output");
+  if (params.output_fifo_flits && (params.queueing != Queueing::combined || *params.output_fifo_flits == 0))
+    throw ParameterError("output_fifo_flits", "an output FIFO needs queueing: combined, and room for a flit");
+  if (params.output_fifo_flits && params.output_buffer_flits) {
+    throw ParameterError("output_buffer_flits",
+                         "output_fifo_flits replaces the queues whose depth this gives, so leave one out");
+  }
   if (params.speedup == 1) return;
   if (params.queueing != Queueing::combined)
     throw ParameterError("speedup", "a speedup needs queueing: combined, whose output queues take it up");
@@ -115,7 +154,7 @@ FlitCount RouterParams::buffer_depth(const Wire& wire, double rate) const {
 FlitCount RouterParams::output_buffer_depth() const {
   constexpr FlitCount kPerClass =
       256;  // so that full queues cost a saturated switch about 1% of its throughput
-  const FlitCount share = kPerClass * class_count() / vcs;
+  const FlitCount share = kPerClass * owner_count() / vcs;
   return output_buffer_flits.value_or(std::max({share, 2 * longest_packet, crossing_delay() + 1}));
 }
 
@@ -125,6 +164,33 @@ std::optional<FlitCount> RouterParams::shallowest_given_buffer() const {
     shallowest = std::min(flits, shallowest.value_or(flits));
   });
   return shallowest;
+}
+
+std::vector<VcMask> RouterParams::vcs_of_sets() const {
+  if (!classes_list_vcs()) return divide_vcs(bit_range(0, vcs), all_vc_sets());
+  const auto bounded = [this](VcMask listed) { return listed == kEveryVc ? bit_range(0, vcs) : listed; };
+  std::vector<VcMask> sets;
+  for (const TrafficClass& each : classes) {
+    std::vector<VcMask> own = divide_vcs(bounded(each.vcs), vc_sets);
+    if (each.reply_vcs != 0) {
+      own.assign(vc_sets, bounded(each.reply_vcs));
+      own.front() = bounded(each.vcs);
+    }
+    sets.insert(sets.end(), own.begin(), own.end());
+  }
+  return sets;
+}
+
+unsigned RouterParams::vcs_needed(const Routing& routing) const {
+  if (!classes_list_vcs()) return vc_classes(routing) * all_vc_sets();
+  unsigned needed = 0;
+  for (const TrafficClass& each : classes) {
+    needed = std::max(needed, vc_classes(routing) * (each.reply_vcs == 0 ? vc_sets : 1));
+    for (const VcMask listed : {each.vcs, vc_sets > 1 ? each.reply_vcs : 0}) {
+      if (listed != kEveryVc) needed = std::max<unsigned>(needed, std::bit_width(listed));
+    }
+  }
+  return needed;
 }
 
 TrafficClassId RouterParams::class_named(std::string_view name) const {

@@ -11,6 +11,7 @@
 #include "flitwave/hw/core/switch_traits.hpp"
 #include "flitwave/models/core/pace.hpp"
 #include "flitwave/models/routing/routing.hpp"
+#include "flitwave/models/routing/vc_map.hpp"
 
 namespace flitwave {
 
@@ -23,6 +24,9 @@ struct Pipeline {
   Delay crossbar = 1;
   Delay credit = 0;  // cycles to process a returned credit
 };
+
+/// As RouterParams::output_fifo_flits, a FIFO that only the link's credits bound.
+inline constexpr FlitCount kUnlimitedFifo = ~FlitCount{0};
 
 struct RouterParams {
   Switching switching = Switching::wormhole;
@@ -49,6 +53,10 @@ struct RouterParams {
   std::vector<std::optional<FlitCount>>
       tier_buffer_flits;              // likewise, for each tier of links between routers
   std::vector<TrafficClass> classes;  // empty if all traffic is alike
+  Injection injection = Injection::interleaved;
+
+  /// If given, a flit needs its link's credit to cross, and each output has one FIFO in place of its queues.
+  std::optional<FlitCount> output_fifo_flits;
 
   unsigned crossbar_inputs_per_port() const { return std::min(input_speedup, vcs); }
   const SwitchTraits& traits() const { return traits_of(switching); }
@@ -63,6 +71,34 @@ struct RouterParams {
   unsigned class_count() const { return std::max<unsigned>(classes.size(), 1); }
   unsigned all_vc_sets() const { return class_count() * vc_sets; }
 
+  /// Whether the classes list their VCs. A VC may then carry several, so the switch keeps nothing for each
+  /// class, and knows only each packet's priority.
+  bool classes_list_vcs() const { return !classes.empty() && classes.front().vcs != 0; }
+
+  /// The classes that the switch tells apart by their VCs.
+  std::span<const TrafficClass> vc_owners() const {
+    return classes_list_vcs() ? std::span<const TrafficClass>() : classes;
+  }
+  unsigned owner_count() const { return std::max<unsigned>(vc_owners().size(), 1); }
+
+  /// Whether the allocators must weigh each packet by `rank_of`.
+  bool ranks_packets() const {
+    return classes_list_vcs() &&
+           std::ranges::adjacent_find(classes, std::not_equal_to(), &TrafficClass::priority) != classes.end();
+  }
+
+  /// How many classes are more urgent than this VC set's.
+  unsigned rank_of(VcSet set) const {
+    const unsigned own = classes[set / vc_sets].priority;
+    return std::ranges::count_if(classes, [own](const TrafficClass& each) { return each.priority > own; });
+  }
+
+  /// The VCs of each VC set.
+  std::vector<VcMask> vcs_of_sets() const;
+  VcMap vc_map(const Routing& routing) const {
+    return {vcs_of_sets(), vc_classes(routing), routing.topology().path_traits().fixed_lanes};
+  }
+
   /// Traffic that names no class takes the first of those with the lowest priority.
   TrafficClassId default_class() const {
     return static_cast<TrafficClassId>(std::ranges::min_element(classes, {}, &TrafficClass::priority) -
@@ -72,9 +108,9 @@ struct RouterParams {
   /// Throws ParameterError if no class has this name.
   TrafficClassId class_named(std::string_view name) const;
 
-  /// The class whose VC this is, as VcMap divides them.
+  /// Which of `vc_owners` has this VC.
   TrafficClassId class_of(Vc vc) const {
-    return classes.empty() ? 0 : static_cast<TrafficClassId>(((vc + 1U) * classes.size() - 1) / vcs);
+    return vc_owners().empty() ? 0 : static_cast<TrafficClassId>(((vc + 1U) * classes.size() - 1) / vcs);
   }
 
   /// Steps from winning a VC to bidding for the switch. Speculation overlaps the two allocations.
@@ -119,7 +155,7 @@ struct RouterParams {
   }
 
   /// The fewest VCs with which this routing cannot deadlock.
-  unsigned vcs_needed(const Routing& routing) const { return vc_classes(routing) * all_vc_sets(); }
+  unsigned vcs_needed(const Routing& routing) const;
 
   /// Throws ParameterError unless a router with these parameters can serve the routing.
   void validate(const Routing& routing) const;

@@ -60,4 +60,13 @@ inline constexpr auto kQueueings =
                                     {"combined", Queueing::combined},
                                     {"output", Queueing::output}});
 
+/// How a terminal's queues, one for each traffic class and each class's replies, share its link.
+enum class Injection : std::uint8_t {
+  interleaved,  // flit by flit
+  by_packet,    // one packet at a time, replies first
+};
+
+inline constexpr auto kInjections = std::to_array<Named<Injection>>(
+    {{"interleaved", Injection::interleaved}, {"by_packet", Injection::by_packet}});
+
 }  // namespace flitwave

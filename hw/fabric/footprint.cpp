@@ -63,7 +63,7 @@ double estimated_bytes(const FabricParams& params, double enough) {
     const double ports = topology.ports(id);
     const double vcs = ports * router.vcs;
     bytes +=
-        kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports * router.class_count() + kPerVc * vcs;
+        kPerSwitch + kPerPort * ports + kPerCrosspoint * ports * ports * router.owner_count() + kPerVc * vcs;
     if (router.has_output_queues()) bytes += kPerOutputQueue * vcs;
     if (router.arbiter == ArbiterKind::matrix) bytes += 2 * sizeof(Rank) * vcs * vcs;
     if (router.queueing == Queueing::virtual_output) continue;  // its queues take memory only as they fill
@@ -108,8 +108,8 @@ Cycle lone_latency(const FabricParams& params, Cycle routers, Cycle wires) {
 Cycle lone_latency_bound(const FabricParams& params) {
   const Topology& topology = params.routing->topology();
   const Cycle legs = params.routing->traits().intermediates == Intermediates::always ? 2 : 1;
-  return lone_latency(params, legs * topology.longest_leg() + 1,
-                      legs * longest_delays(topology, topology.longest_leg() + 2)) +
+  const unsigned hops = params.routing->longest_leg();
+  return lone_latency(params, legs * hops + 1, legs * longest_delays(topology, hops + 2)) +
          longest_receiver_wait(params);
 }
 

@@ -25,6 +25,8 @@ namespace flitwave {
 /// Where the crossbar's outputs lead: here, straight to the links.
 struct ToLinks {
   static OutputVc& towards(const InputVc& vc) { return vc.downstream(); }
+  static OutputGate gate() { return {}; }
+  static bool queues_credit(const InputVc& /*vc*/) { return false; }
 };
 
 template <Width kWidth, class Outlets = ToLinks>
@@ -45,7 +47,7 @@ class InputQueuedCore {
         packets_(site.packets),
         credits_(output_depths, params_),
         switch_allocator_(site.ports(), params_, packets_, site.workspace,
-                          kDrivesLinks ? site.output_rates : std::span<const double>()),
+                          kDrivesLinks ? site.output_rates : std::span<const double>(), outlets.gate()),
         vc_allocator_(site.ports(), params_, packets_, site.workspace),
         routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, links)),
         workspace_(site.workspace),
@@ -209,7 +211,7 @@ class InputQueuedCore {
       const bool tail = vc.front().tail();
       credits_.spend(vc.output(), vc.output_vc(), vc.downstream(), tail);
       crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), outlets_.towards(vc));
-      inputs_.pop(vc, tail, now);
+      inputs_.pop(vc, tail, now, !outlets_.queues_credit(vc));
     }
     if (!kDrivesLinks || !has_observer_or_meter_ || meter() == nullptr) return;
     for (const Crossing& grant : grants) meter()->flit_sent(grant.output, grant.vc, now);

@@ -8,8 +8,12 @@
 //
 // Queueing::output is the limit. Its speed-up is the radix, and it allocates as a flit arrives and spends all
 // of the pipeline afterwards, so that a flit from every input can reach one output in one cycle.
+//
+// With RouterParams::output_fifo_flits the inner core holds the credits of the links instead. Every queued
+// flit can then leave, so an output's queues act as one FIFO. The credits that the core returns queue too.
 #pragma once
 
+#include "flitwave/hw/blocks/credit_queues.hpp"
 #include "flitwave/hw/blocks/output_queues.hpp"
 #include "flitwave/hw/input_queued/input_queued_core.hpp"
 #include "flitwave/hw/switch/waits.hpp"
@@ -26,10 +30,14 @@ class OutputQueuedCore {
       : params_(site.config.router),
         clock_(site.config.core_clock),
         crossing_delay_(params_.crossing_delay()),
+        is_fifo_(params_.output_fifo_flits.has_value()),
         workspace_(site.workspace),
         outputs_(site.output_depths, site.output_rates, params_, site.packets),
         inner_(site, queue_depths(site), ToQueues{this}, outputs_.credits()),
-        observers_(site.id) {}
+        observers_(site.id),
+        returning_(is_fifo_ ? site.ports() : 0) {
+    observers_changed();
+  }
 
   /// One clock cycle. Returns whether any flit is left, and throws CheckError.
   bool step(Cycle now) {
@@ -42,7 +50,8 @@ class OutputQueuedCore {
       if (outputs_.flits() == queued && params_.queueing == Queueing::output) break;
     }
     send_flits(end);
-    return inputs_busy_ || outputs_.flits() > 0;
+    if (is_fifo_) returning_.send();
+    return inputs_busy_ || outputs_.flits() > 0 || (is_fifo_ && !returning_.empty());
   }
 
   unsigned credits_per_cycle() const { return inner_.credits_per_cycle() * (clock_.first_step(1) + 1); }
@@ -65,11 +74,12 @@ class OutputQueuedCore {
   [[nodiscard]] bool receive_credit(Port port, Vc vc) {
     if (!outputs_.credits().receive(port, vc)) return false;
     notify(&SwitchObserver::credit_arrived, port, vc);
-    return true;
+    return !is_fifo_ || inner_.receive_credit(port, vc);
   }
 
   [[gnu::noinline]] void reset() {
     outputs_.reset();
+    returning_.reset();
     inputs_busy_ = false;
     step_ = 0;
     stalls_ = {};
@@ -79,14 +89,13 @@ class OutputQueuedCore {
   void add_observer(SwitchObserver& observer) {
     inner_.add_observer(observer);
     observers_.add(observer);
-    is_observed_ = true;
-    outputs_.credits().report_every_credit(true);
+    observers_changed();
   }
 
   void remove_observer(SwitchObserver& observer) {
     inner_.remove_observer(observer);
     observers_.remove(observer);
-    outputs_.credits().report_every_credit(is_observed_ = observers_.any());
+    observers_changed();
   }
 
   /// The inner core counts in steps, so its counts are scaled to cycles.
@@ -97,10 +106,11 @@ class OutputQueuedCore {
     };
     for (BufferUse& input : counters.inputs) to_cycles(input.flit_cycles);
     Stalls& stalls = counters.stalls;
-    for (std::uint64_t* const steps : {&stalls.no_vc, &stalls.no_credit, &stalls.lost_switch})
+    for (std::uint64_t* const steps :
+         {&stalls.no_vc, &stalls.no_credit, &stalls.lost_switch, &stalls.link_busy})
       to_cycles(*steps);
     stalls.no_credit += stalls_.no_credit;
-    stalls.link_busy = stalls_.link_busy;
+    stalls.link_busy += stalls_.link_busy;
     for (Port port = 0; port < outputs_.credits().ports(); ++port)
       counters.outputs.push_back(outputs_.use(port, now));
     return counters;
@@ -120,7 +130,8 @@ class OutputQueuedCore {
     for (QueueState& queue : std::span(queues).subspan(first)) {
       queue.ready_at = clock_.cycle_of(queue.ready_at);
       for (Dependency& each : queue.waits_for) {
-        if (each.kind == Dependency::Kind::downstream) each.kind = Dependency::Kind::output_queue;
+        if (each.kind == Dependency::Kind::downstream && !is_fifo_)
+          each.kind = Dependency::Kind::output_queue;
       }
     }
     for (Port port = 0; port < outputs_.credits().ports(); ++port)
@@ -159,13 +170,32 @@ class OutputQueuedCore {
 
     Outlet towards(const InputVc& vc) const { return {*core, vc.output()}; }
 
+    bool queues_credit(const InputVc& vc) const {
+      if (core->is_fifo_) core->returning_.push(vc, core->step_);
+      return core->is_fifo_;
+    }
+
+    OutputGate gate() const {
+      const FlitCount most = core->params_.output_fifo_flits.value_or(kUnlimitedFifo);
+      if (most == kUnlimitedFifo) return {};
+      return [whole = core, most](Port port) {
+        return whole->outputs_.flits_crossed(port, whole->step_) >= most;
+      };
+    }
+
     OutputQueuedCore* core;
   };
 
   static std::vector<FlitCount> queue_depths(const SwitchSite& site) {
     std::vector<FlitCount> depths = site.output_depths;
+    if (site.config.router.output_fifo_flits) return depths;
     for (FlitCount& depth : depths) depth = depth == 0 ? 0 : site.config.router.output_buffer_depth();
     return depths;
+  }
+
+  void observers_changed() {
+    is_observed_ = observers_.any();
+    outputs_.credits().report_every_credit(is_observed_ || is_fifo_);
   }
 
   void queue_flit(Port port, Flit flit) {
@@ -183,7 +213,7 @@ class OutputQueuedCore {
     }
     for (const Crossing& pick : picks) {
       const Flit flit = outputs_.send(pick.output, pick.vc, now_);
-      require(inner_.receive_credit(pick.output, pick.vc), Check::credit_overflow, pick.output);
+      require(is_fifo_ || inner_.receive_credit(pick.output, pick.vc), Check::credit_overflow, pick.output);
       if (CongestionMeter* const meter = inner_.meter())
         meter->flit_sent(pick.output, pick.vc, now_,
                          [this](Cycle cycle) { return clock_.first_step(cycle); });
@@ -220,6 +250,7 @@ class OutputQueuedCore {
   const RouterParams& params_;
   CoreClock clock_;
   Delay crossing_delay_;
+  bool is_fifo_;
   Cycle now_ = 0;
   CoreStep step_ = 0;
   Workspace& workspace_;
@@ -228,6 +259,7 @@ class OutputQueuedCore {
   InputQueuedCore<kWidth, ToQueues> inner_;
   Observers observers_;
   std::span<const Crossing> observed_picks_;  // set only during SwitchObserver::links_granted
+  CreditQueues returning_;                    // used only with output FIFOs
 };
 
 }  // namespace flitwave

@@ -24,8 +24,8 @@ class OutputQueuedProbe final : public InputQueuedProbe {
 
   void add_own_vc_signals(Address port, Vc vc, std::vector<Signal>& signals) const override {
     const RouterParams& params = site_.config.router;
-    list(queues_[port.port * params.vcs + vc], scope_of(port, vc) + ".output_", params.output_buffer_depth(),
-         signals);
+    list(queues_[port.port * params.vcs + vc], scope_of(port, vc) + ".output_",
+         params.output_fifo_flits ? kMaxFlits : params.output_buffer_depth(), signals);
   }
 
   void links_granted(RouterId /*router*/) override {

@@ -174,7 +174,8 @@ void PinAdapter::begin_packet(Lane& lane) {
                         .tag = tx_i.tag.read(),
                         .context = tx_i.data.read()};
   PacketPool& packets = fabric_.packets();
-  lane.packet = packets.add(message, fabric_.topology().ejection(message.destination));
+  lane.packet = packets.add(message, fabric_.topology().ejection(message.destination),
+                            fabric_.config().vc_map.set_of(tx_i.vc.read()));
   lane.length = message.flits;
   packets[lane.packet].injected = message.created;
 }

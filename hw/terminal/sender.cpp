@@ -1,6 +1,7 @@
 #include "flitwave/hw/terminal/sender.hpp"
 
 #include <array>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -22,11 +23,15 @@ Sender::Sender(TerminalId terminal, Fabric& fabric)
       streams_(fixed_array<Stream>(fabric.config().router.all_vc_sets())) {
   const RouterParams& router = fabric.config().router;
   if (router.moves_whole_packets())
-    longest_packet_ = std::min(credits_.room(kOnlyPort, 0),
-                               router.has_output_queues() ? router.output_buffer_depth() : kMaxFlits);
-  if (const double rate = fabric.params().rates.terminals; rate < 1 || !router.classes.empty()) {
+    longest_packet_ = std::min(
+        credits_.room(kOnlyPort, 0),
+        router.has_output_queues() && !router.output_fifo_flits ? router.output_buffer_depth() : kMaxFlits);
+  const double rate = fabric.params().rates.terminals;
+  if (rate < 1 || !router.classes.empty() || router.injection == Injection::by_packet) {
+    // Classes that list their VCs take plain turns, as they do in a switch.
+    const ClassArbiter classes(router.classes, router.classes_list_vcs() ? 0 : ClassArbiter::kMostOwed);
     scheduler_ = std::make_unique<Scheduler>(
-        Scheduler{Pacer(rate), ClassArbiter(router.classes), std::vector<VcSet>(router.class_count())});
+        Scheduler{Pacer(rate), classes, std::vector<VcSet>(router.class_count())});
   }
   link_.attach_sender(*this, input_.port);
   reset();
@@ -39,20 +44,65 @@ bool Sender::cycle(TerminalClient& client, Cycle now) {
 }
 
 [[gnu::noinline]] bool Sender::schedule(TerminalClient& client, Cycle now) {
-  auto& [pacer, classes, turns] = *scheduler_;
+  auto& [pacer, classes, turns, chosen] = *scheduler_;
   if (!pacer.ready(now)) return true;
+  const RouterParams& router = fabric_.config().router;
+  if (router.injection == Injection::by_packet) return send_by_packet(client, now);
   bool busy = false;
   for (TrafficClassMask left = classes.all(); left != 0;) {
-    const TrafficClassId due = classes.pick(left);
+    const TrafficClassId due = class_to_try(left);
     left &= ~bit(due);
     const Offer offer = offer_flit(due * sets_, turns[due], client, now);
     busy |= offer != Offer::nothing;
     if (offer != Offer::sent) continue;
     classes.serve(due);
     pacer.send(now);
+    if (router.hold_switch && router.classes_list_vcs()) {
+      const auto set = static_cast<VcSet>(due * sets_ + (turns[due] + sets_ - 1) % sets_);  // which just sent
+      chosen = streams_[set].busy() ? std::optional(set) : std::nullopt;
+    }
     break;
   }
   return busy;
+}
+
+/// A packet that holds the link yields only to a more urgent class, or while it cannot send.
+TrafficClassId Sender::class_to_try(TrafficClassMask left) const {
+  const TrafficClassId due = scheduler_->classes.pick(left);
+  if (!scheduler_->chosen) return due;
+  const auto holder = static_cast<TrafficClassId>(*scheduler_->chosen / sets_);
+  const std::vector<TrafficClass>& classes = fabric_.config().router.classes;
+  return (left & bit(holder)) != 0 && classes[holder].priority == classes[due].priority ? holder : due;
+}
+
+bool Sender::send_by_packet(TerminalClient& client, Cycle now) {
+  std::optional<VcSet>& chosen = scheduler_->chosen;
+  if (!chosen && !choose_packet(client, now)) return false;
+  if (!chosen || !send_flit(streams_[*chosen], *chosen, client, now)) return true;
+  scheduler_->pacer.send(now);
+  if (!streams_[*chosen].busy()) chosen.reset();
+  return true;
+}
+
+/// Replies go first, then the more urgent, then the oldest. The choice is made before the cycle's arrivals
+/// are answered, so a reply waits for at least a cycle. Returns whether any packet is waiting.
+bool Sender::choose_packet(TerminalClient& client, Cycle now) {
+  const RouterParams& router = fabric_.config().router;
+  bool waiting = false;
+  std::tuple<bool, unsigned, Cycle> best;
+  for (unsigned index = 0; index < router.all_vc_sets(); ++index) {
+    const auto set = static_cast<VcSet>(index);
+    if (!streams_[set].busy() && !load(streams_[set], set, client, now)) continue;
+    waiting = true;
+    const Cycle created = fabric_.packets()[streams_[set].packet].message.created;
+    const bool is_request = set % sets_ == 0;
+    if (!is_request && created >= now) continue;
+    const std::tuple order(is_request, router.classes.empty() ? 0 : router.rank_of(set), created);
+    if (scheduler_->chosen && order >= best) continue;
+    scheduler_->chosen = set;
+    best = order;
+  }
+  return waiting;
 }
 
 Sender::Offer Sender::offer_flit(VcSet base, VcSet& turn, TerminalClient& client, Cycle now) {
@@ -82,7 +132,7 @@ bool Sender::load(Stream& stream, VcSet set, TerminalClient& client, Cycle now) 
   stream = {.vc = stream.vc,
             .sent = 0,
             .flits = message->flits,
-            .packet = fabric_.packets().add(*message, destination)};
+            .packet = fabric_.packets().add(*message, destination, set)};
   if (fabric_.config().routing->traits().intermediates == Intermediates::always)
     fabric_.packets()[stream.packet].header.intermediate = client.intermediate_of(*message);
   return true;
@@ -138,6 +188,7 @@ void Sender::reset() {
   scheduler_->pacer.reset();
   scheduler_->classes.reset();
   std::ranges::fill(scheduler_->turns, 0);
+  scheduler_->chosen.reset();
 }
 
 }  // namespace flitwave

@@ -3,6 +3,9 @@
 // It sends one packet at a time in each VC set, on the next VC in rotation that is free and has a credit.
 // Each flit is from the traffic class that is due, whose sets take turns, so that a blocked request never
 // holds up a reply. A message that is created in cycle t can have its head sent in t.
+//
+// Under Injection::by_packet it finishes each packet before it starts any other. Where classes list their
+// VCs, `hold_switch` keeps the link for a packet too, for as long as it can send.
 #pragma once
 
 #include <optional>
@@ -49,11 +52,12 @@ class Sender final : public CreditReceiver {
     bool busy() const { return sent < flits; }
   };
 
-  /// What only a slow link or traffic classes need.
+  /// What only a slow link, traffic classes or injection by packet need.
   struct Scheduler {
     Pacer pacer;
     ClassArbiter classes;
-    std::vector<VcSet> turns;  // per class, as `turn_`
+    std::vector<VcSet> turns;     // per class, as `turn_`
+    std::optional<VcSet> chosen;  // the set whose packet holds the link
   };
 
   enum class Offer : std::uint8_t { nothing, blocked, sent };
@@ -61,6 +65,9 @@ class Sender final : public CreditReceiver {
   /// Tries the sets of the class whose first is `base`, starting with `base` + `turn`.
   Offer offer_flit(VcSet base, VcSet& turn, TerminalClient& client, Cycle now);
   bool schedule(TerminalClient& client, Cycle now);
+  TrafficClassId class_to_try(TrafficClassMask left) const;
+  bool send_by_packet(TerminalClient& client, Cycle now);
+  bool choose_packet(TerminalClient& client, Cycle now);
   bool load(Stream& stream, VcSet set, TerminalClient& client, Cycle now);
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Message& message) const;
   bool start_packet(Stream& stream, VcSet set, Cycle now);

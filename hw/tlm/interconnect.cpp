@@ -31,6 +31,12 @@ InterconnectParams completed(InterconnectParams params) {
   validate_bus(params);
   FabricParams& fabric = params.fabric;
   RouterParams& router = fabric.router;
+  if (router.classes_list_vcs() || router.injection != Injection::interleaved) {
+    throw ParameterError(
+        router.classes_list_vcs() ? "classes" : "injection",
+        "a bus's responses must pass its blocked requests, so it needs interleaved injection, "
+        "and classes that do not list their VCs");
+  }
   router.vc_sets = bridge::kVcSets;
   router.longest_packet = params.max_packet_flits;
   // A buffer too small for a header and one flit of data is then refused by the router.

@@ -132,6 +132,11 @@ class Routing {
     return walk(from, to, [](RouterId) {});
   }
 
+  /// The cost of the way from a router to a destination in an empty fabric, and the most hops of any such
+  /// leg.
+  virtual PathCost onward(RouterId from, RouterId to) const { return shortest(from, to); }
+  virtual unsigned longest_leg() const { return topology_->longest_leg(); }
+
  protected:
   /// Calls visit(const Hop&) for each equally short next hop. `lane` is as in HopQuery.
   template <class Visit>

@@ -1,4 +1,4 @@
-// Divides a link's VCs evenly among the VC sets, and each set's VCs evenly among the routing's classes.
+// Gives each VC set its VCs of a link, and divides those evenly among the routing's classes.
 // With too few VCs, neighbouring classes share one, and the fabric may deadlock.
 #pragma once
 
@@ -11,26 +11,46 @@
 
 namespace flitwave {
 
+/// Divides VCs evenly, in order. Later parts get any that are left over, and parts share if there are too
+/// few.
+inline std::vector<VcMask> divide_vcs(VcMask vcs, unsigned parts) {
+  const unsigned count = std::popcount(vcs);
+  std::vector<VcMask> shares(parts);
+  for (unsigned part = 0; part < parts; ++part) {
+    const unsigned begin = part * count / parts;
+    const unsigned end = std::max(begin + 1, (part + 1) * count / parts);
+    unsigned place = 0;
+    for_each_bit(vcs, [&](unsigned vc) {
+      if (place >= begin && place < end) shares[part] |= bit(vc);
+      ++place;
+    });
+  }
+  return shares;
+}
+
 class VcMap {
  public:
-  /// Needs at least one VC per set.
+  /// The sets share the VCs evenly.
   VcMap(unsigned vcs, unsigned sets, unsigned classes)
-      : classes_(classes), unknown_classes_(~bit_range(0, classes)) {
-    for (unsigned set = 0; set < sets; ++set) {
-      const unsigned first = set * vcs / sets;
-      const unsigned count = (set + 1) * vcs / sets - first;
-      vcs_of_set_.push_back(bit_range(first, first + count));
-      std::fill_n(set_of_vc_.begin() + first, count, set);
-      for (unsigned vc_class = 0; vc_class < classes; ++vc_class) {
-        const unsigned begin = first + vc_class * count / classes;
-        const unsigned end = std::max(begin + 1, first + (vc_class + 1) * count / classes);
-        vcs_of_class_.push_back(bit_range(begin, end));
-        for (unsigned vc = begin; vc < end; ++vc) classes_of_vc_[vc] |= bit(vc_class);
-      }
+      : VcMap(divide_vcs(bit_range(0, vcs), sets), classes) {}
+
+  /// `sets` has the VCs of each. They may overlap. With `one_each`, the classes use only a set's first VCs.
+  VcMap(std::vector<VcMask> sets, unsigned classes, bool one_each = false)
+      : classes_(classes), unknown_classes_(~bit_range(0, classes)), vcs_of_set_(std::move(sets)) {
+    for (std::size_t set = 0; set < vcs_of_set_.size(); ++set) {
+      VcMask used = vcs_of_set_[set];
+      for_each_bit(used, [&](unsigned vc) { set_of_vc_[vc] = static_cast<VcSet>(set); });
+      while (one_each && static_cast<unsigned>(std::popcount(used)) > classes) used ^= bit(highest_bit(used));
+      const std::vector<VcMask> shares = divide_vcs(used, classes);
+      vcs_of_class_.insert(vcs_of_class_.end(), shares.begin(), shares.end());
+      for (unsigned vc_class = 0; vc_class < classes; ++vc_class)
+        for_each_bit(shares[vc_class], [&](unsigned vc) { classes_of_vc_[vc] |= bit(vc_class); });
     }
   }
 
   bool has_classes(ClassMask classes) const { return (classes & unknown_classes_) == 0; }
+
+  /// The last of the sets that have this VC.
   VcSet set_of(Vc vc) const { return set_of_vc_[vc]; }
   ClassMask classes_of(Vc vc) const { return classes_of_vc_[vc]; }
 
@@ -42,6 +62,14 @@ class VcMap {
     VcMask vcs = 0;
     for_each_bit(classes, [&](unsigned vc_class) { vcs |= of_class[vc_class]; });
     return vcs;
+  }
+
+  /// Whether two sets have only some VCs in common, so that one VC may serve a different class in each.
+  bool mixes_classes() const {
+    return classes_ > 1 && std::ranges::any_of(vcs_of_set_, [&](VcMask one) {
+             return std::ranges::any_of(vcs_of_set_,
+                                        [&](VcMask other) { return one != other && (one & other) != 0; });
+           });
   }
 
  private:

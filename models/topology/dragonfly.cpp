@@ -86,14 +86,16 @@ void Dragonfly::list_exits(const HopQuery& query, Exits& exits) const {
   const auto local_port = [&](unsigned to) {
     return params_.terminals.per_router + (to < index ? to : to - 1);
   };
+  const ClassMask starting_lanes = params_.fixed_lanes ? 0b01 : 0b11;
   if (query.target / size == query.here / size)
-    return exits.add(local_port(query.target % size), query.lane == kNoClass ? 0b11 : 0b10);
+    return exits.add(local_port(query.target % size), query.lane == kNoClass ? starting_lanes : 0b10);
 
   const unsigned first = first_link_to(params_, query.here / size, query.target / size);
   const unsigned others = params_.groups - 1;
   const unsigned end = global_links_in_use(params_);
+  const ClassMask global_lanes = bit_range(params_.fixed_lanes ? lanes() - 1 : 0, lanes());
   for (unsigned link = first; link < end; link += others) {
-    if (link / params_.global_links == index) exits.add(global_port(params_, link), bit_range(0, lanes()));
+    if (link / params_.global_links == index) exits.add(global_port(params_, link), global_lanes);
   }
   if (!exits.all().empty()) return;
   for (unsigned link = first, previous = size; link < end; link += others) {

@@ -6,7 +6,8 @@
 // groups are left out.
 //
 // A minimal path is at most a local, a global and a local hop. The first local hop takes lane 0 and the last
-// lane 1, so no packet waits for a global link from lane 1 of a local one.
+// lane 1, so no packet waits for a global link from lane 1 of a local one. A global hop, or a
+// path within one group, may take either lane, unless the lanes are fixed.
 #pragma once
 
 #include "flitwave/models/topology/wired.hpp"
@@ -32,6 +33,7 @@ struct DragonflyParams {
   Delay global_delay = 1;
   TerminalParams terminals;
   GlobalWiring wiring = GlobalWiring::relative;
+  bool fixed_lanes = false;  // lane 0 until a packet leaves its group, and lane 1 from there to its terminal
 
   unsigned most_groups() const { return routers_per_group * global_links + 1; }
 };
@@ -47,6 +49,7 @@ class Dragonfly final : public WiredTopology {
   unsigned diameter() const override { return diameter_; }
   unsigned longest_leg() const override { return params_.routers_per_group == 1 ? 1 : 3; }
   VcClass lanes() const override { return params_.routers_per_group == 1 ? 1 : 2; }
+  PathTraits path_traits() const override { return {.fixed_lanes = params_.fixed_lanes}; }
 
   unsigned groups() const { return params_.groups; }
 

@@ -65,10 +65,11 @@ struct Route {
 
 /// What sets a topology's paths apart from those of a plain direct network.
 struct PathTraits {
-  bool severed = false;     // faults have cut some terminals off from others; see Topology::reaches
-  bool one_pass = false;    // a packet cannot set out again from an intermediate
-  bool by_room = false;     // the least congested of the equally short hops is taken, not a random one
-  bool by_arrival = false;  // the hops on offer, and not only their lanes, depend on how the packet arrived
+  bool severed = false;      // faults have cut some terminals off from others; see Topology::reaches
+  bool one_pass = false;     // a packet cannot set out again from an intermediate
+  bool by_room = false;      // the least congested of the equally short hops is taken, not a random one
+  bool by_arrival = false;   // the hops on offer, and not only their lanes, depend on how the packet arrived
+  bool fixed_lanes = false;  // a lane is one VC, and a packet leaves for its terminal in that of its last hop
 };
 
 class Topology {

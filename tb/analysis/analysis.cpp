@@ -43,9 +43,14 @@ void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Js
   analysis["bufferless"] = bufferless;
   if (bufferless || !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis)) return;
 
+  const VcMap vc_map = router.vc_map(routing);
+  if (vc_map.mixes_classes()) {
+    analysis["skipped"].push_back(
+        {{"what", "deadlock_free"}, {"why", "the traffic classes' lists of VCs overlap in part"}});
+    return;
+  }
   const Wiring wiring(routing.topology());
   const ChannelDependencies dependencies(routing, wiring);
-  const VcMap vc_map(router.vcs, router.all_vc_sets(), routing.traits().vc_classes);
   std::vector<HeldVcs> cycle;
   for (VcSet set = 0; set < router.all_vc_sets() && cycle.empty(); ++set)
     cycle = dependencies.find_cycle(vc_map, set);
@@ -60,7 +65,7 @@ void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Js
 }
 
 Json route_json(const Routing& routing, const Route& route, RouterId destination) {
-  const PathCost path = PathCost{1, route.hop.delay} + routing.shortest(route.hop.next, destination);
+  const PathCost path = PathCost{1, route.hop.delay} + routing.onward(route.hop.next, destination);
   return {{"port", route.hop.port}, {"links", route.hop.links},
           {"next", route.hop.next}, {"classes", bit_list(route.classes)},
           {"hops", path.hops},      {"propagation", path.propagation},
@@ -113,7 +118,11 @@ Json hardware_cost(const FabricParams& fabric) {
     ++outputs[from];
     ++inputs[to];
     if (buffered) flits += std::uint64_t{router.vcs} * depth + router.shared_flits;
-    if (router.has_output_queues()) flits += std::uint64_t{router.vcs} * router.output_buffer_depth();
+    if (router.output_fifo_flits) {  // it never holds more than the link has credits for
+      flits += std::min(*router.output_fifo_flits, router.vcs * depth + router.shared_flits);
+    } else if (router.has_output_queues()) {
+      flits += std::uint64_t{router.vcs} * router.output_buffer_depth();
+    }
   };
   topology.for_each_link([&](Address from, const Wire& wire) {
     connect(from.router, wire.to.router, fabric.link_from(from.router, wire).depth,

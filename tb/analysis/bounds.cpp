@@ -23,20 +23,22 @@ constexpr double kCheapPairs = 2 * 256 * 256;
 PacketTiming timing_of(const FabricParams& fabric) {
   const RouterParams& router = fabric.router;
   const CoreClock clock = router.core_clock(fabric.routing->topology());
-  const auto credits_of = [&router](const LinkSpec& link) {
-    return CreditWindow{link.depth + router.shared_flits, link.timing.credit_loop()};
+  const auto credits_of = [&router](const LinkSpec& link, Delay longer = 0) {
+    return CreditWindow{link.depth + router.shared_flits, link.timing.credit_loop() + longer};
   };
+  // Before an output FIFO, a flit takes its credit as it starts to cross.
+  const Delay crossing = router.output_fifo_flits ? clock.most_cycles(router.crossing_delay()) - 1 : 0;
   PacketTiming timing{
       .head_delay = clock.mean_cycles(router.head_delay()),
       .body_delay = clock.mean_cycles(router.crossing_delay()),
       .store_and_forward = router.switching == Switching::store_and_forward,
-      .output_credits = [credits_of, &fabric](
+      .output_credits = [credits_of, crossing, &fabric](
                             RouterId from,
-                            const Wire& wire) { return credits_of(fabric.link_from(from, wire)); },
+                            const Wire& wire) { return credits_of(fabric.link_from(from, wire), crossing); },
       .injection_credits = [credits_of,
                             &fabric](TerminalId id) { return credits_of(fabric.injection_link(id)); },
       .rates = fabric.rates};
-  if (router.has_output_queues())
+  if (router.has_output_queues() && !router.output_fifo_flits)
     timing.output_queue = {router.output_buffer_depth(), clock.most_cycles(router.crossing_delay())};
   for (const auto& [terminal, receiver] : fabric.receivers) timing.receiver_rates[terminal] = receiver.rate;
   return timing;

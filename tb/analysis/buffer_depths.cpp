@@ -23,7 +23,8 @@ BufferDepths buffer_depths(const FabricParams& fabric) {
   topology.for_each_link([&](Address from, const Wire& wire) {
     count(fabric.link_from(from.router, wire).depth, depths.tiers[wire.tier]);
   });
-  if (fabric.router.has_output_queues()) depths.output = fabric.router.output_buffer_depth();
+  if (fabric.router.has_output_queues() && !fabric.router.output_fifo_flits)
+    depths.output = fabric.router.output_buffer_depth();
   return depths;
 }
 

@@ -87,6 +87,7 @@ void require_covered_router(const Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
   const Routing& routing = *scenario.fabric.routing;
   require_covered(router.classes.empty(), "router.classes", "traffic classes");
+  require_covered(router.injection == Injection::interleaved, "router.injection", "injection by packet");
   if (!routing.traits().minimal) require_among(scenario, "routing.algorithm", {"minimal", "valiant", "ugal"});
   require_covered(router.vcs >= router.vcs_needed(routing), "routing.allow_deadlock",
                   "fewer VCs than the routing needs");

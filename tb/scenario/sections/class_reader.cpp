@@ -10,10 +10,28 @@
 namespace flitwave {
 namespace {
 
+VcMask read_vc_list(Section& section, std::string_view key) {
+  const Value given = *section.take(key);
+  if (given.is_word("all")) {
+    section.record(key, "all");
+    return kEveryVc;
+  }
+  constexpr std::string_view kExpected = "a list of VCs, such as [0, 1], or all";
+  VcMask vcs = 0;
+  for (const unsigned vc : section.record(key, given.integers(kExpected, 0, kMaxVcs - 1))) {
+    if ((vcs & bit(vc)) != 0) given.fail(fmt::format("VC {} is listed twice", vc));
+    vcs |= bit(vc);
+  }
+  if (vcs == 0) given.expected("at least one VC, or all");
+  return vcs;
+}
+
 KeyTable class_table(TrafficClass& each) {
   return {{"name"},
           {"priority", each.priority, 0, 1'000'000},
-          {"weight", each.weight, kLeastWeight, 1 / kLeastWeight}};
+          {"weight", each.weight, kLeastWeight, 1 / kLeastWeight},
+          if_given({"vcs", each.vcs, read_vc_list}),
+          if_given({"reply_vcs", each.reply_vcs, read_vc_list})};
 }
 
 }  // namespace

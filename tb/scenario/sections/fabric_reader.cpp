@@ -3,14 +3,23 @@
 
 #include "flitwave/models/topology/up_down.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
+#include "flitwave/tb/scenario/sections/table_reader.hpp"
 
 namespace flitwave {
 namespace {
 
+/// A table is read with the scenario, so it has no factory among the algorithms.
+constexpr RoutingKind kTableRouting{};
+constexpr auto kRoutingChoices = [] {
+  std::array<Named<RoutingKind>, kRoutingAlgorithms.size() + 1> choices{};
+  *std::ranges::copy(kRoutingAlgorithms, choices.begin()).out = {"table", kTableRouting};
+  return choices;
+}();
+
 /// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
 KeyTable routing_table(RoutingChoice& choice) {
   RoutingParams& params = choice.params;
-  KeyTable table{{"algorithm", choice.algorithm, kRoutingAlgorithms},
+  KeyTable table{{"algorithm", choice.algorithm, kRoutingChoices},
                  {"order", params.order, kDimensionOrders},
                  {"weight", params.weight, kWeights},
                  {"bias", params.bias, 0, 1e9},
@@ -25,16 +34,19 @@ KeyTable routing_table(RoutingChoice& choice) {
       }
     }
   }
-  return table;
+  return table + KeyTable{{kNextHopsKey}, {kTableFileKey}};
 }
 
 /// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.
 std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
                                            unsigned legs, Scenario& scenario) {
-  const RouterParams& params = scenario.fabric.router;
-  const unsigned per_lane = legs * params.all_vc_sets();
+  RouterParams params = scenario.fabric.router;
+  const unsigned per_lane = legs * (params.classes_list_vcs() ? 1 : params.all_vc_sets());
   const bool any_will_do = params.allow_deadlock || scenario.model == Model::steps;
-  const unsigned vcs = any_will_do ? kMaxVcs : peek_router(root, "vcs", {.vcs = kMaxVcs}).vcs;
+  unsigned vcs = params.vcs = any_will_do ? kMaxVcs : peek_router(root, "vcs", {.vcs = kMaxVcs}).vcs;
+  if (params.classes_list_vcs() && !any_will_do) {
+    for (const VcMask set : params.vcs_of_sets()) vcs = std::min<unsigned>(vcs, std::popcount(set));
+  }
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
   if (!graph || graph->lanes() * per_lane <= vcs) return topology;
 
@@ -56,12 +68,19 @@ void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scena
   RoutingChoice choice = peek_routing(root);
   Section section = root.section("routing");
   read_keys(section, routing_table(choice));
-  root.record("routing", section.resolved());
   scenario.fabric.router.allow_deadlock = choice.allow_deadlock;
-  if (choice.algorithm.follows_shortest_paths && peek_router(root, "switching").traits().uses_credits)
-    topology = fit_to_vcs(root, topology, choice.algorithm.takes_intermediates ? 2 : 1, scenario);
-  scenario.fabric.routing =
-      section.blaming_keys([&] { return choice.algorithm.make(topology, choice.params); });
+  const bool uses_credits = peek_router(root, "switching").traits().uses_credits;
+  if (choice.algorithm == kTableRouting) {
+    if (!uses_credits)
+      section.fail("algorithm", "a deflection switch picks its own hops, so it takes no table");
+    scenario.fabric.routing = read_table_routing(section, topology, choice, scenario);
+  } else {
+    if (choice.algorithm.follows_shortest_paths && uses_credits)
+      topology = fit_to_vcs(root, topology, choice.algorithm.takes_intermediates ? 2 : 1, scenario);
+    scenario.fabric.routing =
+        section.blaming_keys([&] { return choice.algorithm.make(topology, choice.params); });
+  }
+  root.record("routing", section.resolved());
 }
 
 bool lists_receivers(const Section& root) {
@@ -118,6 +137,7 @@ Keys receiver_keys() { return Keys{"terminals"} + names_of(receiver_table); }
 RoutingChoice peek_routing(Section& root) {
   RoutingChoice choice{peek_collective(root).tolerates_loss ? kValiantRouting : kMinimalRouting};
   Section section = root.section("routing");
+  if (section.peek(kNextHopsKey) || section.peek(kTableFileKey)) choice.algorithm = kTableRouting;
   read_keys(section, routing_table(choice));
   return choice;
 }

@@ -100,6 +100,7 @@ KeyTable dragonfly_table(DragonflyParams& params, const SharedKeys& shared) {
                   required("global_links", params.global_links, 1, kMaxPorts),
                   {"groups", read_groups},
                   {"global_wiring", params.wiring, kGlobalWirings},
+                  if_given({"fixed_lanes", params.fixed_lanes}),
                   SharedKeys::delay("local_delay", params.local_delay),
                   SharedKeys::delay("global_delay", params.global_delay)} +
          shared.terminals(params.terminals);

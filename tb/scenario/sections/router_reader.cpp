@@ -56,14 +56,26 @@ Key for_some_queueing(const Key& key, const std::function<bool()>& applies, cons
           }};
 }
 
+std::optional<FlitCount> read_fifo_flits(Section& section, std::string_view key) {
+  const std::optional<Value> value = section.take_unless(key, "none");
+  if (!value || value->is_word("unlimited")) {
+    section.record(key, value ? "unlimited" : "none");
+    return value ? std::optional(kUnlimitedFifo) : std::nullopt;
+  }
+  const std::string expected =
+      fmt::format("none, unlimited, a size such as 4KiB, or a whole number from 1 to {}", kMaxFlits);
+  return section.record(key, section.units().flits(*value, 1, expected));
+}
+
 KeyTable queueing_table(RouterParams& params) {
+  const auto is_combined = [&params] { return params.queueing == Queueing::combined; };
   return {{"queueing", params.queueing, kQueueings},
-          for_some_queueing(
-              {"speedup", params.speedup, 1, kMaxPorts},
-              [&params] { return params.queueing == Queueing::combined; }, 1, "combined"),
+          for_some_queueing({"speedup", params.speedup, 1, kMaxPorts}, is_combined, 1, "combined"),
           for_some_queueing(
               {"output_buffer_flits", params.output_buffer_flits, read_buffer_flits},
-              [&params] { return params.has_output_queues(); }, "auto", "combined or output")};
+              [&params] { return params.has_output_queues(); }, "auto", "combined or output"),
+          if_given(for_some_queueing({"output_fifo_flits", params.output_fifo_flits, read_fifo_flits},
+                                     is_combined, "none", "combined"))};
 }
 
 KeyTable pipeline_table(Pipeline& stages) {
@@ -105,12 +117,14 @@ KeyTable router_table(RouterParams& params, unsigned tiers = 1) {
                             {"hold_switch", params.hold_switch}};
   for (const auto& [name, member, least, most] : kRouterCounts)
     table.emplace_back(name, params.*member, least, most);
-  return table + queueing_table(params) + KeyTable{{"classes", params.classes, read_classes}};
+  return table + queueing_table(params) +
+         KeyTable{{"classes", params.classes, read_classes},
+                  if_given({"injection", params.injection, kInjections})};
 }
 
-/// Each traffic class gets as many VCs as a router without classes has, as far as the limit allows.
+/// Each class that owns its VCs gets as many VCs as a router without classes has, as far as the limit allows.
 unsigned automatic_vcs(const RouterParams& params, const Routing& routing) {
-  const unsigned classes = params.class_count();
+  const unsigned classes = params.owner_count();
   return std::max(std::min(RouterParams{}.vcs, kMaxVcs / classes) * classes, params.vcs_needed(routing));
 }
 

@@ -291,7 +291,7 @@ TEST(RoutingUnit, KeepsAPacketInItsVcSetAndInTheClassOfPathsThatCrossTheDateline
                             1);
   RouteSelector selector(*config.routing);
   const CreditCounters credits(Depths{8, 8, 8}, config.router);
-  Packet packet{.header = {.destination = {1, 0}}};
+  Packet packet{.header = {.destination = {1, 0}}, .set = 1};
   Address at{6, 0};
   Vc vc = 3;
   std::vector<VcMask> allowed;
