@@ -94,7 +94,16 @@ std::vector<std::string> BookSimConfig::items(std::string_view name) const {
                                              : given->second.value);
 }
 
-std::string BookSimConfig::word(std::string_view name) const { return items(name).front(); }
+BookSimConfig BookSimConfig::of_class(std::size_t index) const {
+  BookSimConfig copy = *this;
+  copy.class_ = index;
+  return copy;
+}
+
+std::string BookSimConfig::word(std::string_view name) const {
+  const std::vector<std::string> all = items(name);
+  return all[std::min(class_, all.size() - 1)];
+}
 
 std::int64_t BookSimConfig::integer(std::string_view name, std::int64_t least, std::int64_t most) const {
   const std::optional<std::int64_t> value = parse_integer(word(name));
@@ -144,8 +153,9 @@ void BookSimConfig::refuse(std::string_view name, std::string_view cause) const 
 
 void BookSimConfig::note(std::string_view name, std::string_view remark) const {
   const auto given = given_.find(name);
-  notes_.push_back(fmt::format("{} = {}: {}", name,
-                               excerpt(given == given_.end() ? word(name) : given->second.value), remark));
+  std::string text = fmt::format("{} = {}: {}", name,
+                                 excerpt(given == given_.end() ? word(name) : given->second.value), remark);
+  if (std::ranges::count(notes_, text) == 0) notes_.push_back(std::move(text));
 }
 
 std::vector<std::string> booksim_items(std::string_view value) {

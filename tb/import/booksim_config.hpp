@@ -27,12 +27,17 @@ class BookSimConfig {
   /// to `notes`, which must outlive this.
   BookSimConfig(std::string_view text, const std::string& file_name, std::vector<std::string>& notes);
 
-  /// A value in braces holds one item for each traffic class, and this is the first.
+  /// The same settings, as they apply to one traffic class.
+  BookSimConfig of_class(std::size_t index) const;
+
+  /// A value in braces holds one item for each traffic class, and its last holds for any further ones.
   std::string word(std::string_view name) const;
   std::int64_t integer(std::string_view name, std::int64_t least, std::int64_t most) const;
   double number(std::string_view name) const;
   bool flag(std::string_view name) const;
   BookSimCall call(std::string_view name) const;
+
+  const std::string& file_name() const { return file_name_; }
 
   /// Every item of a value in braces.
   std::vector<std::string> items(std::string_view name) const;
@@ -56,6 +61,7 @@ class BookSimConfig {
   std::string file_name_;
   std::vector<std::string>& notes_;
   std::map<std::string, Setting, std::less<>> given_;
+  std::size_t class_ = 0;
 };
 
 /// The items of "{a,{b,c}}"; a value without braces is its own only item.

@@ -7,6 +7,7 @@ namespace {
 
 constexpr const char* kSettingsThatMatter = R"(
   topology=torus k=8 n=2 c=1 x=8 y=8 xr=1 yr=1 use_noc_latency=1 subnets=1 link_failures=0 routing_function=none
+  network_file
 
   router=iq num_vcs=16 vc_buf_size=8 buf_size=-1 buffer_policy=private private_bufs=-1 private_buf_size=1
   private_buf_start_vc=-1 private_buf_end_vc=-1 wait_for_tail_credit=0 hold_switch_for_packet=0 noq=0
@@ -18,6 +19,10 @@ constexpr const char* kSettingsThatMatter = R"(
 
   classes=1 use_read_write=0 traffic=uniform packet_size=1 packet_size_rate=1
   injection_rate=0.1 injection_rate_uses_flits=0 injection_process=bernoulli burst_alpha=0.5 burst_beta=0.5 burst_r1=-1.0
+  class_priority=0 write_fraction=0.5 read_request_size=1 write_request_size=1 read_reply_size=1 write_reply_size=1
+  read_request_begin_vc=0 read_request_end_vc=5 write_request_begin_vc=2 write_request_end_vc=7
+  read_reply_begin_vc=8 read_reply_end_vc=13 write_reply_begin_vc=10 write_reply_end_vc=15
+  read_request_subnet=0 read_reply_subnet=0 write_request_subnet=0 write_reply_subnet=0
 
   sim_type=latency warmup_periods=3 sample_period=1000 max_samples=10 include_queuing=1 seed=0
 )";
@@ -27,12 +32,8 @@ constexpr const char* kSettingsThatMatter = R"(
 constexpr const char* kSettingsWithNoEffect = R"(
   alloc_iters arb_type output_delay in_ports out_ports vct
 
-  channel_file network_file fail_seed perm_seed class_priority spec_mask_by_reqs max_held_slots
-  feedback_aging_scale feedback_offset batch_size batch_count max_outstanding_requests write_fraction
-  read_request_begin_vc read_request_end_vc write_request_begin_vc write_request_end_vc
-  read_reply_begin_vc read_reply_end_vc write_reply_begin_vc write_reply_end_vc
-  read_request_subnet read_reply_subnet write_request_subnet write_reply_subnet
-  read_request_size write_request_size read_reply_size write_reply_size
+  channel_file fail_seed perm_seed spec_mask_by_reqs max_held_slots
+  feedback_aging_scale feedback_offset batch_size batch_count max_outstanding_requests
 
   latency_thres warmup_thres acc_warmup_thres stopping_thres acc_stopping_thres sim_count measure_stats pair_stats
   deadlock_warn_timeout print_activity print_csv_results viewer_trace watch_file watch_flits watch_packets

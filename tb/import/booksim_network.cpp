@@ -1,36 +1,38 @@
-#include <numeric>
-
+// The networks that are topologies of ours, each with the routings that BookSim and Flitwave share.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "flitwave/models/topology/hyperx.hpp"
+#include "flitwave/tb/import/booksim_floorplan.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-/// A flattened butterfly's routers lie in rows of `x`, whatever its `k`, each amid its own square of
-/// terminals.
-struct Floorplan {
-  unsigned routers_across;
-  unsigned terminals_across;  // per router
+/// BookSim's k and n, with k^n.
+struct KAryN {
+  unsigned k;
+  unsigned n;
+  RouterId power = 1;
 
-  /// BookSim numbers terminals row by row across the whole chip.
-  TerminalId our_terminal(TerminalId theirs) const {
-    const unsigned column = theirs % (routers_across * terminals_across);
-    const unsigned row = theirs / (routers_across * terminals_across);
-    const RouterId router = row / terminals_across * routers_across + column / terminals_across;
-    return (router * terminals_across + row % terminals_across) * terminals_across +
-           column % terminals_across;
+  KAryN(const BookSimConfig& config, unsigned least_k, unsigned most_k, unsigned most_n)
+      : k(static_cast<unsigned>(config.integer("k", least_k, most_k))),
+        n(static_cast<unsigned>(config.integer("n", 1, most_n))) {
+    for (unsigned digit = 0; digit < n; ++digit) {
+      if (std::uint64_t{power} * k > kMaxRouters)
+        config.refuse("n", fmt::format("k^n is more than the limit of {}", kMaxRouters));
+      power *= k;
+    }
   }
 
-  Delay distance(RouterId a, RouterId b) const {
-    const auto apart = [](unsigned x, unsigned y) { return x > y ? x - y : y - x; };
-    return terminals_across *
-           (apart(a % routers_across, b % routers_across) + apart(a / routers_across, b / routers_across));
+  std::vector<unsigned> shape() const {
+    std::vector<unsigned> sizes(n, k);
+    return sizes;
   }
 };
 
+/// A flattened butterfly's routers lie in rows of `x`, whatever its `k`.
 Floorplan read_floorplan(const BookSimConfig& config, RouterId routers) {
   const Floorplan plan{static_cast<unsigned>(config.integer("x", 1, 512)),
                        static_cast<unsigned>(config.integer("xr", 1, 16))};
@@ -45,17 +47,19 @@ Floorplan read_floorplan(const BookSimConfig& config, RouterId routers) {
   return plan;
 }
 
-void lay_out_flatfly(const BookSimConfig& config, RouterId routers, BookSimNetwork& network) {
+void import_flatfly(const BookSimConfig& config, BookSimNetwork& network) {
   constexpr std::size_t kMostOverrides = 200'000;  // more would pass a scenario's limit on nodes
+  const KAryN size(config, 1, kMaxRouters, 4);
+  const RouterId routers = size.power;
   const Floorplan plan = read_floorplan(config, routers);
   const unsigned concentration = plan.terminals_across * plan.terminals_across;
-  const std::size_t neighbours = std::size_t{network.n} * (network.k - 1);
+  const std::size_t neighbours = std::size_t{size.n} * (size.k - 1);
   if (concentration + neighbours > kMaxPorts)
     config.refuse("k", fmt::format("a router has a limit of {} ports", kMaxPorts));
-  network.section["terminals_per_router"] = concentration;
-  network.our_terminal.resize(std::size_t{routers} * concentration);
-  for (TerminalId theirs = 0; theirs < network.our_terminal.size(); ++theirs)
-    network.our_terminal[theirs] = plan.our_terminal(theirs);
+  routing_among(config, {"ran_min"});
+  network.section = {{"kind", "hyperx"}, {"shape", size.shape()}, {"terminals_per_router", concentration}};
+  network.routing["order"] = "low_first";
+  network.our_terminal = plan.our_terminals(routers);
   if (!config.flag("use_noc_latency")) return;
 
   if (plan.terminals_across > 3)
@@ -65,67 +69,103 @@ void lay_out_flatfly(const BookSimConfig& config, RouterId routers, BookSimNetwo
     config.refuse("use_noc_latency", "there are too many links to list the delay of each");
   network.section["link_delay"] = plan.terminals_across;
   Json links = Json::array();
-  HyperX({std::vector(network.n, DimensionParams{network.k})})
-      .for_each_link([&](Address from, const Wire& wire) {
-        const Delay delay = plan.distance(from.router, wire.to.router);
-        if (from.router < wire.to.router && delay != plan.terminals_across)
-          links.push_back({{"between", {from.router, wire.to.router}}, {"delay", delay}});
-      });
+  HyperX({std::vector(size.n, DimensionParams{size.k})}).for_each_link([&](Address from, const Wire& wire) {
+    const Delay delay = plan.distance(from.router, wire.to.router);
+    if (from.router < wire.to.router && delay != plan.terminals_across)
+      links.push_back({{"between", {from.router, wire.to.router}}, {"delay", delay}});
+  });
   network.section["links"] = std::move(links);
 }
 
-}  // namespace
-
-BookSimNetwork import_topology(const BookSimConfig& config) {
-  BookSimNetwork network{canonical_name(config.word("topology"))};
-  const bool flatfly = network.topology == "flatfly";
-  if (!flatfly && network.topology != "mesh" && network.topology != "torus")
-    config.refuse("topology", "only mesh, torus and flatfly can be imported");
-  config.require_defaults({"subnets", "link_failures"});
-  network.k = static_cast<unsigned>(config.integer("k", 1, kMaxRouters));
-  network.n = static_cast<unsigned>(config.integer("n", 1, flatfly ? 4 : 18));
-  std::uint64_t routers = 1;
-  for (unsigned dimension = 0; dimension < network.n; ++dimension) {
-    routers *= network.k;
-    if (routers > kMaxRouters)
-      config.refuse("n", fmt::format("k^n is more than the limit of {} routers", kMaxRouters));
-  }
-
-  network.section = {{"kind", flatfly ? "hyperx" : network.topology},
-                     {"shape", std::vector(network.n, network.k)}};
-  if (flatfly) {
-    lay_out_flatfly(config, static_cast<RouterId>(routers), network);
-    return network;
-  }
-  network.our_terminal.resize(routers);
-  std::iota(network.our_terminal.begin(), network.our_terminal.end(), 0);
-  if (network.topology == "torus" && config.flag("use_noc_latency"))
-    network.section["link_delay"] = 2;  // BookSim folds a torus, which doubles each link's length
-  return network;
+void import_mesh(const BookSimConfig& config, BookSimNetwork& network) {
+  const KAryN size(config, 1, kMaxRouters, 18);
+  network.splits_vcs = routing_among(config, {"dor", "dim_order", "valiant"}) == "valiant";
+  network.section = {{"kind", "mesh"}, {"shape", size.shape()}};
+  network.routing = {{"algorithm", network.splits_vcs ? "valiant" : "minimal"}, {"order", "low_first"}};
+  network.our_terminal = id_range(0, size.power);
 }
 
-Json import_routing(const BookSimConfig& config, const BookSimNetwork& network) {
-  const std::string name = canonical_name(config.word("routing_function"));
-  const bool minimal =
-      network.topology == "flatfly" ? name == "ran_min" : name == "dim_order" || name == "dor";
-  const bool valiant = network.topology == "mesh" && name == "valiant";
-  if (!minimal && !valiant) {
-    config.refuse(
-        "routing_function",
-        "Flitwave routes as BookSim does only for dor and dim_order, valiant on a mesh, and ran_min on a "
-        "flatfly; import one of those, then choose routing.algorithm");
+void import_torus(const BookSimConfig& config, BookSimNetwork& network) {
+  const KAryN size(config, 1, kMaxRouters, 18);
+  routing_among(config, {"dor", "dim_order"});
+  network.splits_vcs = true;
+  network.section = {{"kind", "torus"}, {"shape", size.shape()}};
+  // BookSim folds a torus, which doubles each link's length.
+  if (config.flag("use_noc_latency")) network.section["link_delay"] = 2;
+  network.routing["order"] = "low_first";
+  network.our_terminal = id_range(0, size.power);
+}
+
+void import_fat_tree(const BookSimConfig& config, BookSimNetwork& network) {
+  const KAryN size(config, 2, config.integer("n", 1, 18) == 1 ? kMaxPorts : kMaxPorts / 2, 18);
+  routing_among(config, {"nca"});
+  network.section = {{"kind", "fat_tree"}, {"levels", size.n}, {"degree", size.k}};
+  network.our_terminal = id_range(0, size.power);
+}
+
+/// BookSim's n counts stages of routers, and our dimensions the stages of links between them.
+void import_fly(const BookSimConfig& config, BookSimNetwork& network) {
+  const KAryN size(config, 2, kMaxPorts, 18);
+  routing_among(config, {"dest_tag"});
+  network.section = size.n == 1 ? Json{{"kind", "single_router"}}
+                                : Json{{"kind", "butterfly"}, {"dimensions", size.n - 1}, {"degree", size.k}};
+  network.section["terminals_per_router"] = size.k;
+  network.our_terminal = id_range(0, size.power);
+}
+
+/// The sizes follow from k, and the delays are fixed in BookSim's source.
+void import_dragonfly(const BookSimConfig& config, BookSimNetwork& network) {
+  constexpr unsigned kLargest = 40;  // a larger k has more routers than the limit
+  const auto k = static_cast<unsigned>(config.integer("k", 1, kLargest));
+  if (config.number("n") != 1) config.refuse("n", "BookSim's dragonfly needs n = 1");
+  routing_among(config, {"min"});
+  const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+  if (vcs == 1) config.refuse("num_vcs", "this routing needs at least 2");
+  if (vcs > 2)
+    config.note("num_vcs",
+                "as in BookSim, routers send only on VCs 0 and 1; topology.fixed_lanes: false uses all");
+  network.picks_vcs = true;
+  network.section = {{"kind", "dragonfly"},       {"routers_per_group", 2 * k},  {"global_links", k},
+                     {"terminals_per_router", k}, {"global_wiring", "absolute"}, {"fixed_lanes", true},
+                     {"local_delay", 10},         {"global_delay", 100}};
+  network.our_terminal = id_range(0, std::size_t{2} * k * k * (2 * k * k + 1));
+}
+
+using ImportNetwork = void(const BookSimConfig&, BookSimNetwork&);
+constexpr auto kBookSimTopologies = std::to_array<Named<ImportNetwork*>>({{"mesh", import_mesh},
+                                                                          {"torus", import_torus},
+                                                                          {"flatfly", import_flatfly},
+                                                                          {"cmesh", import_cmesh},
+                                                                          {"fattree", import_fat_tree},
+                                                                          {"fly", import_fly},
+                                                                          {"dragonflynew", import_dragonfly},
+                                                                          {"anynet", import_anynet}});
+
+}  // namespace
+
+std::string routing_among(const BookSimConfig& config, const std::vector<std::string_view>& names) {
+  std::string name = canonical_name(config.word("routing_function"));
+  if (std::ranges::count(names, name) > 0) return name;
+  config.refuse(
+      "routing_function",
+      fmt::format("with topology = {}, Flitwave routes as BookSim does only for {}; import {}, then "
+                  "choose routing.algorithm",
+                  config.word("topology"), fmt::join(names, ", "),
+                  names.size() == 1 ? "that" : "one of those"));
+}
+
+BookSimNetwork import_network(const BookSimConfig& config) {
+  BookSimNetwork network{.topology = canonical_name(config.word("topology")),
+                         .routing = {{"algorithm", "minimal"}}};
+  const auto kind = std::ranges::find(kBookSimTopologies, network.topology, &Named<ImportNetwork*>::name);
+  if (kind == kBookSimTopologies.end()) {
+    std::vector<std::string_view> names(kBookSimTopologies.size());
+    std::ranges::transform(kBookSimTopologies, names.begin(), &Named<ImportNetwork*>::name);
+    config.refuse("topology", fmt::format("only these can be imported: {}", fmt::join(names, ", ")));
   }
-  if (valiant || network.topology == "torus") {
-    const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
-    if (vcs == 1) config.refuse("num_vcs", "this routing splits the VCs in two, so it needs at least 2");
-    if (vcs % 2 != 0) {
-      config.note(
-          "num_vcs",
-          "this routing splits the VCs in two. BookSim lets both halves use the odd one, which can deadlock; "
-          "Flitwave gives it to the second half, and may saturate sooner");
-    }
-  }
-  return {{"algorithm", minimal ? "minimal" : "valiant"}, {"order", "low_first"}};
+  config.require_defaults({"subnets", "link_failures"});
+  kind->value(config, network);
+  return network;
 }
 
 }  // namespace flitwave

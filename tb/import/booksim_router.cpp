@@ -86,8 +86,10 @@ ImportedAllocator import_allocator(const BookSimConfig& config, std::string_view
 }
 
 void import_allocators(const BookSimConfig& config, Json& router) {
-  const bool by_age = canonical_name(config.word("priority")) == "age";
-  if (!by_age) config.require_defaults({"priority"});
+  const std::string priority = canonical_name(config.word("priority"));
+  const bool by_age = priority == "age";
+  if (!by_age && priority != "class" && priority != "none")
+    config.refuse("priority", "only none, class and age can be imported");
   const ImportedAllocator vc = import_allocator(config, "vc_allocator", by_age);
   const ImportedAllocator crossbar = import_allocator(config, "sw_allocator", by_age);
   const bool arbiters_differ =
@@ -104,13 +106,23 @@ void import_allocators(const BookSimConfig& config, Json& router) {
   router["allocator_iterations"] = std::max<std::int64_t>({vc.iterations, crossbar.iterations, 1});
 }
 
+/// Without a speed-up an output buffer empties in every cycle, so any size that holds a flit does nothing.
+void import_speedup(const BookSimConfig& config, Json& router) {
+  const std::int64_t flits = config.integer("output_buffer_size", -1, INT32_MAX);
+  if (flits == 0) config.refuse("output_buffer_size", "no flit could ever leave a router");
+  const double speedup = config.number("internal_speedup");
+  if (speedup < 1) config.refuse("internal_speedup", "Flitwave has no core that is slower than its links");
+  if (speedup == 1) return;
+  router["queueing"] = "combined";
+  router["speedup"] = speedup;
+  router["output_fifo_flits"] = flits < 0 || flits > kMaxFlits ? Json("unlimited") : Json(flits);
+}
+
 }  // namespace
 
 Json import_router(const BookSimConfig& config) {
-  config.require_defaults({"router", "noq", "output_speedup", "internal_speedup", "vc_busy_when_full",
-                           "vc_prioritize_empty", "vc_priority_donation", "vc_shuffle_requests"});
-  // Without speed-up an output buffer empties in every cycle, so any size that holds a flit will do.
-  if (config.number("output_buffer_size") < 1) config.require_defaults({"output_buffer_size"});
+  config.require_defaults({"router", "noq", "output_speedup", "vc_busy_when_full", "vc_prioritize_empty",
+                           "vc_priority_donation", "vc_shuffle_requests"});
   if (config.flag("speculative"))
     config.require_defaults({"spec_check_elig", "spec_check_cred", "spec_sw_allocator"});
   Json router;
@@ -121,6 +133,7 @@ Json import_router(const BookSimConfig& config) {
   router["wait_for_tail_credit"] = config.flag("wait_for_tail_credit");
   router["hold_switch"] = config.flag("hold_switch_for_packet");
   router["input_speedup"] = config.integer("input_speedup", 1, kMaxVcs);
+  import_speedup(config, router);
   return router;
 }
 

@@ -1,209 +1,197 @@
-#include <algorithm>
+// BookSim's traffic classes, and its reads and writes, as flows and as the router's classes.
 #include <array>
-#include <cmath>
 
 #include <fmt/format.h>
 
-#include "flitwave/models/core/parameter_error.hpp"
-#include "flitwave/models/topology/mesh.hpp"
-#include "flitwave/models/traffic/flow.hpp"
-#include "flitwave/models/traffic/patterns.hpp"
+#include "flitwave/models/routing/vc_map.hpp"
+#include "flitwave/models/topology/topology.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
 
-constexpr auto kBookSimPermutations = std::to_array<Named<MakePattern*>>({{"bitcomp", make_bit_complement},
-                                                                          {"bitrev", make_bit_reverse},
-                                                                          {"transpose", make_transpose},
-                                                                          {"shuffle", make_shuffle},
-                                                                          {"tornado", make_tornado},
-                                                                          {"neighbour", make_neighbour}});
-
-/// Without the noise of binary arithmetic, so that 0.005 x 20 prints as 0.1.
-double tidy(double value) { return parse_number(fmt::format("{:.12g}", value)).value_or(value); }
-
-std::vector<std::int64_t> whole_numbers(const BookSimConfig& config, std::string_view setting,
-                                        const std::string& list, std::int64_t least, std::int64_t most) {
-  std::vector<std::int64_t> numbers;
-  for (const std::string& item : booksim_items(list)) {
-    numbers.push_back(parse_integer(item).value_or(least - 1));
-    if (numbers.back() < least || numbers.back() > most)
-      config.refuse(setting, fmt::format("expected whole numbers from {} to {}", least, most));
-  }
-  return numbers;
+/// Checks VCs that the routing will divide in two. `setting` is the one that gave their number.
+void check_halves(const BookSimConfig& config, std::string_view setting, unsigned vcs) {
+  if (vcs == 1) config.refuse(setting, "this routing splits the VCs in two, so it needs at least 2");
+  if (vcs % 2 == 0) return;
+  config.note(
+      setting,
+      "this routing splits the VCs in two. BookSim lets both halves use the odd one, which can deadlock; "
+      "Flitwave gives it to the second half, and may saturate sooner");
 }
 
-/// The grid of terminals that tornado and neighbor assume: n dimensions of xr * k. Their arguments, if any,
-/// stand for k, n and xr.
-GridParams digit_grid(const BookSimConfig& config, const BookSimNetwork& network,
-                      const std::vector<std::string>& arguments) {
-  std::array<std::int64_t, 3> sizes{network.k, network.n, config.integer("xr", 1, 16)};
-  for (std::size_t at = 0; at < std::min(arguments.size(), sizes.size()); ++at)
-    sizes[at] = whole_numbers(config, "traffic", arguments[at], 1, at == 1 ? 18 : kMaxRouters).front();
-  const auto [k, n, xr] = sizes;
-  if (std::pow(xr * k, n) != static_cast<double>(network.our_terminal.size()))
-    config.refuse("traffic", "this pattern needs (xr * k)^n terminals");
-  return {std::vector(n, DimensionParams{static_cast<std::uint32_t>(xr * k)})};
+Json one_way_flow(const BookSimConfig& config, const BookSimNetwork& network) {
+  Json flow = import_pattern(config, network);
+  const double mean_flits = import_lengths(config, flow);
+  const double rate = config.number("injection_rate");
+  import_load(config, config.flag("injection_rate_uses_flits") ? rate / mean_flits : rate, mean_flits, flow);
+  return flow;
 }
 
-/// BookSim's permutations act on its own terminal ids. Where ours of the same name would differ, they become
-/// a map.
-Json import_permutation(const BookSimConfig& config, const BookSimNetwork& network, MakePattern* make,
-                        const std::vector<std::string>& arguments) {
-  const auto terminals = static_cast<TerminalId>(network.our_terminal.size());
-  const bool by_digits = make == make_tornado || make == make_neighbour;
-  const GridParams their_grid =
-      by_digits ? digit_grid(config, network, arguments) : GridParams{{{terminals}}};
-  std::unique_ptr<Pattern> pattern;
-  try {
-    pattern = make(Mesh(their_grid), {});
-  } catch (const ParameterError& error) {
-    config.refuse("traffic", error.what());
+/// Every class may use every VC. By age, a terminal sends the oldest packet of any class, as flows of one
+/// class do.
+BookSimTraffic import_classes(const BookSimConfig& config, const BookSimNetwork& network,
+                              std::size_t classes) {
+  if (network.splits_vcs) check_halves(config, "num_vcs", config.integer("num_vcs", 1, kMaxVcs));
+  if (classes == 1) return {one_way_flow(config, network)};
+  const std::string priority = canonical_name(config.word("priority"));
+  if (priority == "age" && config.call("sw_allocator").name == "islip") {
+    config.refuse("priority",
+                  "BookSim's islip heeds age only among the VCs of one input, which Flitwave cannot do for "
+                  "several classes; choose another sw_allocator");
   }
-  const bool is_our_grid =
-      their_grid.dimensions.size() == network.n && their_grid.dimensions[0].size == network.k;
-  if (std::ranges::is_sorted(network.our_terminal) && (!by_digits || is_our_grid))
-    return {{"pattern", name_of(kPatterns, PatternKind{make})}};
-
-  Random unused(0, Purpose::destinations, 0);
-  std::vector<TerminalId> map(terminals);
-  for (TerminalId source = 0; source < terminals; ++source) {
-    map[network.our_terminal[source]] = network.our_terminal[pattern->destination(source, unused)];
-  }
-  return {{"pattern", "map"}, {"map", map}};
-}
-
-/// BookSim sends everything to the hotspots. The first argument lists them, and the second their weights, so
-/// hotspot({3,12}) is terminal 3 alone, and two hotspots are hotspot({{3,12}}).
-Json import_hotspots(const BookSimConfig& config, const BookSimNetwork& network,
-                     const std::vector<std::string>& arguments) {
-  if (arguments.empty() || arguments[0].find('-') != std::string::npos) {
-    config.refuse(
-        "traffic",
-        "BookSim draws a missing or negative hotspot from its own generator; name it, as in hotspot(3)");
-  }
-  std::vector<TerminalId> hotspots;
-  for (const std::int64_t theirs :
-       whole_numbers(config, "traffic", arguments[0], 0, std::ssize(network.our_terminal) - 1))
-    hotspots.push_back(network.our_terminal[theirs]);
-  Json traffic{{"pattern", "hotspot"}, {"hotspots", hotspots}, {"hotspot_share", 1}};
-  if (arguments.size() == 1) return traffic;
-  std::vector<std::int64_t> weights = whole_numbers(config, "traffic", arguments[1], 1, 1'000'000'000);
-  weights.resize(hotspots.size(), weights.back());
-  if (hotspots.size() > 1) {
-    traffic["hotspot_weights"] = weights;
-  } else {
-    config.note("traffic",
-                "to BookSim this is one hotspot and its weight; several are written hotspot({{3,12}})");
+  BookSimTraffic traffic;
+  for (std::size_t index = 0; index < classes; ++index) {
+    const BookSimConfig own = config.of_class(index);
+    const std::string name = fmt::format("class{}", index);
+    Json flow{{"name", name}};
+    if (priority != "age") {
+      flow["class"] = name;
+      const std::int64_t urgency = priority == "class" ? own.integer("class_priority", 0, 1'000'000) : 0;
+      traffic.router_keys["classes"].push_back({{"name", name}, {"priority", urgency}, {"vcs", "all"}});
+    }
+    flow.update(one_way_flow(own, network));
+    traffic.section["flows"].push_back(std::move(flow));
   }
   return traffic;
 }
 
-Json import_pattern(const BookSimConfig& config, const BookSimNetwork& network) {
-  const auto [name, arguments] = config.call("traffic");
-  if (name == "hotspot") return import_hotspots(config, network, arguments);
-  if (name == "uniform") return {{"pattern", "uniform"}};
-  const auto permutation = std::ranges::find(kBookSimPermutations, name, &Named<MakePattern*>::name);
-  if (permutation == kBookSimPermutations.end()) {
-    config.refuse(
-        "traffic",
-        "only uniform, bitcomp, bitrev, transpose, shuffle, tornado, neighbor and hotspot can be imported");
-  }
-  return import_permutation(config, network, permutation->value, arguments);
-}
-
-/// Returns the mean length.
-double import_lengths(const BookSimConfig& config, Json& traffic) {
-  const std::vector<std::int64_t> sizes =
-      whole_numbers(config, "packet_size", config.word("packet_size"), 1, kMaxFlits);
-  std::vector<std::int64_t> rates =
-      whole_numbers(config, "packet_size_rate", config.word("packet_size_rate"), 0, 1'000'000);
-  rates.resize(sizes.size(), rates.back());
-  if (std::ranges::max(rates) == 0) config.refuse("packet_size_rate", "at least one rate must be above 0");
-  traffic["packet_flits"] = sizes.size() == 1 ? Json(sizes.front()) : Json(sizes);
-  if (sizes.size() > 1) traffic["packet_shares"] = rates;
-  std::vector<PacketLengths::Entry> entries(sizes.size());
-  for (std::size_t at = 0; at < sizes.size(); ++at)
-    entries[at] = {static_cast<FlitCount>(sizes[at]), static_cast<double>(rates[at])};
-  return PacketLengths(entries).mean();
-}
-
-/// One of the chances of on/off injection, and the setting that gave it.
-struct BurstChance {
-  std::string_view setting;
-  double value;
+/// Reads or writes. Each array has the request's entry, then the reply's.
+struct Transaction {
+  std::string name;
+  double share = 0;
+  std::array<std::int64_t, 2> flits{};
+  std::array<VcMask, 2> vcs{};
 };
 
-/// The chances of turning on (alpha), of turning off (beta), and of a packet while on (r1). The process's
-/// arguments override the settings, in that order.
-std::array<BurstChance, 3> read_burst_chances(const BookSimConfig& config,
-                                              const std::vector<std::string>& arguments) {
-  std::array<BurstChance, 3> chances{{{"burst_alpha"}, {"burst_beta"}, {"burst_r1"}}};
-  for (std::size_t at = 0; at < chances.size(); ++at) {
-    if (at >= arguments.size()) {
-      chances[at].value = config.number(chances[at].setting);
-    } else if (const std::optional<double> given = parse_number(arguments[at])) {
-      chances[at] = {"injection_process", *given};
-    } else {
-      config.refuse("injection_process", "expected numbers, as in on_off({alpha,beta,r1})");
-    }
+/// A negative end stands for that of the lower half of the VCs, or of the upper half for a reply.
+VcMask read_vc_range(const BookSimConfig& config, const BookSimNetwork& network, const std::string& packet) {
+  const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+  if (network.picks_vcs) return bit_range(0, vcs);
+  const bool is_reply = packet.ends_with("reply");
+  const std::string last_setting = packet + "_end_vc";
+  std::int64_t first = config.integer(packet + "_begin_vc", INT32_MIN, INT32_MAX);
+  std::int64_t last = config.integer(last_setting, INT32_MIN, INT32_MAX);
+  if (first < 0) first = is_reply ? vcs / 2 : 0;
+  if (last < 0) last = (is_reply ? vcs : vcs / 2) - 1;
+  if (first > last || last >= vcs) {
+    config.refuse(last_setting,
+                  fmt::format("this asks for VCs {} to {}, and with num_vcs = {} there are 0 to {}", first,
+                              last, vcs, vcs - 1));
   }
-  return chances;
+  if (network.splits_vcs) check_halves(config, last_setting, last - first + 1);
+  return bit_range(first, last + 1);
 }
 
-/// BookSim works out whichever chance is negative from the packet rate.
-void import_bursts(const BookSimConfig& config, const std::vector<std::string>& arguments, double packet_rate,
-                   Json& traffic) {
-  auto [alpha, beta, r1] = read_burst_chances(config, arguments);
-  if ((alpha.value < 0) + (beta.value < 0) + (r1.value < 0) != 1) {
-    config.refuse(arguments.empty() ? "burst_r1" : "injection_process",
-                  "exactly one of burst_alpha, burst_beta and burst_r1 must be negative");
+/// Those of reads and writes that occur.
+std::vector<Transaction> read_transactions(const BookSimConfig& config, const BookSimNetwork& network) {
+  const double writes = config.number("write_fraction");
+  if (writes < 0 || writes > 1) config.refuse("write_fraction", "expected a number from 0 to 1");
+  std::vector<Transaction> kinds;
+  for (const auto& [kind, share] : {std::pair{"read", 1 - writes}, {"write", writes}}) {
+    if (share == 0) continue;
+    Transaction& each = kinds.emplace_back(Transaction{fmt::format("{}s", kind), share});
+    for (const std::size_t leg : {0, 1}) {
+      const std::string packet = fmt::format("{}_{}", kind, leg == 0 ? "request" : "reply");
+      config.require_defaults({packet + "_subnet"});
+      each.flits[leg] = config.integer(packet + "_size", 1, kMaxFlits);
+      each.vcs[leg] = read_vc_range(config, network, packet);
+    }
   }
-  if (alpha.value < 0) {
-    alpha.value = beta.value * packet_rate / (r1.value - packet_rate);
-  } else if (beta.value < 0) {
-    beta.value = alpha.value * (r1.value - packet_rate) / packet_rate;
-  } else {
-    r1 = {"injection_rate", packet_rate * (alpha.value + beta.value) / alpha.value};
+  return kinds;
+}
+
+/// A rate in flits is divided by half the sum of the four sizes, rounded down, whatever share are writes.
+double requests_per_cycle(const BookSimConfig& config) {
+  if (!config.flag("injection_rate_uses_flits")) return config.number("injection_rate");
+  std::int64_t flits = 0;
+  for (const char* size : {"read_request_size", "read_reply_size", "write_request_size", "write_reply_size"})
+    flits += config.integer(size, 1, kMaxFlits);
+  const std::int64_t per_request = flits / 2;
+  return config.number("injection_rate") / static_cast<double>(per_request);
+}
+
+/// One flow for transactions that differ at most in the length of their requests. BookSim sets no limit on
+/// unanswered requests, so the flow has our highest.
+Json request_flow(const BookSimConfig& config, const BookSimNetwork& network,
+                  std::span<const Transaction> kinds) {
+  const Transaction& first = kinds.front();
+  const Transaction& last = kinds.back();
+  Json flow = import_pattern(config, network);
+  flow["packet_flits"] = first.flits[0];
+  if (first.flits[0] != last.flits[0]) {
+    flow["packet_flits"] = {first.flits[0], last.flits[0]};
+    flow["packet_shares"] = {first.share, last.share};
   }
-  const auto require_chance = [&](const BurstChance& chance, double least, std::string_view of) {
-    if (tidy(chance.value) >= least && tidy(chance.value) <= 1) return;
-    config.refuse(chance.setting, fmt::format("the chance of {} comes to {:.6g}, and must be from {} to 1",
-                                              of, chance.value, least));
-  };
-  constexpr double kRarest = 1e-9;  // the inverse of a scenario's longest span
-  require_chance(alpha, kRarest, "turning on");
-  require_chance(r1, 0, "a packet while on");
-  if (beta.value == 0) return;  // a source that never turns off is steady
-  require_chance(beta, kRarest, "turning off");
-  traffic["burst"] = {{"on_cycles", tidy(1 / beta.value)}, {"off_cycles", tidy(1 / alpha.value)}};
+  double share = 0;
+  double flits = 0;
+  for (const Transaction& each : kinds) {
+    share += each.share;
+    flits += each.share * static_cast<double>(each.flits[0]);
+  }
+  import_load(config, share * requests_per_cycle(config), flits / share, flow);
+  flow["reply"] = {{"flits", first.flits[1]}, {"outstanding", 65'535}};
+  return flow;
+}
+
+std::vector<std::uint32_t> vc_list(VcMask range) {
+  return id_range(lowest_bit(range), highest_bit(range) + 1);
+}
+
+BookSimTraffic import_reads_and_writes(const BookSimConfig& config, const BookSimNetwork& network) {
+  const std::vector<Transaction> kinds = read_transactions(config, network);
+  const bool alike = kinds.front().flits[1] == kinds.back().flits[1] && kinds.front().vcs == kinds.back().vcs;
+  if (!alike && config.call("injection_process").name == "on_off") {
+    config.refuse(
+        "injection_process",
+        "reads and writes with different replies or VCs become two flows, which cannot share bursts");
+  }
+  const std::vector<VcMask> halves = divide_vcs(bit_range(0, config.integer("num_vcs", 1, kMaxVcs)), 2);
+  const bool needs_classes =
+      halves[0] == halves[1] || std::ranges::any_of(kinds, [&](const Transaction& each) {
+        return !std::ranges::equal(each.vcs, halves);
+      });
+
+  BookSimTraffic traffic{.router_keys = {{"injection", "by_packet"}}};
+  std::vector<VcMask> sets;
+  for (const Transaction& each : std::span(kinds).first(alike ? 1 : kinds.size())) {
+    const std::string name = alike && kinds.size() > 1 ? "reads_and_writes" : each.name;
+    Json flow{{"name", name}};
+    if (needs_classes) {
+      flow["class"] = name;
+      traffic.router_keys["classes"].push_back(
+          {{"name", name}, {"vcs", vc_list(each.vcs[0])}, {"reply_vcs", vc_list(each.vcs[1])}});
+    }
+    flow.update(request_flow(config, network, alike ? std::span(kinds) : std::span(&each, 1)));
+    traffic.section["flows"].push_back(std::move(flow));
+    sets.insert(sets.end(), each.vcs.begin(), each.vcs.end());
+  }
+  traffic.may_deadlock = network.splits_vcs && VcMap(sets, 2).mixes_classes();
+  if (traffic.may_deadlock)
+    config.note("use_read_write",
+                "this routing splits ranges of VCs that overlap in part, so as in BookSim it may deadlock");
+  return traffic;
 }
 
 }  // namespace
 
-Json import_traffic(const BookSimConfig& config, const BookSimNetwork& network) {
+BookSimTraffic import_traffic(const BookSimConfig& config, const BookSimNetwork& network) {
+  const auto classes = static_cast<std::size_t>(config.integer("classes", 1, kMaxVcs));
   for (const char* setting :
        {"traffic", "packet_size", "packet_size_rate", "injection_rate", "injection_process"}) {
-    if (config.items(setting).size() > 1)
-      config.note(setting, "these are one for each class, and with classes = 1 BookSim uses only the first");
+    if (config.items(setting).size() <= classes) continue;
+    config.note(
+        setting,
+        fmt::format("these are one for each class, and with classes = {} BookSim uses only the first{}",
+                    classes, classes == 1 ? "" : fmt::format(" {}", classes)));
   }
-  Json traffic = import_pattern(config, network);
-  const double mean_flits = import_lengths(config, traffic);
-  const double load =
-      config.number("injection_rate") * (config.flag("injection_rate_uses_flits") ? 1 : mean_flits);
-  if (load < 0 || load > 1 + 1e-12)
-    config.refuse("injection_rate",
-                  fmt::format("that is {:.6g} flits per cycle, and a terminal can send 0 to 1", load));
-  traffic["load"] = tidy(load);
-  const auto [process, arguments] = config.call("injection_process");
-  if (process == "on_off") {
-    import_bursts(config, arguments, load / mean_flits, traffic);
-  } else if (process != "bernoulli") {
-    config.refuse("injection_process", "BookSim has bernoulli and on_off");
+  for (std::size_t index = 0; index < classes; ++index) {
+    if (!config.of_class(index).flag("use_read_write")) continue;
+    if (classes == 1) return import_reads_and_writes(config, network);
+    config.refuse("use_read_write", "reads and writes can be imported only with classes = 1");
   }
-  return traffic;
+  return import_classes(config, network, classes);
 }
 
 }  // namespace flitwave

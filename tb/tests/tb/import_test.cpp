@@ -12,6 +12,7 @@ namespace {
 
 using testing::AllOf;
 using testing::ElementsAre;
+using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
@@ -123,6 +124,46 @@ TEST(Import, TakesOnOffChancesFromArgumentsBeforeSettings) {
               ThrowsMessage<InputError>(HasSubstr("a packet while on comes to 2")));
 }
 
+TEST(Import, GivesEachClassAFlowWithItsOwnSettings) {
+  const std::string config =
+      kMesh +
+      "classes = 3; packet_size = {8,{1,3}}; injection_rate = {0.01,0.02,0.03};"
+      "traffic = {uniform,hotspot(3),background({{0,1,2,3}})}; class_priority = {0,5};";
+  const Scenario scenario = scenario_of(config + "priority = class;");
+  const std::vector<Flow>& flows = scenario.traffic.flows;
+  EXPECT_THAT(flows,
+              ElementsAre(Field(&Flow::load, 0.08), Field(&Flow::load, 0.04), Field(&Flow::load, 0.06)));
+  EXPECT_EQ(flows[1].pattern->chance(0, 3), 1);
+  EXPECT_EQ(flows[2].pattern->chance(0, 3), 0);
+  EXPECT_DOUBLE_EQ(flows[2].pattern->chance(0, 4), 1.0 / 12);
+  EXPECT_EQ(scenario.fabric.router.classes[flows[2].traffic_class].priority, 5);
+  EXPECT_THAT(scenario.fabric.router.vcs_of_sets(), ElementsAre(0xffff, 0xffff, 0xffff));
+  EXPECT_FALSE(scenario_of(config).fabric.router.ranks_packets());
+  EXPECT_THAT(scenario_of(config + "priority = age; sw_allocator = wavefront; vc_allocator = wavefront;")
+                  .fabric.router.classes,
+              IsEmpty());
+}
+
+TEST(Import, GivesReadsAndWritesTheirRatesAndVcs) {
+  const std::string config =
+      kMesh + "use_read_write = 1; read_reply_size = 4; write_request_size = 5; write_fraction = 0.25;";
+  const Scenario scenario = scenario_of(config + "injection_rate_uses_flits = 1;");
+  const double requests = 0.1 / 5;  // half of 1 + 4 + 5 + 1, rounded down
+  EXPECT_DOUBLE_EQ(scenario.traffic.flows[0].load, 0.75 * requests * 1);
+  EXPECT_DOUBLE_EQ(scenario.traffic.flows[1].load, 0.25 * requests * 5);
+  EXPECT_EQ(scenario.traffic.flows[0].reply->flits, 4);
+  EXPECT_THAT(scenario.fabric.router.vcs_of_sets(),
+              ElementsAre(bit_range(0, 6), bit_range(8, 14), bit_range(2, 8), bit_range(10, 16)));
+  EXPECT_TRUE(scenario_of(config + "topology = torus;").fabric.router.allow_deadlock);
+
+  std::string halves = config + "read_reply_size = 1; num_vcs = 5;";
+  for (const char* packet : {"read_request", "read_reply", "write_request", "write_reply"})
+    halves += fmt::format("{0}_begin_vc = -1; {0}_end_vc = -1;", packet);
+  const Scenario one_flow = scenario_of(halves);
+  EXPECT_THAT(one_flow.traffic.flows, ElementsAre(Field(&Flow::load, 0.2)));
+  EXPECT_THAT(one_flow.fabric.router.vcs_of_sets(), ElementsAre(0b00011, 0b11100));
+}
+
 TEST(Import, MeasuresThePeriodsThatBookSimDoes) {
   EXPECT_THAT(yaml_of(kMesh + "warmup_periods = 0;"),
               AllOf(Not(HasSubstr("warmup")), HasSubstr("measure: 8000")));
@@ -162,21 +203,36 @@ TEST(Import, NamesTheCauseOfTextThatBookSimCannotParse) {
 
 TEST(Import, RefusesByNameWhatWouldChangeTheResult) {
   for (const std::string setting : {"output_speedup = 2",
-                                    "internal_speedup = 1.5",
-                                    "classes = 2",
+                                    "internal_speedup = 0.5",
+                                    "internal_speedup = 6",
+                                    "classes = 0",
                                     "subnets = 2",
-                                    "use_read_write = 1",
+                                    "use_read_write = 1; classes = 2",
+                                    "write_fraction = 2; use_read_write = 1",
+                                    "read_reply_end_vc = 16; use_read_write = 1",
+                                    "read_reply_subnet = 1; use_read_write = 1",
+                                    "injection_process = on_off; use_read_write = 1",
+                                    "class_priority = {0,-1}; classes = 2; priority = class",
                                     "router = event",
                                     "noq = 1",
                                     "link_failures = 1",
                                     "vc_busy_when_full = 1",
                                     "output_buffer_size = 0",
-                                    "priority = class",
+                                    "priority = hop_count",
+                                    "priority = age; classes = 2",
                                     "sim_type = batch",
                                     "traffic = taper64",
                                     "traffic = randperm",
                                     "routing_function = min_adapt",
-                                    "topology = fattree",
+                                    "topology = qtree",
+                                    "traffic = bad_dragon",
+                                    "traffic = background",
+                                    "routing_function = anca; topology = fattree",
+                                    "routing_function = ugal; topology = dragonflynew; n = 1",
+                                    "n = 2; topology = dragonflynew",
+                                    "c = 1; topology = cmesh",
+                                    "k = 5; topology = cmesh; c = 4; xr = 2; yr = 2",
+                                    "network_file = missing; topology = anynet; routing_function = min",
                                     "sw_allocator = pim",
                                     "sw_allocator = islip(2)",
                                     "buffer_policy = limited",
