@@ -87,7 +87,7 @@ Json explanation_json(const Journey& journey, const Scenario& scenario) {
   if (const Results blank = blank_results(scenario.traffic); !blank.flows.empty())
     json["flow"] = blank.flows[flow_of(message)].name;
   const RouterParams& router = scenario.fabric.router;
-  if (!router.classes.empty()) json["class"] = router.classes[router.class_of(journey.stays.front().vc)].name;
+  if (!router.classes.empty()) json["class"] = router.classes[journey.set / router.vc_sets].name;
   if (scenario.scale.real) json["latency_ns"] = scaled(json["latency"], scenario.scale.clock_ns());
   if (journey.lost) json["lost"] = journey.until;
   if (journey.followed) json["followed_flit"] = *journey.followed;

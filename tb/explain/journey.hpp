@@ -79,6 +79,7 @@ struct Stay {
 
 struct Journey {
   Message message;
+  VcSet set = 0;
   std::vector<Stay> stays;  // the source's first
   bool delivered = false;
   bool lost = false;                  // on a dead link

@@ -44,7 +44,7 @@ void Recorder::flit_injected(const Packet& packet, Flit flit, Cycle now) {
   pacers_[message.source].send(now);
   if (message.id != id_) return;
   if (flit.head())
-    journey_.emplace(Journey{message})
+    journey_.emplace(Journey{message, packet.set})
         .stays.push_back({.vc = flit.vc, .arrivals = std::vector(message.flits, message.created)});
   Stay& source = journey_->stays.front();
   const Cycle ready = flit.head() ? message.created : source.departures.back() + 1;

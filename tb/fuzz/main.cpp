@@ -10,6 +10,7 @@
 
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/input_error.hpp"
+#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/scenario/yaml/parser.hpp"
 #include "flitwave/tb/trace/trace.hpp"
@@ -70,7 +71,11 @@ void fuzz_edges(const std::string& text) {
       parse_scenario("topology: {kind: graph, file: input.edges, directed: " + directed + "}", "graph.yaml"));
 }
 
-void fuzz_booksim(const std::string& text) { import_booksim(text, "input.cfg"); }
+void fuzz_booksim(const std::string& text) {
+  const bool may_name_another_folder =
+      canonical_name(text).find("network_file") != std::string::npos && text.find('/') != std::string::npos;
+  if (!may_name_another_folder) import_booksim(text, "input.cfg");
+}
 
 void fuzz_chosen_reader(const std::string& text) {
   static const std::map<std::string_view, void (*)(const std::string&)> kReaders{{"scenario", fuzz_scenario},

@@ -106,7 +106,8 @@ Diagnosis commoner_wait(const FabricParams& params, const std::vector<SwitchCoun
   const RouterParams& router = params.router;
   if (router.traits().deflects)
     return {Holdup::allocation, "held back by allocation: flits are deflected, and leave terminals no port"};
-  if (router.has_output_queues() && all.no_credit > std::max(all.no_vc, all.lost_switch)) {
+  if (router.has_output_queues() && !router.output_fifo_flits &&
+      all.no_credit > std::max(all.no_vc, all.lost_switch)) {
     return {Holdup::credit_loop, fmt::format("held back by the credit loop: flits wait for room in output "
                                              "queues of {}, while other outputs stand idle",
                                              counted(router.output_buffer_depth(), "flit"))};

@@ -36,8 +36,7 @@ HardwareStats read_hardware_stats(const Fabric& fabric) {
 Measurement::Measurement(const Traffic& traffic, const FabricParams& fabric, Window window)
     : traffic_(&traffic),
       routing_(fabric.routing.get()),
-      may_detour_(routing_->traits().adaptive_hops ||
-                  routing_->traits().intermediates != Intermediates::never ||
+      may_detour_(routing_->traits().adaptive_hops || !routing_->traits().minimal ||
                   fabric.router.traits().deflects),
       finite_(traffic.finite()),
       window_(window),

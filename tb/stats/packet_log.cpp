@@ -33,7 +33,6 @@ void PacketLog::departed(RouterId router, const Departure& departure) {
   if (!departure.flit.head()) return;
   Path& path = paths_[fabric_.packets()[departure.flit.packet].message.id];
   path.routers.push_back(router);
-  path.vc = departure.flit.vc;
 }
 
 void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
@@ -43,7 +42,7 @@ void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
     const Path& path = paths_[message.id];
     const RouterParams& router = fabric_.config().router;
     const std::string class_field =
-        router.classes.empty() ? "" : ',' + csv_field(router.classes[router.class_of(path.vc)].name);
+        router.classes.empty() ? "" : ',' + csv_field(router.classes[packet.set / router.vc_sets].name);
     rows_[message.id] = {message.created,
                          fmt::format("{},{},{},{},{},{},{},{},{}{}{}\n", message.id, message.source,
                                      message.destination, message.flits, message.created, packet.injected,

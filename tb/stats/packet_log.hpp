@@ -28,7 +28,6 @@ class PacketLog final : public Watcher, private SwitchObserver {
 
   struct Path {
     std::vector<RouterId> routers;
-    Vc vc = 0;  // which tells the traffic class
   };
 
   struct HeldRows {

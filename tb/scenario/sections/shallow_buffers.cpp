@@ -43,8 +43,9 @@ void keep_tightest(const RouterParams& router, const CreditLoop& loop, std::opti
 
 /// Links to and from terminals have no classes.
 CreditLoop terminal_loop(const RouterParams& router, const LinkSpec& link) {
-  const unsigned sets = router.all_vc_sets();
-  return {link.timing.credit_loop(), link.depth, router.vcs, (router.vcs + sets - 1) / sets, link.rate};
+  unsigned most = 0;
+  for (const VcMask set : router.vcs_of_sets()) most = std::max<unsigned>(most, std::popcount(set));
+  return {link.timing.credit_loop(), link.depth, router.vcs, most, link.rate};
 }
 
 /// The VC classes that packets use on each channel. A torus's wrap-around link, for example, sees only the
@@ -70,14 +71,15 @@ void add_router_links(const FabricParams& fabric, std::optional<CreditLoop>& tig
   const Topology& topology = fabric.routing->topology();
   const Wiring wiring(topology);
   const std::vector<ClassMask> used = classes_in_use(*fabric.routing, wiring);
-  const VcMap vc_map(router.vcs, router.all_vc_sets(), router.vc_classes(*fabric.routing));
+  const VcMap vc_map = router.vc_map(*fabric.routing);
   topology.for_each_link([&](Address from, const Wire& wire) {
     const ClassMask classes = used[wiring.channel(from)];
     if (classes == 0) return;
     const LinkSpec link = fabric.link_from(from.router, wire);
     CreditLoop loop{.cycles = link.timing.credit_loop(), .own_flits = link.depth, .rate = link.rate};
+    VcMask in_use = 0;
     for (unsigned set = 0; set < router.all_vc_sets(); ++set) {
-      loop.link_vcs += std::popcount(vc_map.vcs_of(set, classes));
+      loop.link_vcs = std::popcount(in_use |= vc_map.vcs_of(set, classes));
       for_each_bit(classes, [&](unsigned vc_class) {
         loop.class_vcs = std::max<unsigned>(loop.class_vcs, std::popcount(vc_map.vcs_of(set, bit(vc_class))));
       });
@@ -155,7 +157,7 @@ void warn_of_output_queues(Scenario& scenario) {
 /// flits.
 void warn_of_unreachable_shares(Scenario& scenario) {
   const RouterParams& router = scenario.fabric.router;
-  if (router.classes.empty() || router.queueing != Queueing::input) return;
+  if (router.vc_owners().empty() || router.queueing != Queueing::input) return;
   for (const Flow& flow : scenario.traffic.drawn_flows()) {
     const TrafficClass& own = router.classes[flow.traffic_class];
     double weights = 0;

@@ -147,8 +147,7 @@ class TableFile {
 
 GivenTable read_table_file(const Value& name, RouterId routers, Scenario& scenario) {
   if (name.node().text.empty()) name.expected("the path of a table of next hops");
-  const std::filesystem::path path = name.input_path();
-  scenario.files.insert(scenario.files.end() - (scenario.trace ? 1 : 0), path);  // a trace stays the last
+  const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
   return name.blaming<InputError>([&] { return TableFile(path, routers).read(scenario.warnings); });
 }
 

@@ -18,8 +18,8 @@ namespace flitwave {
 namespace {
 
 using SectionAndKey = std::pair<std::string_view, std::string_view>;
-constexpr auto kFileKeys =
-    std::to_array<SectionAndKey>({{"traffic", "trace"}, {"traffic", "job"}, {"topology", "file"}});
+constexpr auto kFileKeys = std::to_array<SectionAndKey>(
+    {{"traffic", "trace"}, {"traffic", "job"}, {"topology", "file"}, {"routing", "file"}});
 
 namespace fs = std::filesystem;
 
