@@ -41,6 +41,25 @@ class CongestionMeter {
     return rates_.empty() ? flits : static_cast<FlitCount>(cycles_to_take(flits, rates_[port]));
   }
 
+  /// A running mean of `flits`. Each reading counts for the cycles since the one before, so no clock need
+  /// visit an idle output. `cycle` is `now` in cycles of the links.
+  double lasting(Port port, Vc vc, Cycle now, Cycle cycle) {
+    constexpr std::uint32_t kMemory = 256;  // cycles
+    Output& output = output_for(port, vc);
+    const std::uint32_t elapsed = static_cast<std::uint32_t>(cycle) - output.read_at;
+    if (elapsed == 0) return output.mean;
+    output.read_at += elapsed;
+    const float share = static_cast<float>(std::min(elapsed, kMemory)) / kMemory;
+    return output.mean += (static_cast<float>(flits(port, vc, now)) - output.mean) * share;
+  }
+
+  /// The packet at the front of this FIFO is to leave by another output. Call it before the route changes.
+  void packet_rerouted(const InputVc& vc, Port output, FlitCount packet_flits) {
+    const FlitCount here = std::min(vc.count(), packet_flits);
+    output_for(vc.output(), vc.vc()).waiting -= here;
+    flits_routed(output, vc.vc(), here);
+  }
+
   void flits_routed(Port port, Vc vc, FlitCount flits) { output_for(port, vc).waiting += flits; }
 
   /// These two count the flits in an input FIFO, as their output becomes known.
@@ -68,7 +87,8 @@ class CongestionMeter {
 
   void reset() {
     for (Output& output : outputs_) {
-      output.waiting = 0;
+      output.waiting = output.read_at = 0;
+      output.mean = 0;
       output.credits_due.clear();
     }
   }
@@ -78,7 +98,9 @@ class CongestionMeter {
   struct alignas(kCacheLine) Output {
     FlitCount waiting = 0;  // flits here that are routed to it
     Delay credit_loop = 0;
-    Fifo<Cycle> credits_due;  // the soonest return of each credit that cannot be back yet
+    float mean = 0;
+    std::uint32_t read_at = 0;  // the low bits of the cycle in which `mean` was brought up to date
+    Fifo<Cycle> credits_due;    // the soonest return of each credit that cannot be back yet
   };
 
   Output& output_for(Port port, Vc vc) {

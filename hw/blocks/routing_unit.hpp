@@ -1,10 +1,12 @@
 // The routing unit: gives a head an output port and the output VCs that it may use.
 //
 // It is destination-only: it sees the header, the port and VC class of arrival, its own address and its own
-// outputs' congestion. The decision is made once, in the first cycle of the route stage.
+// outputs' congestion. The decision is made in the first cycle of the route stage. It stands, unless the
+// routing has escape VCs and the head then finds no VC.
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "flitwave/hw/blocks/congestion_meter.hpp"
@@ -32,11 +34,13 @@ class RoutingUnit {
   /// The core tells the meter of the flits that come and go.
   CongestionMeter* meter() const { return meter_.get(); }
 
+  ClassMask adaptive_classes() const { return config_.adaptive_classes; }
+
   /// Routes a packet that arrived on this port and VC, and records the hop in it.
   RouteResult route(Packet& packet, Port input, Vc vc, const CreditCounters& credits, Cycle now) {
     const Decision decision = selector_.has_one_path()
                                   ? selector_.only_hop(packet.header.destination, router_)
-                                  : select(packet, input, vc, {meter_.get(), credits, vc, now});
+                                  : select(packet, input, {*this, credits, packet, vc, now});
     const ClassMask before = std::exchange(packet.classes, decision.classes);
     const VcMap& vcs = config_.vc_map;
     if (decision.ejects()) {
@@ -50,6 +54,25 @@ class RoutingUnit {
     return {decision.port, vcs.vcs_of(packet.set, decision.classes)};
   }
 
+  /// The escape route of a head that has waited for a VC, if it is time to take it, and it is free. A packet
+  /// from a terminal blocks nobody, so it waits on, and leaves the escape VCs to those in the fabric.
+  std::optional<RouteResult> escape(Packet& packet, const InputVc& vc, const CreditCounters& credits,
+                                    Cycle now) {
+    constexpr Cycle kPatience = 16;
+    if (now < vc.ready_at() + kPatience || (packet.classes & config_.adaptive_classes) == 0 ||
+        packet.travelled.hops == 1)
+      return std::nullopt;
+    Readings readings(*this, credits, packet, vc.vc(), now);
+    const Decision decision = selector_.escape({router_, vc.input()}, packet.header.destination.router,
+                                               kNoClass, readings, random_);
+    if (readings.free_vcs(decision.port, decision.classes) == 0) return std::nullopt;
+    packet.header.intermediate = kNoRouter;
+    packet.classes = decision.classes;
+    packet.travelled.propagation +=
+        Cycle{decision.delay} - config_.topology().output({router_, vc.output()}).delay;
+    return RouteResult{decision.port, config_.vc_map.vcs_of(packet.set, decision.classes)};
+  }
+
   void reset() {
     random_ = Random(config_.seed, Purpose::routing, router_);
     if (meter_) meter_->reset();
@@ -58,24 +81,36 @@ class RoutingUnit {
  private:
   /// One cycle's readings of the meter, as the routing asks for them.
   struct Readings final : Congestion {
-    Readings(CongestionMeter* of, const CreditCounters& counters, Vc on, Cycle cycle)
-        : meter(of), credits(counters), vc(on), now(cycle) {}
+    Readings(const RoutingUnit& of, const CreditCounters& counters, const Packet& routed, Vc on, Cycle cycle)
+        : unit(of), credits(counters), packet(routed), vc(on), now(cycle) {}
 
-    FlitCount flits(Port output) override {
-      require(meter != nullptr && credits.connected(output), Check::route_exists, output);
-      return meter->flits(output, vc, now);
+    FlitCount flits(Port output) override { return meter_of(output).flits(output, vc, now); }
+
+    double lasting(Port output) override {
+      return meter_of(output).lasting(output, vc, now, unit.config_.core_clock.cycle_of(now));
     }
 
-    CongestionMeter* meter;
+    unsigned free_vcs(Port output, ClassMask classes) override {
+      const VcMask allowed = unit.config_.vc_map.vcs_of(packet.set, classes);
+      return std::popcount(credits.free_and_clear(output, allowed, packet.message.flits));
+    }
+
+    CongestionMeter& meter_of(Port output) const {
+      require(unit.meter() != nullptr && credits.connected(output), Check::route_exists, output);
+      return *unit.meter();
+    }
+
+    const RoutingUnit& unit;
     const CreditCounters& credits;
+    const Packet& packet;
     Vc vc;
     Cycle now;
   };
 
-  Decision select(Packet& packet, Port input, Vc vc, Readings congestion) {
+  Decision select(Packet& packet, Port input, Readings congestion) {
     // With too few VCs, several classes share one, so the classes allowed on the last hop tell them apart. A
     // packet from a terminal has none.
-    const ClassMask classes = packet.classes & config_.vc_map.classes_of(vc);
+    const ClassMask classes = packet.classes & config_.vc_map.classes_of(congestion.vc);
     const VcClass arrived_in = classes == 0 ? kNoClass : static_cast<VcClass>(lowest_bit(classes));
     return selector_.select_among_routes(packet.header, {router_, input}, arrived_in, congestion, random_);
   }

@@ -3,11 +3,12 @@
 namespace flitwave {
 
 VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPool& packets,
-                         Workspace& workspace)
+                         Workspace& workspace, ClassMask adaptive_classes)
     : workspace_(workspace),
       stage_cycles_(params.vc_to_switch_delay()),
       speculates_(stage_cycles_ == 0 && params.pipeline.vc_alloc > 0),
       ranks_packets_(params.ranks_packets() && params.vc_allocator.ranks_classes),
+      adaptive_classes_(adaptive_classes),
       params_(params),
       packets_(packets),
       allocator_(params.vc_allocator.make(
@@ -21,14 +22,17 @@ VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPoo
 
 void VcAllocator::record_bids(bool record) {
   recording_ = record;
-  has_options_ = params_.moves_whole_packets() || speculates_ || recording_;
+  has_options_ = params_.moves_whole_packets() || adaptive_classes_ != 0 || speculates_ || recording_;
   pointers_ = has_options_ ? RoundRobinPointers{} : allocator_->pointers();
 }
 
 /// Drops the VCs that lack room for a whole packet, and returns the rest. It also lists the head as a
 /// speculator and records its bid, if those options are on.
 VcMask VcAllocator::apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits) {
-  const FlitCount room_needed = params_.moves_whole_packets() ? packets_[vc.front().packet].message.flits : 0;
+  const Packet& packet = packets_[vc.front().packet];
+  if (adaptive_classes_ != 0 && (packet.classes & adaptive_classes_) != 0)
+    wanted = credits.free_and_clear(vc.output(), wanted, packet.message.flits);
+  const FlitCount room_needed = params_.moves_whole_packets() ? packet.message.flits : 0;
   bool any_has_credit = false;
   for_each_bit(wanted, [&](unsigned index) {
     const auto output_vc = static_cast<Vc>(index);

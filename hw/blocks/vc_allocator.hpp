@@ -15,7 +15,8 @@ namespace flitwave {
 
 class VcAllocator {
  public:
-  VcAllocator(Port ports, const RouterParams& params, const PacketPool& packets, Workspace& workspace);
+  VcAllocator(Port ports, const RouterParams& params, const PacketPool& packets, Workspace& workspace,
+              ClassMask adaptive_classes = 0);
 
   /// Returns the grants, which last until the next allocation in the fabric. Under speculation it also lists
   /// the heads that may bid for the switch, in Workspace::speculators. `inputs` is an InputBuffers.
@@ -116,8 +117,9 @@ class VcAllocator {
   Delay stage_cycles_;
   bool speculates_;
   bool recording_ = false;
-  bool has_options_ = false;  // whole packets, speculation or recording
+  bool has_options_ = false;  // whole packets, escape VCs, speculation or recording
   bool ranks_packets_;
+  ClassMask adaptive_classes_;  // as in FabricConfig
   const RouterParams& params_;
   const PacketPool& packets_;
   std::unique_ptr<Allocator> allocator_;

@@ -16,6 +16,8 @@ struct FabricConfig {
         seed(routing_seed),
         vc_map(router.vc_map(*routing)),
         fixed_lanes(topology().path_traits().fixed_lanes),
+        adaptive_classes(
+            routing->traits().escape_classes == 0 ? 0 : ~bit_range(0, routing->traits().escape_classes)),
         core_clock(router.core_clock(topology())),
         core(router) {
     if (!router.has_output_queues() || router.output_fifo_flits) return;
@@ -30,7 +32,8 @@ struct FabricConfig {
   RouterParams router;
   std::uint64_t seed;
   VcMap vc_map;
-  bool fixed_lanes;  // see PathTraits
+  bool fixed_lanes;            // see PathTraits
+  ClassMask adaptive_classes;  // those from which a packet may escape; none unless the routing has escape VCs
   CoreClock core_clock;
 
   /// The router as its input-queued core sees it. With output queues, the shared pool and the wait for a

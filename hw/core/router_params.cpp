@@ -136,6 +136,23 @@ void validate_deflection(const Routing& routing) {
                          "a deflection switch makes its own detours, so it needs minimal routing");
 }
 
+/// A head must always be able to reach the front of its queue, where it can escape.
+void validate_escapes(const RouterParams& params) {
+  if (params.queueing == Queueing::virtual_output) {
+    throw ParameterError("queueing",
+                         "a virtual output queue is tied to one output, so its packets cannot take this "
+                         "routing's escape VC; use input, combined or output queueing");
+  }
+  if (params.has_output_queues() && !params.output_fifo_flits &&
+      params.output_buffer_depth() < params.longest_packet) {
+    throw ParameterError(
+        "output_buffer_flits",
+        fmt::format(
+            "this routing needs output queues that hold the longest packet, of {} flits, or it can deadlock",
+            params.longest_packet));
+  }
+}
+
 }  // namespace
 
 FlitCount RouterParams::buffer_depth(const Wire& wire, double rate) const {
@@ -181,6 +198,11 @@ std::vector<VcMask> RouterParams::vcs_of_sets() const {
   return sets;
 }
 
+VcMap RouterParams::vc_map(const Routing& routing) const {
+  return {vcs_of_sets(), traits().uses_credits ? routing.traits().vc_classes : 1U,
+          routing.topology().path_traits().fixed_lanes, routing.traits().escape_classes};
+}
+
 unsigned RouterParams::vcs_needed(const Routing& routing) const {
   if (!classes_list_vcs()) return vc_classes(routing) * all_vc_sets();
   unsigned needed = 0;
@@ -208,6 +230,7 @@ void RouterParams::validate(const Routing& routing) const {
   validate_classes(*this);
   validate_queueing(*this, routing.topology());
   validate_vcs(*this, routing);
+  if (routing.traits().escape_classes > 0) validate_escapes(*this);
   require_range("vcs", vcs, 1, kMaxVcs);
   for (const auto& [name, member, least, most] : kRouterCounts)
     require_range(name, this->*member, least, most);

@@ -95,9 +95,7 @@ struct RouterParams {
 
   /// The VCs of each VC set.
   std::vector<VcMask> vcs_of_sets() const;
-  VcMap vc_map(const Routing& routing) const {
-    return {vcs_of_sets(), vc_classes(routing), routing.topology().path_traits().fixed_lanes};
-  }
+  VcMap vc_map(const Routing& routing) const;
 
   /// Traffic that names no class takes the first of those with the lowest priority.
   TrafficClassId default_class() const {
@@ -151,7 +149,8 @@ struct RouterParams {
   std::optional<FlitCount> shallowest_given_buffer() const;
 
   unsigned vc_classes(const Routing& routing) const {
-    return traits().uses_credits ? routing.traits().vc_classes : 1;
+    const RoutingTraits& of = routing.traits();
+    return !traits().uses_credits ? 1 : of.escape_classes > 0 ? of.escape_classes + 1 : of.vc_classes;
   }
 
   /// The fewest VCs with which this routing cannot deadlock.

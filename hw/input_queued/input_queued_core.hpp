@@ -48,7 +48,7 @@ class InputQueuedCore {
         credits_(output_depths, params_),
         switch_allocator_(site.ports(), params_, packets_, site.workspace,
                           kDrivesLinks ? site.output_rates : std::span<const double>(), outlets.gate()),
-        vc_allocator_(site.ports(), params_, packets_, site.workspace),
+        vc_allocator_(site.ports(), params_, packets_, site.workspace, site.config.adaptive_classes),
         routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, links)),
         workspace_(site.workspace),
         observers_(site.id) {
@@ -134,7 +134,13 @@ class InputQueuedCore {
   }
 
   QueueInspector inspector() const {
-    return {inputs_, credits_, switch_allocator_, params_, packets_, observed_grants_};
+    return {inputs_,
+            credits_,
+            switch_allocator_,
+            params_,
+            packets_,
+            observed_grants_,
+            routing_unit_.adaptive_classes()};
   }
 
  private:
@@ -179,8 +185,8 @@ class InputQueuedCore {
                           vc_allocator_.stage_cycles());
   }
 
-  /// Applies VC grants when whole packets reserve room, or an observer is attached. Two grants of one cycle
-  /// may count on the same shared pool, and the later one is then withdrawn.
+  /// Applies VC grants when whole packets reserve room, heads may escape, or an observer is attached. Two
+  /// grants of one cycle may count on the same shared pool, and the later one is then withdrawn.
   [[gnu::noinline]] void apply_vc_grants_with_options(std::span<const VcGrant> grants, Cycle now) {
     report_bids(&SwitchObserver::vcs_requested);
     for (const VcGrant grant : grants) {
@@ -193,6 +199,17 @@ class InputQueuedCore {
       give_output_vc(vc, grant.output_vc, now);
       notify(&SwitchObserver::vc_granted, vc.crossing(), vc.front().packet, grant.output_vc);
     }
+    if (routing_unit_.adaptive_classes() == 0) return;
+    inputs_.for_each_waiting(VcState::routed, [&](std::size_t index) { offer_escape(inputs_[index], now); });
+  }
+
+  void offer_escape(InputVc& vc, Cycle now) {
+    Packet& packet = packets_[vc.front().packet];
+    const std::optional<RouteResult> route = routing_unit_.escape(packet, vc, credits_, now);
+    if (!route) return;
+    meter()->packet_rerouted(vc, route->output, packet.message.flits);
+    inputs_.set_route(vc, route->output, route->allowed_vcs, vc.ready_at(), 0);
+    notify(&SwitchObserver::routed, vc.crossing(), vc.front().packet, std::span<const Candidate>());
   }
 
   std::span<const Crossing> allocate_switch(Cycle now) {
@@ -244,7 +261,8 @@ class InputQueuedCore {
   void observers_changed() {
     is_observed_ = observers_.any();
     has_observer_or_meter_ = is_observed_ || meter() != nullptr;
-    vc_grants_have_options_ = is_observed_ || params_.moves_whole_packets();
+    vc_grants_have_options_ =
+        is_observed_ || params_.moves_whole_packets() || routing_unit_.adaptive_classes() != 0;
     credits_.report_every_credit(is_observed_);
     vc_allocator_.record_bids(is_observed_);
     switch_allocator_.record_bids(is_observed_);

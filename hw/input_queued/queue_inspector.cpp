@@ -38,9 +38,12 @@ void QueueInspector::list_queues(Cycle now, std::vector<QueueState>& queues) con
       QueueState& queue = queues.emplace_back(
           QueueState{port, number, vc.count(), vc.front(), activity_of(vc, now), vc.ready_at(), vc.output()});
       if (vc.state() == VcState::routed) {
-        const FlitCount room = params.moves_whole_packets() ? packets[vc.front().packet].message.flits : 0;
+        const Packet& packet = packets[vc.front().packet];
+        const bool may_escape = (packet.classes & adaptive_classes) != 0;
+        const FlitCount room = params.moves_whole_packets() || may_escape ? packet.message.flits : 0;
         const auto holder = [&](Vc output_vc) { return holder_of(inputs, vc.output(), output_vc); };
         wait_for_output_vc(credits, vc.allowed_vcs(), room, holder, queue);
+        queue.blocked &= !may_escape;
       } else if (vc.state() == VcState::active) {
         queue.output_vc = vc.output_vc();
         wait_for_credit(credits, queue);

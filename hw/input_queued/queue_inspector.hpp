@@ -26,6 +26,7 @@ struct QueueInspector {
   const RouterParams& params;
   const PacketPool& packets;
   const std::span<const Crossing>& grants;  // this cycle's, during SwitchObserver::switch_granted
+  ClassMask adaptive_classes;               // as in FabricConfig
 };
 
 }  // namespace flitwave

@@ -52,6 +52,16 @@ class CreditCounters {
     return open;
   }
 
+  /// The VCs among `allowed` that are free, and whose own buffer is empty or has room for so many flits. A
+  /// head that is sent there never waits behind another packet while its tail holds VCs upstream.
+  VcMask free_and_clear(Port port, VcMask allowed, FlitCount flits) const {
+    const auto needed = static_cast<std::int64_t>(std::min(flits, ports_[port].depth));
+    VcMask open = 0;
+    for_each_bit(allowed & free_vcs(port),
+                 [&](unsigned vc) { open |= VcMask{output_vc(port, vc).credits_ >= needed} << vc; });
+    return open;
+  }
+
   /// Whether the VC holds any of the shared pool.
   bool borrows(Port port, Vc vc) const { return output_vc(port, vc).credits_ < 0; }
 

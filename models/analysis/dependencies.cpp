@@ -30,7 +30,11 @@ ChannelDependencies::ChannelDependencies(const Routing& routing, const Wiring& w
       classes_(routing.traits().vc_classes),
       words_(words_per_row(routing)),
       rows_(row(wiring.channels() + routing.topology().routers(), 0)) {
-  const auto record_route = [this](const State& state, const Route& route) { record(state, route); };
+  // A packet outside the escape VCs, if there are any, never has to wait for one particular VC.
+  const VcClass escapes = routing.traits().escape_classes;
+  const auto record_route = [&](const State& state, const Route& route) {
+    if (escapes == 0 || state.vc_class < escapes) record(state, route);
+  };
   // A packet that arrives at its intermediate waits for whatever a packet that turns there may take.
   for (const State& arrival : trace_every_route(routing, wiring, record_route)) {
     for (unsigned word = 0; word < words_; ++word)

@@ -72,7 +72,8 @@ class LegTracer {
 template <class Visit>
 std::vector<LegTracer::State> trace_every_route(const Routing& routing, const Wiring& wiring, Visit visit) {
   using State = LegTracer::State;
-  const Intermediates intermediates = routing.traits().intermediates;
+  const bool escapes = routing.traits().escape_classes > 0;
+  const Intermediates intermediates = escapes ? Intermediates::never : routing.traits().intermediates;
   LegTracer tracer(routing, wiring);
   std::vector<State> arrivals;
   if (intermediates != Intermediates::never) {
@@ -92,6 +93,10 @@ std::vector<LegTracer::State> trace_every_route(const Routing& routing, const Wi
     const std::vector<RouterId>& pool = wiring.pools[wiring.pool_of[wiring.place_of_source[source]]];
     return intermediates == Intermediates::always && !std::ranges::binary_search(pool, source);
   });
+  if (escapes && routing.traits().intermediates != Intermediates::never) {  // it may escape wherever it roams
+    sources.clear();
+    std::ranges::set_union(wiring.sources, wiring.intermediates, std::back_inserter(sources));
+  }
   std::vector<State> entries =
       tracer.starting_at(sources, intermediates == Intermediates::always ? Leg::turning : Leg::direct);
   std::vector<ClassMask> turned(wiring.routers());

@@ -20,7 +20,7 @@ class RouteLister {
     routes_.clear();
     if (query.here == query.target || (severed_ && !routing_.topology().reaches(query.here, query.target)))
       return {};
-    routing_.list_routes(query, routes_);
+    routing_.traits().escape_classes > 0 ? list_escapes(query) : routing_.list_routes(query, routes_);
     if (routes_.empty()) throw std::logic_error("the routing algorithm listed no route");
     for (const Route& route : routes_) {
       if (highest_bit(route.classes) >= routing_.traits().vc_classes)
@@ -37,6 +37,16 @@ class RouteLister {
   std::size_t work() const { return work_; }
 
  private:
+  /// Only the escape VCs can take part in a deadlock. A packet that is not yet in them may enter at any
+  /// router on its way, so its routes are the same hops, both in the lanes and in an adaptive class.
+  void list_escapes(const RouteQuery& query) {
+    const VcClass lanes = routing_.traits().escape_classes;
+    const VcClass lane = query.vc_class < lanes ? query.vc_class : kNoClass;
+    routing_.topology().list_minimal_routes(
+        {query.here, query.target, routing_.params().order, query.input, lane}, routes_);
+    for (Route& route : routes_) route.classes |= lane == kNoClass ? bit(lanes) : 0;
+  }
+
   const Routing& routing_;
   const Wiring& wiring_;
   bool severed_;

@@ -14,7 +14,7 @@ namespace flitwave {
 using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topology>&, const RoutingParams&);
 
 MakeRouting make_minimal_routing, make_valiant_routing, make_ugal_routing;
-MakeRouting make_dimwar_routing, make_omniwar_routing;
+MakeRouting make_dimwar_routing, make_omniwar_routing, make_adaptive_routing, make_minimal_adaptive_routing;
 
 /// The candidates that UGAL uses on this topology, where they are left to `auto`.
 CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topology);
@@ -22,7 +22,7 @@ CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topolog
 /// A scenario key that only some algorithms heed. A count runs from `least` to `most`.
 struct RoutingKey {
   std::string_view name;
-  std::variant<unsigned RoutingParams::*, CandidateSet RoutingParams::*> member;
+  std::variant<unsigned RoutingParams::*, CandidateSet RoutingParams::*, Selection RoutingParams::*> member;
   unsigned least = 0;
   unsigned most = 0;
 };
@@ -32,6 +32,8 @@ inline constexpr auto kUgalKeys =
                                {"candidate_count", &RoutingParams::candidate_count, 1, 1024}});
 inline constexpr auto kOmniwarKeys =
     std::to_array<RoutingKey>({{"detour_budget", &RoutingParams::detour_budget, 0, kMaxVcs - 1}});
+inline constexpr auto kMinimalAdaptiveKeys =
+    std::to_array<RoutingKey>({{"selection", &RoutingParams::selection}});
 
 /// An algorithm's factory, its own keys, and the traits that decide how to build the topology that the
 /// factory is given.
@@ -40,6 +42,7 @@ struct RoutingKind {
   bool follows_shortest_paths = false;  // each leg is one of the topology's own paths, in its lanes
   bool takes_intermediates = false;     // a route may have two legs, so a butterfly needs its second pass
   std::span<const RoutingKey> keys{};
+  bool escapes = false;  // it has the topology's lanes as escape VCs, and needs one VC more
 
   bool operator==(const RoutingKind& other) const { return make == other.make; }
 };
@@ -60,6 +63,9 @@ inline constexpr auto kRoutingAlgorithms = std::to_array<Named<RoutingKind>>({
       .keys = kUgalKeys}},
     {"dimwar", {make_dimwar_routing}},
     {"omniwar", {.make = make_omniwar_routing, .keys = kOmniwarKeys}},
+    {"adaptive", {.make = make_adaptive_routing, .escapes = true}},
+    {"minimal_adaptive",
+     {.make = make_minimal_adaptive_routing, .keys = kMinimalAdaptiveKeys, .escapes = true}},
 });
 
 }  // namespace flitwave

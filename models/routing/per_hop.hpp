@@ -29,7 +29,7 @@ class PerHopRouting : public Routing {
     if (hyperx_ != nullptr) return;
     throw ParameterError("algorithm", "this routing needs a HyperX or a hypercube, not the " +
                                           topology->description() +
-                                          "; minimal, valiant and ugal serve every topology");
+                                          "; adaptive, minimal, valiant and ugal serve every topology");
   }
 
   const HyperX& hyperx() const { return *hyperx_; }

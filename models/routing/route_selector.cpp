@@ -3,46 +3,10 @@
 #include <stdexcept>
 #include <utility>
 
+#include "flitwave/models/routing/choosing.hpp"
 #include "flitwave/models/topology/grid.hpp"
 
 namespace flitwave {
-namespace {
-
-/// The index below `count` with the lowest key, drawn uniformly among ties.
-template <class KeyOf>
-unsigned lowest_with_random_ties(unsigned count, Random& random, KeyOf key_of) {
-  unsigned best = 0;
-  unsigned ties = 1;
-  auto best_key = key_of(0);
-  for (unsigned index = 1; index < count; ++index) {
-    const auto key = key_of(index);
-    if (key < best_key) {
-      best = index;
-      best_key = key;
-      ties = 1;
-    } else if (key == best_key && random.below(++ties) == 0) {
-      best = index;
-    }
-  }
-  return best;
-}
-
-Decision take(const Route& route, Congestion& congestion, Random& random) {
-  const Hop& hop = route.hop;
-  const auto queued = [&](unsigned link) { return congestion.flits(static_cast<Port>(hop.port + link)); };
-  const unsigned link = hop.links == 1 ? 0 : lowest_with_random_ties(hop.links, random, queued);
-  return {static_cast<Port>(hop.port + link), hop.delay, route.classes};
-}
-
-/// Cycles for the parallel links of a hop to drain what is queued for them.
-double drain_time(const Hop& hop, Congestion& congestion) {
-  double flits = 0;
-  for (unsigned link = 0; link < hop.links; ++link)
-    flits += congestion.flits(static_cast<Port>(hop.port + link));
-  return flits / hop.links;
-}
-
-}  // namespace
 
 RouteSelector::RouteSelector(const Routing& routing) : routing_(routing), order_(routing.params().order) {
   const auto* const grid = dynamic_cast<const Grid*>(&routing.topology());
@@ -58,6 +22,7 @@ Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcC
   const RoutingTraits& traits = routing_.traits();
   const bool at_source = vc_class == kNoClass;
   candidates_.clear();
+  if (traits.escape_classes > 0) return select_with_escape(header, arrival, vc_class, congestion, random);
   if (at_source && traits.intermediates == Intermediates::always && header.intermediate == kNoRouter) {
     header.intermediate = routing_.draw_intermediate(arrival.router, random);
   }
@@ -76,18 +41,22 @@ Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcC
   if (!may_detour && !traits.adaptive_hops) {
     list_routes(query);
     const auto count = static_cast<std::uint32_t>(routes_.size());
-    return take(routes_[count == 1 ? 0 : random.below(count)], congestion, random);
+    return take_route(routes_[count == 1 ? 0 : random.below(count)], congestion, random);
   }
 
   weigh_routes(query, {}, congestion);
   if (may_detour) weigh_intermediates(query, congestion, random);
+  return take_lightest(header, congestion, random);
+}
+
+Decision RouteSelector::take_lightest(Header& header, Congestion& congestion, Random& random) {
   const auto weight_then_minimal = [&](unsigned index) {
     return std::pair(candidates_[index].weight, candidates_[index].detour());
   };
   Candidate& winner = candidates_[lowest_with_random_ties(candidates_.size(), random, weight_then_minimal)];
   winner.chosen = true;
   header.intermediate = winner.intermediate;
-  return take(winner.route, congestion, random);
+  return take_route(winner.route, congestion, random);
 }
 
 void RouteSelector::list_routes(const RouteQuery& query) {
@@ -105,7 +74,7 @@ void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target
     candidate.intermediate = query.leg == Leg::outbound ? query.target : kNoRouter;
     candidate.path =
         PathCost{1, route.hop.delay} + routing_.shortest(route.hop.next, query.target) + beyond_target;
-    candidate.congestion = drain_time(route.hop, congestion);
+    candidate.congestion = drain_time(route.hop, [&](Port port) { return congestion.flits(port); });
     candidate.weight = candidate.congestion * candidate.path.hops;
     if (params.weight == Weight::propagation)
       candidate.weight += static_cast<double>(candidate.path.propagation);

@@ -21,6 +21,12 @@ class Congestion {
  public:
   virtual ~Congestion() = default;
   virtual FlitCount flits(Port output) = 0;
+
+  /// The running mean of that, over the last few hundred cycles.
+  virtual double lasting(Port output) { return flits(output); }
+
+  /// How many VCs of these classes the packet could be given at once.
+  virtual unsigned free_vcs(Port /*output*/, ClassMask /*classes*/) { return 1; }
 };
 
 /// One competitor in an adaptive decision. Congestion, propagation and weight are in cycles.
@@ -68,6 +74,9 @@ class RouteSelector {
   Decision select_among_routes(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
                                Random& random);
 
+  /// A hop on the escape VCs. `lane` is kNoClass for a packet that enters them here.
+  Decision escape(Address at, RouterId destination, VcClass lane, Congestion& congestion, Random& random);
+
   /// The routes that competed in the latest decision; empty unless it was made by weight.
   std::span<const Candidate> candidates() const { return candidates_; }
 
@@ -78,6 +87,13 @@ class RouteSelector {
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
   void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
+  Decision take_lightest(Header& header, Congestion& congestion, Random& random);
+
+  Decision select_with_escape(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
+                              Random& random);
+  Decision take_any_free_vc(const RouteQuery& query, Congestion& congestion, Random& random);
+  void weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target, Congestion& congestion,
+                                   Random& random);
 
   const Routing& routing_;
   const Mesh* mesh_ = nullptr;  // at most one of these two is set; see has_one_path

@@ -29,6 +29,11 @@ enum class CongestionSignal : std::uint8_t { queued, credits };
 inline constexpr std::array<Named<CongestionSignal>, 2> kCongestionSignals{
     {{"queued", CongestionSignal::queued}, {"credits", CongestionSignal::credits}}};
 
+/// How a routing with escape VCs chooses among its routes.
+enum class Selection : std::uint8_t { by_weight, any_free_vc, by_lasting_congestion };
+inline constexpr std::array<Named<Selection>, 2> kSelections{
+    {{"by_weight", Selection::by_weight}, {"any_free_vc", Selection::any_free_vc}}};
+
 struct RoutingParams {
   DimensionOrder order = DimensionOrder::high_first;
   Weight weight = Weight::propagation;
@@ -37,6 +42,7 @@ struct RoutingParams {
   unsigned candidate_count = 4;
   unsigned detour_budget = 1;
   CongestionSignal congestion = CongestionSignal::queued;
+  Selection selection = Selection::by_weight;
 };
 
 enum class Leg : std::uint8_t {
@@ -65,6 +71,12 @@ struct RoutingTraits {
   Intermediates intermediates = Intermediates::never;
   bool adaptive_hops = false;  // several routes compete by weight; otherwise one is drawn at random
   bool minimal = false;        // its routes are just those of Topology::list_minimal_routes
+
+  /// 0, or else the topology's lanes. These first classes then have one VC each, for minimal routing, and the
+  /// other classes share the rest. The routing lists routes only in those others, and need not avoid
+  /// deadlock: a head that is stuck escapes into a lane, and stays in the lanes to its destination.
+  VcClass escape_classes = 0;
+  Selection selection = Selection::by_weight;
 
   bool adaptive() const { return adaptive_hops || intermediates == Intermediates::when_lighter; }
 };
@@ -99,6 +111,11 @@ class Routing {
   const Topology& topology() const { return *topology_; }
   const RoutingParams& params() const { return params_; }
   const RoutingTraits& traits() const { return traits_; }
+
+  /// With escape VCs, the class in which a packet goes on: a packet from a terminal starts in the lowest.
+  VcClass adaptive_class(VcClass arrived_in) const {
+    return arrived_in == kNoClass ? traits_.escape_classes : arrived_in;
+  }
 
   RouterId draw_intermediate(RouterId source, Random& random) const {
     const std::span<const RouterId> pool = topology_->intermediates(source);

@@ -35,13 +35,16 @@ class VcMap {
       : VcMap(divide_vcs(bit_range(0, vcs), sets), classes) {}
 
   /// `sets` has the VCs of each. They may overlap. With `one_each`, the classes use only a set's first VCs.
-  VcMap(std::vector<VcMask> sets, unsigned classes, bool one_each = false)
+  /// The first `escapes` classes have one VC each, and all the others then share the rest.
+  VcMap(std::vector<VcMask> sets, unsigned classes, bool one_each = false, unsigned escapes = 0)
       : classes_(classes), unknown_classes_(~bit_range(0, classes)), vcs_of_set_(std::move(sets)) {
     for (std::size_t set = 0; set < vcs_of_set_.size(); ++set) {
       VcMask used = vcs_of_set_[set];
       for_each_bit(used, [&](unsigned vc) { set_of_vc_[vc] = static_cast<VcSet>(set); });
-      while (one_each && static_cast<unsigned>(std::popcount(used)) > classes) used ^= bit(highest_bit(used));
-      const std::vector<VcMask> shares = divide_vcs(used, classes);
+      while (one_each && escapes == 0 && static_cast<unsigned>(std::popcount(used)) > classes)
+        used ^= bit(highest_bit(used));
+      const std::vector<VcMask> shares =
+          escapes == 0 ? divide_vcs(used, classes) : around_escapes(used, escapes);
       vcs_of_class_.insert(vcs_of_class_.end(), shares.begin(), shares.end());
       for (unsigned vc_class = 0; vc_class < classes; ++vc_class)
         for_each_bit(shares[vc_class], [&](unsigned vc) { classes_of_vc_[vc] |= bit(vc_class); });
@@ -73,6 +76,14 @@ class VcMap {
   }
 
  private:
+  std::vector<VcMask> around_escapes(VcMask vcs, unsigned escapes) const {
+    std::vector<VcMask> shares;
+    for (; shares.size() < escapes; vcs &= std::has_single_bit(vcs) ? vcs : vcs - 1)
+      shares.push_back(bit(lowest_bit(vcs)));
+    shares.resize(classes_, vcs);
+    return shares;
+  }
+
   unsigned classes_;
   ClassMask unknown_classes_;
   std::vector<VcMask> vcs_of_set_;

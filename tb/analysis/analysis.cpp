@@ -41,6 +41,7 @@ void add_deadlock_verdict(const Routing& routing, const RouterParams& router, Js
   analysis["deadlock_free"] = bufferless ? Json(true) : Json();
   analysis["dependency_cycle"] = nullptr;
   analysis["bufferless"] = bufferless;
+  analysis["escape_vcs"] = routing.traits().escape_classes;
   if (bufferless || !affordable(work_to_find_dependencies(routing), "deadlock_free", analysis)) return;
 
   const VcMap vc_map = router.vc_map(routing);

@@ -124,7 +124,10 @@ std::string verdict_text(const Json& analysis) {
   if (analysis.at("bufferless").get<bool>())
     return line("Deadlock", "free: no flit waits in a deflection switch");
   if (analysis.at("deadlock_free").get<bool>())
-    return line("Deadlock", "free: the channel-dependency graph has no cycle");
+    return line("Deadlock",
+                analysis.at("escape_vcs") == 0
+                    ? "free: the channel-dependency graph has no cycle"
+                    : "free: any packet can take the escape VCs, whose dependency graph has no cycle");
   std::string text =
       line("Deadlock", "POSSIBLE: each link can wait for the next, and the last for the first");
   for (const Json& held : analysis.at("dependency_cycle")) {

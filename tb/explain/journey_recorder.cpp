@@ -46,7 +46,7 @@ class JourneyRecorder final : public Recorder {
     if (packet.message.id != id_) return;
     Stay& stay = journey_->stays.back();
     stay.output = route.output;
-    stay.candidates.assign(candidates.begin(), candidates.end());
+    if (!candidates.empty()) stay.candidates.assign(candidates.begin(), candidates.end());
     if (packet.header.intermediate != kNoRouter) stay.intermediate = packet.header.intermediate;
   }
 

@@ -29,6 +29,8 @@ KeyTable routing_table(RoutingChoice& choice) {
     for (const auto& [name, member, least, most] : kind.keys) {
       if (const auto* const count = std::get_if<unsigned RoutingParams::*>(&member)) {
         table.emplace_back(name, params.**count, least, most);
+      } else if (const auto* const selection = std::get_if<Selection RoutingParams::*>(&member)) {
+        table.emplace_back(name, params.**selection, kSelections);
       } else {
         table.emplace_back(name, params.*std::get<CandidateSet RoutingParams::*>(member), kCandidateSets);
       }
@@ -39,21 +41,23 @@ KeyTable routing_table(RoutingChoice& choice) {
 
 /// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.
 std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
-                                           unsigned legs, Scenario& scenario) {
+                                           const RoutingKind& kind, Scenario& scenario) {
   RouterParams params = scenario.fabric.router;
-  const unsigned per_lane = legs * (params.classes_list_vcs() ? 1 : params.all_vc_sets());
+  const unsigned sets = params.classes_list_vcs() ? 1 : params.all_vc_sets();
+  const unsigned per_lane = (kind.takes_intermediates ? 2 : 1) * sets;
+  const unsigned adaptive = kind.escapes ? sets : 0;
   const bool any_will_do = params.allow_deadlock || scenario.model == Model::steps;
   unsigned vcs = params.vcs = any_will_do ? kMaxVcs : peek_router(root, "vcs", {.vcs = kMaxVcs}).vcs;
   if (params.classes_list_vcs() && !any_will_do) {
     for (const VcMask set : params.vcs_of_sets()) vcs = std::min<unsigned>(vcs, std::popcount(set));
   }
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
-  if (!graph || graph->lanes() * per_lane <= vcs) return topology;
+  if (!graph || graph->lanes() * per_lane + adaptive <= vcs) return topology;
 
   auto fitted = root.section("topology").blaming_keys([&] {
-    return std::make_shared<const UpDown>(graph, vcs / per_lane, spare_memory());
+    return std::make_shared<const UpDown>(graph, (vcs - std::min(vcs, adaptive)) / per_lane, spare_memory());
   });
-  const unsigned needed = graph->lanes() * per_lane;
+  const unsigned needed = graph->lanes() * per_lane + adaptive;
   if (fitted->share_stretched() > 0) {
     scenario.warnings.push_back(
         fmt::format("shortest paths here need {} VCs, so routes follow the up*/down* rule, which lengthens "
@@ -75,8 +79,8 @@ void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scena
       section.fail("algorithm", "a deflection switch picks its own hops, so it takes no table");
     scenario.fabric.routing = read_table_routing(section, topology, choice, scenario);
   } else {
-    if (choice.algorithm.follows_shortest_paths && uses_credits)
-      topology = fit_to_vcs(root, topology, choice.algorithm.takes_intermediates ? 2 : 1, scenario);
+    if ((choice.algorithm.follows_shortest_paths || choice.algorithm.escapes) && uses_credits)
+      topology = fit_to_vcs(root, topology, choice.algorithm, scenario);
     scenario.fabric.routing =
         section.blaming_keys([&] { return choice.algorithm.make(topology, choice.params); });
   }

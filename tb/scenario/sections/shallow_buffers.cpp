@@ -54,8 +54,8 @@ std::vector<ClassMask> classes_in_use(const Routing& routing, const Wiring& wiri
   constexpr double kMostWork = 5e5;
   const VcClass classes = routing.traits().vc_classes;
   const double router_pairs = static_cast<double>(wiring.routers()) * wiring.routers();
-  const bool traced =
-      classes > 1 && router_pairs <= kMostWork && work_to_find_dependencies(routing) <= kMostWork;
+  const bool traced = classes > 1 && routing.traits().escape_classes == 0 && router_pairs <= kMostWork &&
+                      work_to_find_dependencies(routing) <= kMostWork;
   std::vector<ClassMask> used(wiring.channels(), traced ? 0 : bit_range(0, classes));
   if (!traced) return used;
   trace_every_route(routing, wiring, [&](const LegTracer::State& state, const Route& route) {

@@ -1,0 +1,102 @@
+// How the selector chooses for a routing that has escape VCs. See RoutingTraits::escape_classes.
+#include <algorithm>
+#include <limits>
+
+#include "flitwave/models/routing/choosing.hpp"
+
+namespace flitwave {
+
+Decision RouteSelector::escape(Address at, RouterId destination, VcClass lane, Congestion& congestion,
+                               Random& random) {
+  routes_.clear();
+  routing_.topology().list_minimal_routes({at.router, destination, order_, at.port, lane}, routes_);
+  return take_route(routes_[routes_.size() == 1 ? 0 : random.below(routes_.size())], congestion, random);
+}
+
+Decision RouteSelector::select_with_escape(Header& header, Address arrival, VcClass vc_class,
+                                           Congestion& congestion, Random& random) {
+  const RouterId destination = header.destination.router;
+  if (arrival.router == destination) return {.port = header.destination.port};
+  if (vc_class < routing_.traits().escape_classes)
+    return escape(arrival, destination, vc_class, congestion, random);
+
+  if (header.intermediate == arrival.router) header.intermediate = kNoRouter;
+  const bool outbound = header.intermediate != kNoRouter;
+  const RouteQuery query{arrival.router, outbound ? header.intermediate : destination, arrival.port, vc_class,
+                         outbound ? Leg::outbound : Leg::direct};
+  const Selection selection = routing_.traits().selection;
+  if (selection == Selection::any_free_vc) return take_any_free_vc(query, congestion, random);
+  const PathCost beyond_target = routing_.shortest(query.target, destination);
+  if (selection == Selection::by_weight) {
+    weigh_routes(query, beyond_target, congestion);
+  } else {
+    weigh_by_lasting_congestion(query, beyond_target, congestion, random);
+  }
+  return take_lightest(header, congestion, random);
+}
+
+/// Each VC that is free counts alike, on any route, and the escape's too.
+Decision RouteSelector::take_any_free_vc(const RouteQuery& query, Congestion& congestion, Random& random) {
+  Decision chosen = escape({query.here, query.input}, query.target, kNoClass, congestion, random);
+  unsigned free = congestion.free_vcs(chosen.port, chosen.classes);
+  list_routes(query);
+  for (const Route& route : routes_) {
+    const Decision decision = take_route(route, congestion, random);
+    const unsigned more = congestion.free_vcs(decision.port, decision.classes);
+    free += more;
+    if (more > 0 && random.below(free) < more) chosen = decision;
+  }
+  return free > 0 ? chosen : take_route(routes_[random.below(routes_.size())], congestion, random);
+}
+
+/// weight = (congestion + reluctance) * hops, where half of the congestion is what has lasted. The topology's
+/// own hop meets no reluctance, so a packet leaves it only for a queue that is both long and old. Delay has
+/// no part, as it would keep traffic on a short path that is full.
+void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target,
+                                                Congestion& congestion, Random& random) {
+  constexpr double kOutOfOrder = 5;  // a link that flows freely reads a little under this
+  const double sideways = routing_.params().bias;
+  const double by_intermediate = 2 * sideways;
+  double lightest = std::numeric_limits<double>::infinity();
+  const auto weigh = [&](const Route& route, RouterId intermediate, PathCost beyond_hop, double reluctance) {
+    const double queued = drain_time(
+        route.hop, [&](Port port) { return (congestion.flits(port) + congestion.lasting(port)) / 2; });
+    const PathCost path = PathCost{1, route.hop.delay} + beyond_hop;
+    candidates_.push_back({route, intermediate, path, queued, (queued + reluctance) * path.hops});
+    lightest = std::min(lightest, candidates_.back().weight);
+  };
+  const auto weigh_hop = [&](const Route& route, double reluctance) {
+    weigh(route, query.leg == Leg::outbound ? query.target : kNoRouter,
+          routing_.shortest(route.hop.next, query.target) + beyond_target, reluctance);
+  };
+
+  const VcClass vc_class = routing_.adaptive_class(query.vc_class);
+  routes_.clear();
+  routing_.topology().list_minimal_routes({query.here, query.target, order_}, routes_);
+  for (const Route& route : routes_) weigh_hop({route.hop, bit(vc_class)}, 0);
+  const std::size_t own_hops = routes_.size();
+  const unsigned hops = candidates_.front().path.hops;
+  if (lightest <= std::min(kOutOfOrder, sideways) * hops) return;  // nothing else can win
+
+  list_routes(query);
+  for (const Route& route : std::span(routes_).subspan(own_hops))
+    weigh_hop(route, route.detour ? sideways : kOutOfOrder);
+  if (query.leg == Leg::outbound || vc_class + 1 == routing_.traits().vc_classes ||
+      lightest <= by_intermediate * hops)
+    return;
+
+  offers_.clear();
+  routing_.offer_intermediates(query.here, query.target, random, offers_);
+  for (const RouterId intermediate : offers_) {
+    bool wasteful = intermediate == query.here || intermediate == query.target;
+    const PathCost second_leg =
+        routing_.walk(intermediate, query.target, [&](RouterId router) { wasteful |= router == query.here; });
+    if (wasteful) continue;
+    const Hop hop = routing_.topology().minimal_hop({query.here, intermediate, order_}, 0);
+    if (hop.port == query.input) continue;  // straight back
+    weigh({hop, bit(vc_class + 1)}, intermediate, routing_.shortest(hop.next, intermediate) + second_leg,
+          by_intermediate);
+  }
+}
+
+}  // namespace flitwave
