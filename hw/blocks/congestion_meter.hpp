@@ -44,7 +44,7 @@ class CongestionMeter {
   /// A running mean of `flits`. Each reading counts for the cycles since the one before, so no clock need
   /// visit an idle output. `cycle` is `now` in cycles of the links.
   double lasting(Port port, Vc vc, Cycle now, Cycle cycle) {
-    constexpr std::uint32_t kMemory = 256;  // cycles
+    constexpr std::uint32_t kMemory = 1024;  // cycles
     Output& output = output_for(port, vc);
     const std::uint32_t elapsed = static_cast<std::uint32_t>(cycle) - output.read_at;
     if (elapsed == 0) return output.mean;

@@ -1,5 +1,6 @@
 // How the selector chooses for a routing that has escape VCs. See RoutingTraits::escape_classes.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "flitwave/models/routing/choosing.hpp"
@@ -49,23 +50,34 @@ Decision RouteSelector::take_any_free_vc(const RouteQuery& query, Congestion& co
   return free > 0 ? chosen : take_route(routes_[random.below(routes_.size())], congestion, random);
 }
 
-/// weight = (congestion + reluctance) * hops, where half of the congestion is what has lasted. The topology's
-/// own hop meets no reluctance, so a packet leaves it only for a queue that is both long and old. Delay has
-/// no part, as it would keep traffic on a short path that is full.
+/// weight = (factor * congestion + margin) * hops. Only the topology's own hop counts at face value, so a
+/// packet leaves it only for a queue that is several times shorter, and has been so for a while. Where all
+/// outputs are alike, leaving it gains nothing and blocks more heads. Delay has no part, as it would keep
+/// traffic on a short path that is full.
 void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target,
                                                 Congestion& congestion, Random& random) {
-  constexpr double kOutOfOrder = 5;  // a link that flows freely reads a little under this
-  const double sideways = routing_.params().bias;
-  const double by_intermediate = 2 * sideways;
+  struct Reluctance {
+    double factor;
+    double margin;
+  };
+  constexpr double kShareOfPresent = 0.25;
+  constexpr Reluctance kOwn{1, 0};
+  constexpr Reluctance kOutOfOrder{3, 2};
+  const Reluctance sideways{2, routing_.params().bias / 2};
+  const Reluctance by_intermediate{2, routing_.params().bias};
   double lightest = std::numeric_limits<double>::infinity();
-  const auto weigh = [&](const Route& route, RouterId intermediate, PathCost beyond_hop, double reluctance) {
-    const double queued = drain_time(
-        route.hop, [&](Port port) { return (congestion.flits(port) + congestion.lasting(port)) / 2; });
+  const auto weigh = [&](const Route& route, RouterId intermediate, PathCost beyond_hop,
+                         Reluctance reluctance) {
+    const double queued = drain_time(route.hop, [&](Port port) {
+      return std::lerp(congestion.lasting(port), static_cast<double>(congestion.flits(port)),
+                       kShareOfPresent);
+    });
     const PathCost path = PathCost{1, route.hop.delay} + beyond_hop;
-    candidates_.push_back({route, intermediate, path, queued, (queued + reluctance) * path.hops});
+    candidates_.push_back(
+        {route, intermediate, path, queued, (reluctance.factor * queued + reluctance.margin) * path.hops});
     lightest = std::min(lightest, candidates_.back().weight);
   };
-  const auto weigh_hop = [&](const Route& route, double reluctance) {
+  const auto weigh_hop = [&](const Route& route, Reluctance reluctance) {
     weigh(route, query.leg == Leg::outbound ? query.target : kNoRouter,
           routing_.shortest(route.hop.next, query.target) + beyond_target, reluctance);
   };
@@ -73,16 +85,16 @@ void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCos
   const VcClass vc_class = routing_.adaptive_class(query.vc_class);
   routes_.clear();
   routing_.topology().list_minimal_routes({query.here, query.target, order_}, routes_);
-  for (const Route& route : routes_) weigh_hop({route.hop, bit(vc_class)}, 0);
+  for (const Route& route : routes_) weigh_hop({route.hop, bit(vc_class)}, kOwn);
   const std::size_t own_hops = routes_.size();
   const unsigned hops = candidates_.front().path.hops;
-  if (lightest <= std::min(kOutOfOrder, sideways) * hops) return;  // nothing else can win
+  if (lightest <= std::min(kOutOfOrder.margin, sideways.margin) * hops) return;  // nothing else can win
 
   list_routes(query);
   for (const Route& route : std::span(routes_).subspan(own_hops))
     weigh_hop(route, route.detour ? sideways : kOutOfOrder);
   if (query.leg == Leg::outbound || vc_class + 1 == routing_.traits().vc_classes ||
-      lightest <= by_intermediate * hops)
+      lightest <= by_intermediate.margin * hops)
     return;
 
   offers_.clear();
