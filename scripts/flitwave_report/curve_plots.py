@@ -82,6 +82,8 @@ class Curves:
             return chart
         if 0 < 16 * self.positions[0] <= self.positions[-1]:
             chart.axes.set_xscale("log", base=2)
+            if len(self.positions) <= 8:
+                chart.axes.set_xticks(self.positions)
             chart.plain_numbers()
         elif all(position.is_integer() for position in self.positions):
             chart.whole_ticks(chart.axes.xaxis)

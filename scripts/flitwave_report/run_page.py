@@ -91,9 +91,6 @@ def add_job(page: Page, results: Record) -> None:
         return
     page.add_section("Timeline", "A rank that is not done, and neither computes nor sends, is waiting. Where "
                      "a moment mixes these, each has its share of the row's height.", [timeline_plot(results)])
-    if missed := results["job"]["missed"]:
-        page.add("p", f"Faults broke {missed:,} of the messages, so these are not the times of a job that "
-                      "worked.")
     if not results["makespan"]:
         return
     page.add_section("Critical path", "The chain of operations that ends last. Transfer is the time that its "

@@ -37,6 +37,23 @@ void check_offered_loads(const Trial& trial, Verdict& verdict) {
                 a.name, figure_text(load_of(b)), b.name));
 }
 
+/// A job can look quick by being smaller. A collective's size is what its bus bandwidth counts, which is the
+/// same for every algorithm.
+void check_job_sizes(const Trial& trial, Verdict& verdict) {
+  const auto bytes_of = [](const Side& side) {
+    const Json& run = side.runs.front();
+    const std::optional<double> gbps = number_at(run, "job.bus_gbps");
+    return gbps ? std::optional(*gbps * *number_at(run, "physical.makespan_ns") / 8)
+                : number_at(run, "job.bytes");
+  };
+  const auto& [a, b] = trial.sides;
+  if (!a.mean("makespan") || !b.mean("makespan") || !bytes_of(a) || !bytes_of(b) ||
+      !apart(*bytes_of(a), *bytes_of(b), 0.01))
+    return;
+  verdict.like_for_like = false;
+  verdict.notes.emplace_back("Their jobs move different amounts of data, so neither is called better.");
+}
+
 /// It can also look quick by dropping the packets that are hard to deliver.
 void check_dropped_packets(const Trial& trial, Verdict& verdict) {
   const auto share_of = [](const Side& side) {
@@ -168,6 +185,7 @@ Verdict verdict_on(const Trial& trial, std::span<const Metric> metrics) {
     return verdict;
   }
   check_offered_loads(trial, verdict);
+  check_job_sizes(trial, verdict);
   check_dropped_packets(trial, verdict);
   note_runs(trial, verdict.notes);
   verdict.headline = saturation_sentences(trial);

@@ -70,7 +70,6 @@ class PathWalker {
     const TerminalId from = plan.placement[send.rank];
     const TerminalId to = plan.placement[send.peer];
     RouterId here = topology_.injection(from).router;
-    if (!topology_.reaches(here, topology_.ejection(to).router)) return 0;
     double rate = fabric_.rates.terminals;
     Cycle cycles =
         topology_.terminal_delay(from) + topology_.terminal_delay(to) + 2 * serialisation_delay(rate) + 1;

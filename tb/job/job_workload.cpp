@@ -43,8 +43,10 @@ JobWorkload::JobWorkload(const JobPlan& plan, const FabricParams& fabric, std::s
 
 std::span<const TerminalId> JobWorkload::advance(Cycle now) {
   if (!finished()) now_ = now;
+  if (messages_out_ == 0) last_fed_ = now_;
   woken_.clear();
   for (const OperationId id : executor_.advance(now)) {
+    ++messages_out_;
     const Operation& send = plan_.job[id];
     std::vector<Nic>& nics = nics_[woken_.emplace_back(plan_.placement[send.rank])];
     const auto busy = std::ranges::find(nics, send.nic, &Nic::number);
@@ -104,8 +106,10 @@ void JobWorkload::end_send_after(const Message& message, Cycle now) {
 }
 
 void JobWorkload::count_down(OperationId send, Cycle now) {
+  last_fed_ = now;
   while (send != kNoOperation && --transits_.at(send).awaited == 0) {
     const Transit transit = transits_.extract(send).mapped();
+    --messages_out_;
     executor_.arrive(send, now, transit.damaged);
     if (transit.follower == kNoOperation) latest_.erase(stream_of(plan_.job[send]));
     send = transit.follower;
@@ -113,8 +117,7 @@ void JobWorkload::count_down(OperationId send, Cycle now) {
 }
 
 void JobWorkload::require_progress() const {
-  if (next_event() != kNever || !transits_.empty() || finished()) return;
-  if (std::ranges::all_of(nics_, &std::vector<Nic>::empty)) require_finished(plan_.job, outcomes());
+  if (messages_out_ == 0 && next_event() == kNever && !finished()) require_finished(plan_.job, outcomes());
 }
 
 void JobWorkload::count_unsent(std::span<Tally> flows) const {

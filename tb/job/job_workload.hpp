@@ -43,6 +43,9 @@ class JobWorkload final : public Workload {
   /// Throws InputError if the job waits for something that will never happen.
   void require_progress() const;
 
+  /// For how long the job has had packets to send or in the fabric, and none of them has arrived.
+  Cycle starved_for() const { return now_ - last_fed_; }
+
   /// No packet of the job has this id or a higher one.
   PacketId first_free_id() const { return stride_ * most_packets_; }
 
@@ -79,6 +82,8 @@ class JobWorkload final : public Workload {
   Cycle slot_cycles_;
   Executor executor_;
   Cycle now_ = 0;
+  Cycle last_fed_ = 0;
+  std::uint64_t messages_out_ = 0;  // that have started and not arrived
   PacketId stride_ = 1;
   std::uint64_t most_packets_ = 1;
   std::vector<std::vector<Nic>>

@@ -9,6 +9,7 @@
 #include "flitwave/tb/checks/deadlock.hpp"
 #include "flitwave/tb/collective/exchange.hpp"
 #include "flitwave/tb/io/signals.hpp"
+#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/job/account.hpp"
 #include "flitwave/tb/job/background.hpp"
 #include "flitwave/tb/sim/holdup.hpp"
@@ -111,17 +112,39 @@ class Simulation::Run {
     return stop ? std::optional(Status::interrupted) : std::nullopt;
   }
 
-  /// Background flows are measured until their job ends, and then drain.
   std::optional<Status> finite_verdict() {
     if (job_) job_->require_progress();
-    if (has_background() && job_->finished()) {
-      if (!measurement().closed()) {
-        measurement().end_window(fabric_.now());
-        close_window();
-      }
-      if (!scenario_.run.drain || measurement().all_delivered()) return Status::ok;
-    }
+    if (has_background()) return job_->finished() ? drain_background() : give_up_on_job();
     return empty() && injectors_.next_wake() == kNever ? std::optional(Status::ok) : std::nullopt;
+  }
+
+  /// Background flows are measured until their job ends, and then drain.
+  std::optional<Status> drain_background() {
+    if (!measurement().closed()) {
+      measurement().end_window(fabric_.now());
+      close_window();
+    }
+    const bool at_cap = fabric_.now() >= scenario_.run.max_cycles.value_or(kNever);
+    return !scenario_.run.drain || at_cap || measurement().all_delivered() ? std::optional(Status::ok)
+                                                                           : std::nullopt;
+  }
+
+  /// Background flows never stop, so they can keep a job from ever ending.
+  std::optional<Status> give_up_on_job() {
+    constexpr Cycle kStarved = 100'000;
+    if (const std::optional<Cycle>& cap = scenario_.run.max_cycles) {
+      if (fabric_.now() < *cap) return std::nullopt;
+      reason_ = "the job had not ended by run.max_cycles";
+      return Status::unsettled;
+    }
+    if (job_->starved_for() < kStarved) return std::nullopt;
+    if (!longest_wait_) longest_wait_ = kStarved + 100 * lone_latency_bound(scenario_.fabric);
+    if (job_->starved_for() < *longest_wait_) return std::nullopt;
+    reason_ = fmt::format(
+        "the background flows starve the job: none of its packets has arrived for {}; run.max_cycles waits "
+        "longer",
+        counted(*longest_wait_, "cycle"));
+    return Status::saturated;
   }
 
   std::optional<Status> steady_verdict() {
@@ -175,7 +198,8 @@ class Simulation::Run {
     const Cycle next_phase = now < window().from    ? window().from
                              : now < window().until ? window().until
                                                     : drain_until_;
-    const Cycle gap = std::min(injectors_.next_wake(), next_phase) - now;
+    const Cycle cap = has_background() ? scenario_.run.max_cycles.value_or(kNever) : kNever;
+    const Cycle gap = std::min({injectors_.next_wake(), next_phase, cap}) - now;
     fabric_.skip(gap);
     return gap > 0;
   }
@@ -197,7 +221,7 @@ class Simulation::Run {
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
     results.analysis = bench_.analysis_;
-    if (status == Status::saturated) explain_saturation(results);
+    if (status == Status::saturated && diagnosis_) explain_saturation(results);
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
     if (job_) account_for_job(*job_, scenario_.fabric, results);
@@ -234,6 +258,7 @@ class Simulation::Run {
   ProgressMonitor monitor_;
   Cycle drain_until_ = kNever;
   Cycle idle_cycles_ = 0;
+  std::optional<Cycle> longest_wait_;  // of a job for its next packet
   std::optional<std::string> reason_;
   std::optional<Diagnosis> diagnosis_;
   std::optional<Deadlock> deadlock_;
@@ -246,7 +271,8 @@ Simulation& Simulation::elaborate(const Scenario& scenario) {
 
 Simulation::Simulation(const Scenario& scenario)
     : scenario_(scenario),
-      analysis_(cheap_analysis(scenario.fabric, scenario.traffic)),
+      analysis_(scenario.traffic.background.empty() ? cheap_analysis(scenario.fabric, scenario.traffic)
+                                                    : CheapAnalysis{}),
       fabric_("fabric", fabric_to_build(scenario)),
       terminals_("terminals", fabric_) {
   fabric_.clk_i(clk_);

@@ -176,9 +176,6 @@ std::string job_rows(const Json& results) {
   std::string text = row(
       "Job", fmt::format("{} sent {}, with {} in all", counted(whole(job["ranks"]), "rank"),
                          counted(whole(job["messages"]), "message"), counted(whole(job["bytes"]), "byte")));
-  if (job["missed"] != 0)
-    text += row("", fmt::format("faults broke {} of them, so the makespan is not that of a job that worked",
-                                grouped(whole(job["missed"]))));
   if (!job.value("bus_gbps", Json()).is_null()) {
     text += row("Bandwidth", fmt::format("{:.4g} Gb/s of algorithm, {:.4g} Gb/s of bus",
                                          number(job["algorithm_gbps"]), number(job["bus_gbps"])));

@@ -39,7 +39,7 @@ void add_job_json(const JobResults& job, std::optional<Cycle> makespan, const Sc
                {"bytes", job.bytes},
                {"missed", job.missed}};
   const auto gbps = [&](double bytes) {
-    if (makespan.value_or(0) == 0 || job.missed > 0) return Json();
+    if (makespan.value_or(0) == 0) return Json();
     return scaled(8 * bytes / static_cast<double>(*makespan), 1 / scale.clock_ns());
   };
   if (job.volume) {

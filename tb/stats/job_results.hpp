@@ -58,7 +58,7 @@ struct JobResults {
   std::uint64_t bytes = 0;
   std::uint64_t missed = 0;
   std::optional<Volume> volume;               // of a collective
-  std::optional<CriticalPath> critical_path;  // of a job that finished
+  std::optional<CriticalPath> critical_path;  // of a job that finished, with no message missed
   JobTimeline timeline;
 };
 

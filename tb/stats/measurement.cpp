@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 namespace flitwave {
 namespace {
@@ -29,6 +30,12 @@ HardwareStats read_hardware_stats(const Fabric& fabric) {
                            stats.deflects ? 0 : link.depth});
   });
   return stats;
+}
+
+std::size_t senders_of(std::span<const DirectedPacket> packets) {
+  std::set<TerminalId> senders;
+  for (const DirectedPacket& packet : packets) senders.insert(packet.from);
+  return senders.size();
 }
 
 }  // namespace
@@ -119,8 +126,9 @@ void Measurement::close(const Fabric& fabric, const Workload& workload) {
     });
     if (results_.flows.empty()) continue;
     const std::vector<Flow>& drawn = traffic_->drawn_flows();
-    results_.flows[flow].sources =
-        flow < drawn.size() ? drawn[flow].source_count(results_.all.sources) : results_.all.sources;
+    results_.flows[flow].sources = flow < drawn.size() ? drawn[flow].source_count(results_.all.sources)
+                                   : drawn.empty()     ? results_.all.sources
+                                                       : senders_of(traffic_->packets);
   }
 }
 

@@ -104,7 +104,7 @@ struct TwinResults {
 
 struct Results {
   Status status = Status::ok;
-  std::optional<std::string> reason;   // for `saturated` and `unsettled`
+  std::optional<std::string> reason;   // for `saturated` and `unsettled`, or a caution on a job
   std::optional<Holdup> held_back_by;  // for `saturated`
   Cycle cycles = 0;
   Window window{0, 0};  // the cycles that were measured

@@ -231,6 +231,8 @@ TEST_F(Jobs, BackgroundFlowsRunUntilTheEndAndShareATerminalEqually) {
     EXPECT_NEAR(makespan, 10000 / (1 - share), 0.03 * 10000 / (1 - share));
     EXPECT_NEAR(figure(run.results, "flows.other.throughput.offered"), load, 0.03);
     EXPECT_NEAR(figure(run.results, "flows.other.throughput.accepted"), share, 0.03);
+    EXPECT_NEAR(figure(run.results, "flows.job.throughput.accepted"), 1 - share, 0.03);
+    EXPECT_EQ(run.results["reason"].is_string(), load > 0.5);
     EXPECT_EQ(run.results["flows"]["job"]["packets"]["delivered"], 10000 / 16);
     EXPECT_EQ(run.results["packets"]["created"], run.packets.size());
     EXPECT_LE(std::ranges::max(run.packets, {}, &PacketRow::at).at, makespan);
@@ -248,6 +250,35 @@ traffic: {collective: all_gather, message_flits: 800, packet_flits: 10, class: h
   EXPECT_EQ(ids.size(), run.packets.size());
   EXPECT_GT(figure(run.results, "flows.background0.round_trip.mean"), 0);
   EXPECT_EQ(simulate(json_text(run.results["scenario"])), run.results);
+}
+
+TEST(Background, ThatStarvesTheJobEndsTheRun) {
+  const std::string scenario = R"(
+topology: {kind: single_router, terminals_per_router: 3}
+router: {classes: [{name: low}, {name: high, priority: 1}]}
+traffic:
+  collective: all_reduce
+  class: low
+  background: [{load: 0.9, class: high, pattern: hotspot, hotspots: [0], hotspot_share: 1}])";
+  const Json starved = simulate(scenario);
+  EXPECT_EQ(starved["status"], "saturated");
+  EXPECT_THAT(starved["reason"], HasSubstr("starve the job"));
+  const Json capped = simulate(scenario, {"run.max_cycles=500"});
+  EXPECT_EQ(capped["status"], "unsettled");
+  EXPECT_EQ(capped["cycles"], 500);
+  EXPECT_TRUE(capped["makespan"].is_null());
+}
+
+TEST_F(Jobs, ASmallerOneIsNotCalledBetter) {
+  folder_.write(
+      "a.yaml",
+      "{topology: {kind: hypercube, dimensions: 3}, traffic: {collective: all_reduce, message_bytes: 1024}}");
+  for (const auto& [change, outcome] :
+       {std::pair{"algorithm: halving_doubling", "better"}, {"collective: all_gather", "different"}}) {
+    folder_.write("b.yaml", fmt::format("{{extends: a.yaml, traffic: {{{}}}}}", change));
+    ASSERT_EQ(folder_.run("flitwave compare a.yaml b.yaml --seeds 2 --json c.json").exit_code, 0);
+    EXPECT_EQ(folder_.json("c.json")["verdict"]["outcome"], outcome);
+  }
 }
 
 TEST(AllReduce, ARingOfNeighboursTakesItsFormula) {
@@ -316,7 +347,8 @@ TEST(AllReduce, SaysWhenFaultsHaveBrokenIt) {
         {fmt::format("faults={}", faults)});
     EXPECT_EQ(results["job"]["missed"], (results["packets"]["lost"] == 0 ? 2 : 1) * 2 * 5) << faults;
     EXPECT_LT(results["collective"]["correct"], 6);
-    EXPECT_TRUE(results["job"]["bus_gbps"].is_null());
+    EXPECT_TRUE(results["makespan"].is_null() && results["job"]["bus_gbps"].is_null());
+    EXPECT_THAT(results["reason"], HasSubstr("faults broke"));
   }
 }
 
