@@ -18,6 +18,8 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/plugin.cmake)
+include(cmake/version.cmake)
 
 # Ninja starts targets in the order of their declaration, so those with the longest units come first.
 if(FLITWAVE_PROGRAM OR FLITWAVE_TESTS)

@@ -4,12 +4,14 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS flitwave_models flitwave_hw EXPORT flitwave INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY models hw DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/flitwave FILES_MATCHING PATTERN *.hpp)
+install(FILES ${flitwave_version_header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/flitwave)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/flitwave)
 set(version_file ${PROJECT_BINARY_DIR}/flitwave-config-version.cmake)
 write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(EXPORT flitwave NAMESPACE flitwave:: FILE flitwave-targets.cmake DESTINATION ${config_folder})
-install(FILES cmake/flitwave-config.cmake cmake/dependencies.cmake ${version_file} DESTINATION ${config_folder})
+install(FILES cmake/flitwave-config.cmake cmake/dependencies.cmake cmake/plugin.cmake ${version_file}
+        DESTINATION ${config_folder})
 
 if(TARGET flitwave)
   install(TARGETS flitwave)

@@ -16,7 +16,7 @@ flitwave_library(tb tb)
 # Code that runs once for a scenario or a result is barely optimised, which halves its compile time. The last
 # unit has the code that runs for each cycle, packet or byte.
 set(runs_once tb/analysis/ tb/cli/ tb/compare/ tb/explain/ tb/import/ tb/regress/ tb/report/ tb/scenario/
-  tb/sweep/ "tb/io/(json|memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)"
+  tb/sweep/ "tb/plugin/(library|registry)" "tb/io/(json|memory|part|process|subprocess)" "tb/sim/(outcome|steady|summary)"
   "tb/stats/(.*results|batch|students)" "tb/waves/(fst|plan|replay|save)" "tb/rtl/(design|sources|tools|vectors)"
   "tb/twin/(runner|verilated)" "tb/cost/(cost|liberty|netlist|synthesis)")
 list(JOIN runs_once | runs_once)

@@ -11,6 +11,7 @@ KINDS = ["hw/deflection", "hw/input_queued", "hw/output_queued", "hw/virtual_out
 # A folder of hw/ may include models/, the folders named here, and whatever those may include.
 MAY_INCLUDE: dict[str, list[str]] = {
     "hw/alloc": [],
+    "hw/plugin": ["hw/alloc"],
     "hw/core": ["hw/alloc"],
     "hw/link": ["hw/core"],
     "hw/blocks": ["hw/link"],
@@ -36,7 +37,7 @@ def folder_of(path: str) -> str:
 def is_allowed(file: str, header: str) -> bool:
     folder, included = folder_of(file), folder_of(header)
     if re.match(r"systemc|sysc/|tlm", header):
-        return not folder.startswith(("models/", "hw/alloc", "hw/core"))
+        return not folder.startswith(("models/", "hw/alloc", "hw/plugin", "hw/core"))
     if not header.startswith(("hw/", "tb/")):
         return True
     if folder.startswith("tb/"):

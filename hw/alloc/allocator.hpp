@@ -7,7 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "flitwave/hw/alloc/round_robin_pointers.hpp"
+#include "flitwave/hw/alloc/arbiters.hpp"
+#include "flitwave/models/core/types.hpp"
 
 namespace flitwave {
 
@@ -78,9 +79,6 @@ class Allocator {
   /// Moves the granted requests to the front and returns their number. The rest are left unspecified.
   /// The grants do not depend on the order of the requests.
   virtual std::size_t allocate(std::span<Request> requests) = 0;
-
-  /// Null unless the allocator is separable and its arbiters rotate, as `round_robin` and `age` ones do.
-  virtual RoundRobinPointers pointers() { return {}; }
 
   virtual void reset() = 0;
 };

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
-#include "flitwave/hw/alloc/allocator.hpp"
+#include "flitwave/hw/alloc/round_robin_pointers.hpp"
 
 namespace flitwave {
 
@@ -19,6 +20,13 @@ struct AllocatorKind {
   bool speculation_yields = true;  // speculative requests lose to all others
   bool input_first = false;        // separable, inputs first, so RoundRobinMatcher may stand in
   bool ranks_classes = true;       // where traffic classes list their VCs, the more urgent wins
+
+  /// In place of `make`, a factory that carries settings, as a plug-in's does. It must outlive the fabric.
+  const std::function<MakeAllocator>* closure = nullptr;
+
+  std::unique_ptr<Allocator> build(const AllocatorParams& params, AllocatorScratch& scratch) const {
+    return closure == nullptr ? make(params, scratch) : (*closure)(params, scratch);
+  }
 
   bool operator==(const AllocatorKind&) const = default;
 };

@@ -2,14 +2,14 @@
 
 namespace flitwave {
 
-ClassAllocator::ClassAllocator(std::span<const TrafficClass> classes, MakeAllocator* make,
+ClassAllocator::ClassAllocator(std::span<const TrafficClass> classes, const AllocatorKind& kind,
                                const AllocatorParams& params, AllocatorScratch& scratch)
     : classes_(classes),
       scratch_(scratch),
       outputs_(params.outputs, ClassArbiter(classes)),
       lead_(classes),
       bidders_(params.outputs) {
-  while (allocators_.size() < classes.size()) allocators_.push_back(make(params, scratch));
+  while (allocators_.size() < classes.size()) allocators_.push_back(kind.build(params, scratch));
 }
 
 std::size_t ClassAllocator::allocate(std::span<Request> requests) {

@@ -13,8 +13,8 @@ namespace flitwave {
 class ClassAllocator final : public Allocator {
  public:
   /// The list of classes must outlive the allocator.
-  ClassAllocator(std::span<const TrafficClass> classes, MakeAllocator* make, const AllocatorParams& params,
-                 AllocatorScratch& scratch);
+  ClassAllocator(std::span<const TrafficClass> classes, const AllocatorKind& kind,
+                 const AllocatorParams& params, AllocatorScratch& scratch);
 
   std::size_t allocate(std::span<Request> requests) override;
   void reset() override;

@@ -4,8 +4,7 @@
 
 #include <cstdint>
 
-#include "flitwave/hw/alloc/arbiters.hpp"
-#include "flitwave/models/core/types.hpp"
+#include "flitwave/hw/alloc/allocator.hpp"
 
 namespace flitwave {
 
@@ -27,5 +26,16 @@ struct RoundRobinPointers {
     return (first + lowest_bit(std::rotr(outputs, static_cast<int>(first)))) % 64;
   }
 };
+
+class SeparableAllocator : public Allocator {
+ public:
+  virtual RoundRobinPointers pointers() = 0;
+};
+
+/// Null unless the allocator is separable and its arbiters rotate, as `round_robin` and `age` ones do.
+inline RoundRobinPointers pointers_of(Allocator& allocator) {
+  auto* const separable = dynamic_cast<SeparableAllocator*>(&allocator);
+  return separable == nullptr ? RoundRobinPointers{} : separable->pointers();
+}
 
 }  // namespace flitwave

@@ -11,7 +11,7 @@ namespace {
 enum class Side : std::uint8_t { input, output };
 
 template <class Arbiters, Side kFirst>
-class Separable final : public Allocator {
+class Separable final : public SeparableAllocator {
  public:
   Separable(const AllocatorParams& params, AllocatorScratch& scratch)
       : input_arbiters_(params.inputs, params.outputs),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -34,6 +35,15 @@ class FixedPattern final : public Pattern {
  private:
   std::vector<TerminalId> destinations_;
 };
+
+/// The pattern in which each source sends to destination_of(source).
+template <class DestinationOf>
+std::unique_ptr<Pattern> tabulate(const Topology& topology, DestinationOf destination_of) {
+  std::vector<TerminalId> destinations(topology.terminals());
+  for (TerminalId source = 0; source < destinations.size(); ++source)
+    destinations[source] = destination_of(source);
+  return std::make_unique<FixedPattern>(std::move(destinations));
+}
 
 /// Each pattern reads only its own fields. The scenario reader has checked the terminals and the weights.
 struct PatternParams {

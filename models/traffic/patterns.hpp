@@ -55,13 +55,4 @@ inline const std::vector<Named<PatternKind>> kPatterns{
     {"adversarial", {make_next_group}},
 };
 
-/// The pattern in which each source sends to destination_of(source).
-template <class DestinationOf>
-std::unique_ptr<Pattern> tabulate(const Topology& topology, DestinationOf destination_of) {
-  std::vector<TerminalId> destinations(topology.terminals());
-  for (TerminalId source = 0; source < destinations.size(); ++source)
-    destinations[source] = destination_of(source);
-  return std::make_unique<FixedPattern>(std::move(destinations));
-}
-
 }  // namespace flitwave

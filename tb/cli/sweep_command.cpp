@@ -82,7 +82,7 @@ Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointS
 void require_valid_points(const Json& rows, const std::optional<std::string>& late_refusal) {
   if (late_refusal) {
     throw InputError(fmt::format(
-        "a point was refused after it had been checked; if its trace or job changed meanwhile, run "
+        "a point was refused after it had been checked; if its trace, job or plug-in changed meanwhile, run "
         "the sweep again\n{}",
         *late_refusal));
   }

@@ -11,6 +11,7 @@
 #include "flitwave/tb/import/booksim_import.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/plugin/library.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/scenario/yaml/parser.hpp"
 #include "flitwave/tb/trace/trace.hpp"
@@ -94,6 +95,11 @@ void fuzz_chosen_reader(const std::string& text) {
 
 // The kernel's library refers to this, though libFuzzer's main never calls it.
 extern "C" int sc_main(int /*argc*/, char** /*argv*/) { return EXIT_FAILURE; }
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  return setenv(flitwave::kNoPluginsVariable, "1", 1);  // or an input could name a library, and so run it
+}
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

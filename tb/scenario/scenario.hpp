@@ -21,6 +21,7 @@ class AllToAll;
 class Faults;
 struct Document;
 struct JobPlan;
+struct PluginRegistry;
 struct Trace;
 
 inline constexpr int kScenarioFormat = 1;
@@ -71,6 +72,10 @@ struct Scenario {
   std::vector<std::filesystem::path> files;  // its own, then those that it extends, then those that it names
   std::filesystem::path traffic_file;        // the one among them that is a trace or a job
   Json resolved;                             // with every default filled in; itself a scenario
+
+  std::shared_ptr<const PluginRegistry> plugins;  // if there are any
+  std::vector<std::shared_ptr<const std::function<MakeAllocator>>>
+      plugin_allocators;  // `fabric` points to them
 
   /// Plans an all-to-all on the topology, as `schedule:` asks. Throws InputError.
   std::function<std::shared_ptr<const AllToAll>()> plan_schedule;

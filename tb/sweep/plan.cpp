@@ -97,7 +97,7 @@ SweepPlan::Row SweepPlan::choose(const DesignFile& design, const std::vector<std
                                 : check.scenario};
     choice.terminal_rate = check.terminal_rate;
     scenarios_.push_back(check.scenario);
-    choice.reads_file = traffic_file_key(traffic) != nullptr;
+    choice.reads_file = traffic_file_key(traffic) != nullptr || scenario.contains("plugins");
     for (const std::string& warning : check.warnings)
       warnings_.insert(several_designs_ ? design.about(warning) : warning);
   }

@@ -34,7 +34,7 @@ class SweepPlan {
   /// `costs` has further columns, by scenario.
   Json rows(const PointStore& store, const Json& missing, const std::map<std::string, Json>& costs) const;
 
-  /// Why a point with a trace or a job was refused after it had passed its check, if any was.
+  /// Why a point with a trace, a job or a plug-in was refused after it had passed its check, if any was.
   std::optional<std::string> late_refusal(const PointStore& store) const;
 
  private:

@@ -10,6 +10,7 @@
 #include "flitwave/tb/io/checksum.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/plugin/registry.hpp"
 
 namespace flitwave {
 namespace {
@@ -48,6 +49,8 @@ std::string abridged_scenario(const Scenario& scenario, SharedLists& lists) {
   Json json = scenario.resolved;
   if (const char* const key = traffic_file_key(json["traffic"]))
     json["traffic"][key] = path_as_text(fs::weakly_canonical(scenario.traffic_file));
+  for (std::size_t at = 0; scenario.plugins && at < scenario.plugins->files.size(); ++at)
+    json["plugins"][at] = path_as_text(fs::weakly_canonical(fs::absolute(scenario.plugins->files[at])));
   Json moved = Json::object();
   for (const auto& [name, section] : scenario.resolved.items()) {
     if (!section.is_object()) continue;
@@ -74,9 +77,10 @@ std::string whole_scenario(const std::string& abridged, const fs::path& sweep_fo
     for (const auto& [name, section] : lists.items()) json[name].update(section);
   }
   std::string text = json_line(json);
-  const char* const key = traffic_file_key(json["traffic"]);
-  if (const std::string file = key == nullptr ? "" : json["traffic"].value(key, "");
-      file.starts_with("file://")) {
+  std::vector<std::string> files = json.value("plugins", std::vector<std::string>());
+  if (const char* const key = traffic_file_key(json["traffic"])) files.push_back(json["traffic"][key]);
+  for (const std::string& file : files) {
+    if (!file.starts_with("file://")) continue;
     const std::string url = json_line(file);
     text.replace(text.find(url), url.size(), quoted_bytes(path_from_text(file)));
   }

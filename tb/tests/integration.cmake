@@ -15,12 +15,26 @@ add_library(examples_for_lint OBJECT EXCLUDE_FROM_ALL ${example_sources})
 target_link_libraries(examples_for_lint PRIVATE flitwave::hw)
 flitwave_options(examples_for_lint)
 
+# The plug-ins of the tests. Two are builds of one source, with the same names and different defaults.
+flitwave_add_plugin(plugin_a support/test_plugin.cc)
+flitwave_add_plugin(plugin_b support/test_plugin.cc)
+flitwave_add_plugin(plugin_ideas ${PROJECT_SOURCE_DIR}/examples/allocator_and_pattern/plugin.cpp)
+target_compile_definitions(plugin_a PRIVATE DEFAULT_STEP=1)
+target_compile_definitions(plugin_b PRIVATE DEFAULT_STEP=2)
+foreach(plugin plugin_a plugin_b plugin_ideas)
+  flitwave_options(${plugin})
+  target_compile_options(${plugin} PRIVATE -O0)
+  add_dependencies(flitwave_tests ${plugin})
+endforeach()
+target_compile_definitions(flitwave_tests PRIVATE FLITWAVE_TEST_PLUGINS="$<TARGET_FILE_DIR:plugin_a>")
+
 if(NOT FLITWAVE_SANITIZE)
   set(package ${CMAKE_CURRENT_SOURCE_DIR}/package)
   add_test(NAME package_deb COMMAND ${package}/deb_test.sh ${PROJECT_BINARY_DIR})
+  add_test(NAME package_plugin COMMAND ${package}/plugin_test.sh ${PROJECT_BINARY_DIR})
   add_test(NAME package_fetch COMMAND ${package}/fetch_test.sh ${PROJECT_SOURCE_DIR})
   add_test(NAME package_systemc COMMAND ${package}/systemc_test.sh ${PROJECT_SOURCE_DIR})
   add_test(NAME package_manual COMMAND /usr/bin/python3 -B ${package}/test_manual.py)
-  set_tests_properties(package_deb package_fetch PROPERTIES TIMEOUT 600 COST 60
+  set_tests_properties(package_deb package_plugin package_fetch PROPERTIES TIMEOUT 600 COST 60
                        ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};${use_test_cache}")
 endif()

@@ -118,7 +118,7 @@ void read_collective(Section& root, Section& traffic, const Topology& topology, 
   const auto& [name, kind] = traffic.at("collective").choice(kCollectives);
   traffic.record("collective", name);
   kind.read(root, traffic, topology, scenario);
-  traffic.refuse_unread(traffic_keys(), "collective", fmt::format("the {} collective", name));
+  traffic.refuse_unread(traffic.all_keys_of("traffic"), "collective", fmt::format("the {} collective", name));
 }
 
 }  // namespace flitwave

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/topology/up_down.hpp"
+#include "flitwave/tb/scenario/sections/plugin_reader.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 #include "flitwave/tb/scenario/sections/table_reader.hpp"
 
@@ -19,7 +20,12 @@ constexpr auto kRoutingChoices = [] {
 /// Every routing key is accepted with every algorithm, so that one scenario can be run under each.
 KeyTable routing_table(RoutingChoice& choice) {
   RoutingParams& params = choice.params;
-  KeyTable table{{"algorithm", choice.algorithm, kRoutingChoices},
+  const auto read_algorithm = [&choice](Section& section, std::string_view key) {
+    choice.plugin =
+        choose_with_plugins(section, key, kRoutingChoices, choice.algorithm, section.plugins().routings);
+    if (choice.plugin != nullptr) choice.algorithm = {};
+  };
+  KeyTable table{{"algorithm", read_algorithm},
                  {"order", params.order, kDimensionOrders},
                  {"weight", params.weight, kWeights},
                  {"bias", params.bias, 0, 1e9},
@@ -72,9 +78,16 @@ void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scena
   RoutingChoice choice = peek_routing(root);
   Section section = root.section("routing");
   read_keys(section, routing_table(choice));
+  read_every_plugin_key(section, section.plugins().routings);
   scenario.fabric.router.allow_deadlock = choice.allow_deadlock;
   const bool uses_credits = peek_router(root, "switching").traits().uses_credits;
-  if (choice.algorithm == kTableRouting) {
+  if (choice.plugin != nullptr) {
+    if (!uses_credits)
+      section.fail("algorithm", "a deflection switch picks its own hops, so it takes no plug-in's routing");
+    const PluginSettings settings = read_plugin_keys(section, choice.plugin->keys, scenario.fabric.seed);
+    scenario.fabric.routing =
+        build_plugin(section, "algorithm", *choice.plugin, settings, topology, choice.params);
+  } else if (choice.algorithm == kTableRouting) {
     if (!uses_credits)
       section.fail("algorithm", "a deflection switch picks its own hops, so it takes no table");
     scenario.fabric.routing = read_table_routing(section, topology, choice, scenario);
@@ -157,7 +170,7 @@ void read_fabric(Section& root, const std::shared_ptr<const Topology>& topology,
   fabric.router.vc_sets = scenario.traffic.has_replies() ? 2 : 1;
   fabric.router.longest_packet = scenario.traffic.longest_packet();
   read_routing(root, topology, scenario);
-  read_router(root, fabric);
+  read_router(root, scenario);
   if (scenario.model == Model::steps) {  // that model has no VCs or buffers, so too few are no fault
     refuse_slow_links(root, fabric.rates, "the step model, in which every link takes a packet in a step");
     return refuse_receivers(root, "the step model, in which a packet leaves as soon as it arrives");

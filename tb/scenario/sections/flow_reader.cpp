@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/traffic/patterns.hpp"
+#include "flitwave/tb/scenario/sections/plugin_reader.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -178,11 +179,18 @@ TerminalId read_terminal(const Value& value, const Topology& topology) {
 }
 
 std::shared_ptr<const Pattern> read_pattern(Section& section, const Topology& topology, std::uint64_t seed) {
-  const PatternKind kind = section.choice("pattern", kPatterns, PatternKind{make_uniform});
+  PatternKind kind{make_uniform};
+  const Keys keys = pattern_keys() + section.plugins().patterns.keys();
+  if (const auto* const row =
+          choose_with_plugins(section, "pattern", kPatterns, kind, section.plugins().patterns)) {
+    const PluginSettings settings = read_plugin_keys(section, row->keys, seed);
+    section.refuse_unread(keys, "pattern", fmt::format("the {} pattern", row->name));
+    return build_plugin(section, "pattern", *row, settings, topology);
+  }
   PatternParams params{.seed = seed};
   for (const PatternKey& key : kind.keys)
     std::visit([&](auto member) { read_pattern_key(section, key, topology, params, member); }, key.member);
-  section.refuse_unread(pattern_keys(), "pattern", fmt::format("the {} pattern", name_of(kPatterns, kind)));
+  section.refuse_unread(keys, "pattern", fmt::format("the {} pattern", name_of(kPatterns, kind)));
   return section.blaming_keys([&] { return kind.make(topology, params); });
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/tb/plugin/registry.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/scenario/sections/key_table.hpp"
 
@@ -98,6 +99,7 @@ struct RoutingChoice {
   RoutingKind algorithm;
   RoutingParams params;
   bool allow_deadlock = false;
+  const PluginRow<MakePluginRouting>* plugin = nullptr;  // if it is a plug-in's, `algorithm` has no traits
 };
 
 RoutingChoice peek_routing(Section& root);
@@ -108,7 +110,7 @@ RouterParams peek_router(Section& root, std::string_view key, RouterParams param
 inline unsigned flit_bytes_of(Section& root) { return peek_router(root, "flit_bytes").flit_bytes; }
 
 /// Needs the routing, and the VC sets and the longest packet that the traffic asks for.
-void read_router(Section& root, FabricParams& fabric);
+void read_router(Section& root, Scenario& scenario);
 
 /// A buffer's depth, or none for `auto`.
 std::optional<FlitCount> read_buffer_flits(Section& section, std::string_view key);

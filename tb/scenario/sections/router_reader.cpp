@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/plugin_reader.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 
 namespace flitwave {
@@ -87,6 +88,41 @@ KeyTable pipeline_table(Pipeline& stages) {
           {"credit", stages.credit, 0, kMostCycles}};
 }
 
+/// A plug-in's allocator is only recorded here, for `attach_plugin_allocator` to find.
+Key allocator_key(std::string_view key, AllocatorKind& kind) {
+  return {key, [&kind](Section& section, std::string_view name) {
+            choose_with_plugins(section, name, kAllocators, kind, section.plugins().allocators);
+          }};
+}
+
+/// Builds the allocator once on trial, at the given size, so that a refusal can point at its key.
+void attach_plugin_allocator(Section& section, const char* key, AllocatorKind& kind, unsigned inputs,
+                             unsigned outputs, Scenario& scenario) {
+  const auto* const row = section.plugins().allocators.find(section.resolved().value(key, ""));
+  if (row == nullptr) return;
+  const PluginSettings settings = read_plugin_keys(section, row->keys, scenario.fabric.seed);
+  const RouterParams& router = scenario.fabric.router;
+  AllocatorScratch trial;
+  build_plugin(section, key, *row, settings,
+               AllocatorParams{inputs, outputs, router.arbiter, router.allocator_iterations}, trial);
+  scenario.plugin_allocators.push_back(std::make_shared<std::function<MakeAllocator>>(
+      [row, settings](const AllocatorParams& params, AllocatorScratch& scratch) {
+        return make_checked(*row, settings, params, scratch);
+      }));
+  kind = {.closure = scenario.plugin_allocators.back().get()};
+}
+
+void read_plugin_allocators(Section& section, Scenario& scenario) {
+  RouterParams& params = scenario.fabric.router;
+  if (!scenario.plugins || params.vcs == 0) return;  // `validate` refuses a router with no VCs
+  read_every_plugin_key(section, section.plugins().allocators);
+  const unsigned ports = scenario.topology().radix();
+  attach_plugin_allocator(section, "vc_allocator", params.vc_allocator, ports * params.vcs,
+                          ports * params.vcs, scenario);
+  attach_plugin_allocator(section, "switch_allocator", params.switch_allocator,
+                          ports * params.crossbar_inputs_per_port(), ports, scenario);
+}
+
 KeyTable router_table(RouterParams& params, unsigned tiers = 1) {
   const auto read_vcs = [&](Section& section, std::string_view key) {
     // Zero gets through, so that `RouterParams::validate` can say how many are needed.
@@ -109,8 +145,8 @@ KeyTable router_table(RouterParams& params, unsigned tiers = 1) {
                    buffer_table(params, tiers) +
                    KeyTable{{"flit_bytes", read_flit_bytes},
                             {"pipeline", read_pipeline},
-                            {"vc_allocator", params.vc_allocator, kAllocators},
-                            {"switch_allocator", params.switch_allocator, kAllocators},
+                            allocator_key("vc_allocator", params.vc_allocator),
+                            allocator_key("switch_allocator", params.switch_allocator),
                             {"arbiter", params.arbiter, kArbiters},
                             {"speculative", params.speculative},
                             {"wait_for_tail_credit", params.wait_for_tail_credit},
@@ -150,20 +186,22 @@ RouterParams peek_router(Section& root, std::string_view key, RouterParams param
   return params;
 }
 
-void read_router(Section& root, FabricParams& fabric) {
+void read_router(Section& root, Scenario& scenario) {
+  FabricParams& fabric = scenario.fabric;
   Section section = root.section("router");
   RouterParams& params = fabric.router;
   params.switching = peek_router(root, "switching").switching;
   if (params.traits().uses_credits) {
     params.vcs = automatic_vcs(params, *fabric.routing);
     read_keys(section, router_table(params, fabric.routing->topology().tiers()));
+    read_plugin_allocators(section, scenario);
   } else {
     params.vcs = params.vc_sets;
     params.pipeline.vc_alloc = 0;
     read_keys(section, router_table(params), {"switching", "flit_bytes", "pipeline"});
     const std::string what = fmt::format("a {} switch, which has no VCs, buffers or allocators",
                                          name_of(kSwitchings, params.switching));
-    section.refuse_unread(router_keys(), "switching", what);
+    section.refuse_unread(section.all_keys_of("router"), "switching", what);
     refuse_slow_links(root, fabric.rates, what);
   }
   root.record("router", section.resolved());

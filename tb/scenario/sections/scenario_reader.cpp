@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "flitwave/tb/scenario/sections/plugin_reader.hpp"
 #include "flitwave/tb/scenario/sections/readers.hpp"
 #include "flitwave/tb/scenario/sections/units.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
@@ -10,8 +11,9 @@ namespace flitwave {
 namespace {
 
 Keys top_keys() {
-  return {"format",  "extends",   "clock", "units", "topology", "faults", "router", "routing",
-          "traffic", "receivers", "run",   "waves", "schedule", "steps",  "expect"};
+  return {"format",   "extends", "plugins",  "plugins_hash", "clock",   "units",
+          "topology", "faults",  "router",   "routing",      "traffic", "receivers",
+          "run",      "waves",   "schedule", "steps",        "expect"};
 }
 
 constexpr auto kSections = std::to_array<Named<ListKeys*>>({
@@ -73,6 +75,7 @@ Scenario read_scenario(Document document, std::optional<Model> model) {
                     fmt::format("{}, the scenario format that this version reads", kScenarioFormat));
   }
   root.record("format", kScenarioFormat);
+  read_plugins(root, scenario);
   read_clock_and_units(root);
   for (const char* key : {"units", "topology", "router", "routing", "traffic"})
     root.record(key, nullptr);  // reserves their places in the resolved scenario
@@ -85,9 +88,10 @@ Scenario read_scenario(Document document, std::optional<Model> model) {
   read_waves(root, scenario);
   read_schedule(root);
   scenario.plan_schedule = [top = document.root, routing = scenario.fabric.routing,
-                            rates = scenario.fabric.rates, units]() mutable {
+                            rates = scenario.fabric.rates, plugins = scenario.plugins, units]() mutable {
     constexpr std::string_view kSchedule = "a schedule, which is planned in unit steps";
     Section sections({top, ""}, keys_of(""), &units);
+    sections.use_plugins(plugins.get());
     refuse_receivers(sections, kSchedule);
     refuse_slow_links(sections, rates, kSchedule);
     return plan_all_to_all(sections, routing->topology());

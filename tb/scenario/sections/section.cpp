@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/plugin/registry.hpp"
 
 namespace flitwave {
 namespace {
@@ -32,6 +33,23 @@ Section::Section(Value value, const Keys& keys, Units* units) : value_(std::move
     Value(entry.typed_key, value_.key())
         .fail(fmt::format("unknown key {}{}", excerpt(entry.typed_key->text), advice_on(entry.key, keys)));
   }
+}
+
+Section Section::nested(Value value, const Keys& keys) const {
+  Section section(std::move(value), keys, units_);
+  section.use_plugins(plugins_);
+  return section;
+}
+
+const PluginRegistry& Section::plugins() const {
+  static const PluginRegistry kNone;
+  return plugins_ == nullptr ? kNone : *plugins_;
+}
+
+Keys Section::all_keys_of(std::string_view section) const {
+  Keys keys = keys_of(section);
+  std::ranges::copy(plugins().keys_of(section), std::back_inserter(keys));
+  return keys;
 }
 
 Value Section::at(std::string_view key) const {

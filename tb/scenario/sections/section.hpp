@@ -14,6 +14,8 @@
 
 namespace flitwave {
 
+struct PluginRegistry;
+
 using Keys = std::vector<std::string_view>;
 
 /// A section's keys, by its dotted name: such as "router", "traffic.flows.N", or "" for the top level.
@@ -29,12 +31,19 @@ class Section {
   Section(Value value, const Keys& keys, Units* units = nullptr);
 
   /// A section somewhere within this one.
-  Section nested(Value value, const Keys& keys) const { return {std::move(value), keys, units_}; }
+  Section nested(Value value, const Keys& keys) const;
   Units& units() const { return *units_; }
+
+  /// The plug-ins of this section and those within it, which must outlive them. Null stands for none.
+  void use_plugins(const PluginRegistry* plugins) { plugins_ = plugins; }
+  const PluginRegistry& plugins() const;
+
+  /// As `keys_of`, with the keys that the plug-ins add.
+  Keys all_keys_of(std::string_view section) const;
 
   /// The section under a key, or an empty one if the key is absent.
   Section section(std::string_view key) {
-    return nested(take(key).value_or(at(key)), keys_of(at(key).key()));
+    return nested(take(key).value_or(at(key)), all_keys_of(at(key).key()));
   }
 
   /// The value under a key, or an empty one at the section's place if the key is absent.
@@ -106,6 +115,7 @@ class Section {
  private:
   Value value_;
   Units* units_;
+  const PluginRegistry* plugins_ = nullptr;
   std::set<std::string, std::less<>> read_;
   Json resolved_ = Json::object();
 };

@@ -61,7 +61,7 @@ void read_valiant_keys(Section& root, Scenario& scenario) {
 /// Refuses the traffic keys that the step model cannot follow, and turns a steady flow into a batch of one.
 void fit_to_steps(const Section& typed, Json& resolved, Flow* flow, Scenario& scenario) {
   const Keys followed =
-      pattern_keys() +
+      pattern_keys() + typed.plugins().patterns.keys() +
       Keys{"load",    "packet_flits", "packet_bytes", "packet_shares", "packets_per_terminal",
            "sources", "name",         "flows",        "packets"};
   for (const auto& item : resolved.items()) {
@@ -87,7 +87,8 @@ void fit_traffic_to_steps(Section& root, Scenario& scenario) {
   if (listed) {
     const std::vector<Value> items = typed.peek("flows")->list("a list of flows");
     for (std::size_t at = 0; at < flows.size(); ++at)
-      fit_to_steps({items[at], keys_of("traffic.flows.N")}, resolved["flows"][at], &flows[at], scenario);
+      fit_to_steps(typed.nested(items[at], typed.all_keys_of("traffic.flows.N")), resolved["flows"][at],
+                   &flows[at], scenario);
   }
   root.record("traffic", resolved);
 }
@@ -114,6 +115,8 @@ void read_steps(Section& root, Scenario& scenario) {
       scenario.warnings.emplace_back("steps: is ignored: it applies only to 'flitwave steps'");
     return;
   }
+  if (scenario.steps.hot_potato && peek_routing(root).plugin != nullptr)
+    section.fail("switching", "hot-potato routing picks its own hops, so it takes no plug-in's routing");
   if (scenario.steps.hot_potato) section.blaming_keys([&] { require_hot_potato(*scenario.fabric.routing); });
   if (!scenario.fabric.dead_links.empty())
     root.section("faults").fail("reroute", "the step model always routes round faults");

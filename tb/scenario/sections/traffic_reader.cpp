@@ -24,7 +24,7 @@ std::vector<Flow> read_flows(Section& traffic, std::string_view key, std::string
   std::vector<std::string> names;
   Json resolved = Json::array();
   for (const Value& item : items) {
-    Section section = traffic.nested(item, keys_of("traffic.flows.N"));
+    Section section = traffic.nested(item, traffic.all_keys_of("traffic.flows.N"));
     names.push_back(read_name(section, noun, names));
     const TrafficClassId traffic_class = read_class(section);
     flows.push_back(read_flow(section, topology, seed + mix(flows.size())));
@@ -98,7 +98,7 @@ Keys traffic_keys() {
 }
 
 void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
-  const Keys keys = traffic_keys();
+  const Keys keys = root.all_keys_of("traffic");
   Section section = root.section("traffic");
   Traffic& traffic = scenario.traffic;
   const std::uint64_t seed = scenario.fabric.seed;

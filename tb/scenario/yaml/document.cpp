@@ -143,8 +143,15 @@ Document assemble_document(const std::string& text, const fs::path& path,
   return with_settings(std::move(document), settings);
 }
 
+std::vector<Value> one_or_more(const Value& value) {
+  if (value.is_word("none")) return {};
+  return value.is_list() ? value.list("a list") : std::vector{value};
+}
+
 std::vector<Value> named_files(const Node& root) {
   std::vector<Value> names;
+  if (const Entry* const plugins = root.find("plugins")) names = one_or_more({plugins->value, "plugins"});
+  std::erase_if(names, [](const Value& name) { return name.node().text.empty(); });
   for (const auto& [section, key] : kFileKeys) {
     const Entry* const parent = root.find(section);
     const Entry* const entry = parent == nullptr ? nullptr : parent->value->find(key);

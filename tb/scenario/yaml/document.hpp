@@ -27,6 +27,9 @@ Document assemble_document(const std::string& text, const std::filesystem::path&
 /// The document after further settings. The two share every node that the settings leave alone.
 Document with_settings(Document document, std::span<const std::string> settings);
 
+/// The items of a list, or else the value itself. There are none if it is `none`.
+std::vector<Value> one_or_more(const Value& value);
+
 /// The values that name a file to be read, such as a trace. They are found without reading the scenario.
 std::vector<Value> named_files(const Node& root);
 

@@ -30,10 +30,11 @@ find "$prefix/include" -name '*.hpp' -printf '#include "%P"\n' >headers.cpp
 "$CXX" -shared -o whole.so -Wl,--whole-archive "$prefix"/lib*/libflitwave_{hw,models}.a -Wl,--no-whole-archive
 
 for example in "$prefix"/share/flitwave/examples/*/; do
+  [[ -e $example/main.cpp ]] || continue  # plugin_test.sh runs the plug-ins
   folder=build-$(basename "$example")
   build_project "$example" "$folder" -DCMAKE_PREFIX_PATH="$prefix"
   grep -qF "flitwave_DIR:PATH=$prefix/" "$folder/CMakeCache.txt"
-  mapfile -t programs < <(find "$folder" -maxdepth 1 -type f -executable)
+  mapfile -t programs < <(find "$folder" -maxdepth 1 -type f -executable ! -name '*.so')
   ((${#programs[@]} > 0))
   for program in "${programs[@]}"; do "$program"; done
 done

@@ -1,10 +1,10 @@
-"""docs/integration.md quotes files that the tests build, and names headers that exist."""
+"""The pages on integration and plug-ins quote files that the tests build, and name headers that exist."""
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
-MANUAL = (ROOT / "docs/integration.md").read_text()
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ["integration.md", "plugins.md"])
 
 
 def without_indents(text):

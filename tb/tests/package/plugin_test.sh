@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Usage: plugin_test.sh BUILD_FOLDER
+# Installs the build, builds the example plug-ins against that, and sweeps the routing against UGAL.
+# shellcheck source=tb/tests/package/scratch.sh
+source "$(dirname "$0")/scratch.sh"
+
+prefix=$PWD/prefix
+cmake --install "$1" --prefix "$prefix" >/dev/null
+export PATH=$prefix/bin:$PATH FLITWAVE_PYTHON=/bin/false # which spares the reports
+cp -r "$prefix"/share/flitwave/examples/{custom_routing,allocator_and_pattern} .
+
+build_project allocator_and_pattern allocator_and_pattern/build -DCMAKE_PREFIX_PATH="$prefix"
+flitwave regress allocator_and_pattern/ideas.yaml
+
+cd custom_routing
+cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+cmake --build build --target west_first
+[[ $(readelf --dynamic build/west_first.so) != *systemc* ]]
+flitwave analyze west_first.yaml --json safe.json
+flitwave analyze west_first.yaml --set routing.any_turn=true --json unsafe.json || true
+flitwave sweep west_first.yaml --out study --vary routing.algorithm=west_first,ugal --vary traffic.load=0.1,0.3 \
+  --set run.warmup=1000 --set run.measure=8000
+
+/usr/bin/python3 - <<'PYTHON'
+import csv, json
+assert json.load(open("safe.json"))["analysis"]["deadlock_free"] is True
+assert json.load(open("unsafe.json"))["analysis"]["deadlock_free"] is False
+rows = list(csv.DictReader(open("study/results.csv")))
+assert [row["routing.algorithm"] for row in rows] == 2 * ["west_first"] + 2 * ["ugal"]
+for row in rows:
+    assert abs(float(row["throughput.accepted"]) / float(row["traffic.load"]) - 1) < 0.05, row
+for row in rows[:2]:  # on shortest paths, a transpose takes 2|x - y| hops, whose mean is 2.5
+    assert abs(float(row["hops.mean"]) - 2.5) < 0.1, row
+PYTHON
