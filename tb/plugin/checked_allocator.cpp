@@ -57,9 +57,9 @@ class CheckedAllocator final : public Allocator {
                               grant.output, grant.input, grant.label));
   }
 
-  /// A packet that is never granted waits for no other, so the deadlock check would not end the run.
+  /// The deadlock check would end the run a little later, but it would blame the hardware.
   void require_progress(std::size_t grants) {
-    constexpr unsigned kMostIdleCalls = 20'000;  // time for a slot for each VC of the largest switch
+    constexpr unsigned kMostIdleCalls = 1000;
     idle_calls_ = grants == 0 ? idle_calls_ + 1 : 0;
     if (idle_calls_ == kMostIdleCalls)
       culprit_.fail(fmt::format("granted nothing in {} calls in a row", grouped(kMostIdleCalls)));

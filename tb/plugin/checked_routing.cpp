@@ -1,6 +1,7 @@
 // Each route is checked as it is listed. A loop shows only in a whole path, and following all paths is too
-// slow in a large fabric. So the wrapper follows as many as it can afford at the start, and later those of a
-// sample of the queries. A packet that goes round for ever keeps asking, and so gets into the sample.
+// slow in a large fabric. So the wrapper follows as many as it can afford at the start. Later it follows
+// those of a sample of the queries, which a circling packet must get into, and those to a target that an
+// analysis is on.
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -38,12 +39,18 @@ class CheckedRouting final : public Routing {
       : Routing(topology, inner->params(), checked_traits(*inner, *topology, culprit)),
         inner_(std::move(inner)),
         culprit_(std::move(culprit)),
-        classes_(bit_range(0, traits().vc_classes) & ~(bit(traits().escape_classes) - 1)) {
-    follow_routes_from_terminals();
+        classes_(bit_range(0, traits().vc_classes) & ~(bit(traits().escape_classes) - 1)),
+        followed_(topology->routers()) {
+    std::size_t steps = 0;
+    for (TerminalId to = 0; to < topology->terminals() && steps < kMostSteps; ++to)
+      steps += follow_routes_to(topology->ejection(to).router);
   }
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
     list_legal_routes(query, routes);
+    constexpr std::size_t kLongStreak = 64;  // an analysis asks about one target at a time
+    streak_ = std::exchange(latest_target_, query.target) == query.target ? streak_ + 1 : 0;
+    if (streak_ == kLongStreak && query.leg != Leg::outbound) follow_routes_to(query.target);
     if (--until_sample_ > 0) return;
     LoopFinder finder = loop_finder();
     refuse_loop(finder, query);
@@ -72,6 +79,8 @@ class CheckedRouting final : public Routing {
   }
 
  private:
+  static constexpr std::size_t kMostSteps = 1'000'000;
+
   void list_legal_routes(const RouteQuery& query, std::vector<Route>& routes) const {
     listed_.clear();
     culprit_.guard([&] { inner_->list_routes(query, listed_); });
@@ -124,23 +133,18 @@ class CheckedRouting final : public Routing {
                               loop.size() > kMostShown ? " -> ..." : ""));
   }
 
-  void follow_routes_from_terminals() const {
-    constexpr std::size_t kMostSteps = 1'000'000;
+  /// Follows the routes from every terminal, unless that has been done. Returns the steps that it took.
+  std::size_t follow_routes_to(RouterId target) const {
+    if (followed_[target]) return 0;
+    followed_[target] = true;
     const Leg leg = traits().intermediates == Intermediates::always ? Leg::turning : Leg::direct;
-    std::vector<bool> followed(topology().routers());
-    std::size_t steps = 0;
-    for (TerminalId to = 0; to < topology().terminals() && steps < kMostSteps; ++to) {
-      const RouterId target = topology().ejection(to).router;
-      if (followed[target]) continue;
-      followed[target] = true;
-      LoopFinder finder = loop_finder();
-      for (TerminalId from = 0; from < topology().terminals() && finder.work() < kMostSteps; ++from) {
-        const Address source = topology().injection(from);
-        if (source.router != target && topology().reaches(source.router, target))
-          refuse_loop(finder, {source.router, target, source.port, kNoClass, leg});
-      }
-      steps += finder.work() + topology().terminals();
+    LoopFinder finder = loop_finder();
+    for (TerminalId from = 0; from < topology().terminals() && finder.work() < kMostSteps; ++from) {
+      const Address source = topology().injection(from);
+      if (source.router != target && topology().reaches(source.router, target))
+        refuse_loop(finder, {source.router, target, source.port, kNoClass, leg});
     }
+    return finder.work() + topology().terminals();
   }
 
   std::unique_ptr<Routing> inner_;
@@ -148,6 +152,9 @@ class CheckedRouting final : public Routing {
   ClassMask classes_;                  // that a route may have: all but the escape classes
   mutable std::vector<Route> listed_;  // the plug-in gets lists of its own, so it cannot spoil a caller's
   mutable std::vector<RouterId> offers_;
+  mutable std::vector<bool> followed_;  // per target
+  mutable RouterId latest_target_ = kNoRouter;
+  mutable std::size_t streak_ = 0;  // of queries about that target
   mutable std::size_t until_sample_ = 1;
 };
 

@@ -68,7 +68,9 @@ void* PluginLibrary::open_copy() const {
   std::error_code reported_by_the_loader;
   const std::string path =
       std::filesystem::weakly_canonical("/proc/self/fd", reported_by_the_loader) / std::to_string(copy);
-  void* const handle = culprit_.guard([&] { return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL); });
+  // A global's constructor may throw through dlopen, whose declaration says that nothing can.
+  void* (*const volatile may_throw)(const char*, int) = dlopen;
+  void* const handle = culprit_.guard([&] { return may_throw(path.c_str(), RTLD_NOW | RTLD_LOCAL); });
   if (handle != nullptr) return handle;
   std::string_view cause = dlerror();
   if (cause.starts_with(path + ": ")) cause.remove_prefix(path.size() + 2);

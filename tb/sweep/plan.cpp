@@ -135,6 +135,7 @@ std::vector<SweepPlan::Row> SweepPlan::layout(const PointStore& store) const {
          loads_given ? std::vector{choice.labels[kLoadKey].get<double>() / rate} : search.curve_loads()) {
       rows.push_back({.labels = choice.labels,
                       .point = search.point_at(scenario, load),
+                      .reads_file = choice.reads_file,
                       .saturation = search.saturation
                                         ? std::optional(scaled(*search.saturation, rate).get<double>())
                                         : std::nullopt});
@@ -170,8 +171,8 @@ Json SweepPlan::rows(const PointStore& store, const Json& missing,
 }
 
 std::optional<std::string> SweepPlan::late_refusal(const PointStore& store) const {
-  for (const Row& choice : choices_) {
-    const std::optional<Json> row = choice.reads_file ? store.find(*choice.point) : std::nullopt;
+  for (const Row& planned : layout(store)) {
+    const std::optional<Json> row = planned.reads_file ? store.find(*planned.point) : std::nullopt;
     if (row && row->at("status") == "invalid") return row->at("reason").get<std::string>();
   }
   return std::nullopt;

@@ -34,7 +34,7 @@ for example in "$prefix"/share/flitwave/examples/*/; do
   folder=build-$(basename "$example")
   build_project "$example" "$folder" -DCMAKE_PREFIX_PATH="$prefix"
   grep -qF "flitwave_DIR:PATH=$prefix/" "$folder/CMakeCache.txt"
-  mapfile -t programs < <(find "$folder" -maxdepth 1 -type f -executable ! -name '*.so')
+  mapfile -t programs < <(find "$folder" -maxdepth 1 -type f -executable)
   ((${#programs[@]} > 0))
   for program in "${programs[@]}"; do "$program"; done
 done

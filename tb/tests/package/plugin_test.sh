@@ -7,14 +7,14 @@ source "$(dirname "$0")/scratch.sh"
 prefix=$PWD/prefix
 cmake --install "$1" --prefix "$prefix" >/dev/null
 export PATH=$prefix/bin:$PATH FLITWAVE_PYTHON=/bin/false # which spares the reports
-cp -r "$prefix"/share/flitwave/examples/{custom_routing,allocator_and_pattern} .
+cp -r "$prefix"/share/flitwave/examples/{custom_routing_plugin,allocator_and_pattern} .
 
 build_project allocator_and_pattern allocator_and_pattern/build -DCMAKE_PREFIX_PATH="$prefix"
 flitwave regress allocator_and_pattern/ideas.yaml
 
-cd custom_routing
+cd custom_routing_plugin
 cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
-cmake --build build --target west_first
+cmake --build build
 [[ $(readelf --dynamic build/west_first.so) != *systemc* ]]
 flitwave analyze west_first.yaml --json safe.json
 flitwave analyze west_first.yaml --set routing.any_turn=true --json unsafe.json || true
@@ -23,8 +23,8 @@ flitwave sweep west_first.yaml --out study --vary routing.algorithm=west_first,u
 
 /usr/bin/python3 - <<'PYTHON'
 import csv, json
-assert json.load(open("safe.json"))["analysis"]["deadlock_free"] is True
-assert json.load(open("unsafe.json"))["analysis"]["deadlock_free"] is False
+assert json.load(open("safe.json"))["deadlock_free"] is True
+assert json.load(open("unsafe.json"))["deadlock_free"] is False
 rows = list(csv.DictReader(open("study/results.csv")))
 assert [row["routing.algorithm"] for row in rows] == 2 * ["west_first"] + 2 * ["ugal"]
 for row in rows:

@@ -14,7 +14,7 @@ def without_indents(text):
 class Manual(unittest.TestCase):
     def test_every_code_block_is_a_quote_that_matches(self):
         quotes = re.findall(r"<!-- from (\S+) -->\n```\w+\n(.*?)```", MANUAL, re.DOTALL)
-        self.assertEqual(len(quotes), len(re.findall(r"```(?:cpp|cmake|verilog)\n", MANUAL)))
+        self.assertEqual(len(quotes), len(re.findall(r"```(?:cpp|cmake|verilog|yaml)\n", MANUAL)))
         self.assertTrue(quotes)
         for path, quote in quotes:
             self.assertIn(without_indents(quote), without_indents((ROOT / path).read_text()), path)

@@ -74,15 +74,15 @@ TEST_F(Plugins, AnAllocatorServesEveryKindOfQueueingAndClasses) {
 TEST_F(Plugins, AnalysisFollowsRoutesThatDependOnTheClass) {
   // Under transpose, either order alone puts three flows on one link; half of each puts one and a half.
   const std::string analyze = "analyze s.yaml --set traffic.pattern=transpose --set routing.algorithm=own";
-  EXPECT_NEAR(json_of(analyze)["analysis"]["ideal_throughput"], 1.0 / 3, 1e-6);
-  const Json both = json_of(analyze + " --set routing.fault=both_orders")["analysis"];
+  EXPECT_NEAR(json_of(analyze)["ideal_throughput"], 1.0 / 3, 1e-6);
+  const Json both = json_of(analyze + " --set routing.fault=both_orders");
   EXPECT_NEAR(both["ideal_throughput"], 2.0 / 3, 1e-6);
   EXPECT_EQ(both["deadlock_free"], true);
 }
 
 TEST_F(Plugins, ARoutingMayHaveEscapeVcs) {
   const std::string settings = " s.yaml --set 'routing={algorithm: own, fault: escapes}'";
-  EXPECT_EQ(json_of("analyze" + settings)["analysis"]["escape_vcs"], 1);
+  EXPECT_EQ(json_of("analyze" + settings)["escape_vcs"], 1);
   EXPECT_EQ(json_of("run" + settings + " --set traffic.packets_per_terminal=20")["packets"]["delivered"],
             320);
 }
@@ -192,7 +192,7 @@ TEST_F(Plugins, AFaultIsFoundInAFabricTooLargeToSearchAtTheStart) {
 
 TEST_F(Plugins, AnIllegalGrantIsRefused) {
   for (const auto& [fault, cause] : Cases{{"throws", "threw an exception: no idea"},
-                                          {"nothing", "granted nothing in 20,000 calls"},
+                                          {"nothing", "granted nothing in 1,000 calls"},
                                           {"too_many", "grants for"},
                                           {"all", "made two grants for"},
                                           {"label", "with label 9999, which is none of its requests"},
@@ -220,7 +220,8 @@ TEST_F(Plugins, AnIllegalDestinationOrChanceIsRefused) {
 TEST_F(Plugins, EveryCommandNamesThePluginAtFault) {
   folder.write("bad.yaml", "extends: s.yaml\nrouter: {switch_allocator: one_grant, fault: label}");
   for (const char* command :
-       {"explain bad.yaml --packet 0", "compare s.yaml bad.yaml", "sweep s.yaml bad.yaml --out out"})
+       {"explain bad.yaml --packet 0", "compare s.yaml bad.yaml", "sweep s.yaml bad.yaml --out out",
+        "sweep s.yaml bad.yaml --saturation --out search"})
     expect_refusal(fmt::format("flitwave {}", command), "a.so: allocator 'one_grant'",
                    "none of its requests");
   expect_refusal("flitwave regress s.yaml bad.yaml >&2", "a.so: allocator 'one_grant'",
@@ -266,6 +267,13 @@ TEST_F(Plugins, ASweepRerunsWhenAPluginChangesAndKeepsTwoBuildsApart) {
   EXPECT_EQ(sweep("touch a.so"), Json::array({1.5, 1, "2\n"}));
   EXPECT_EQ(sweep("mv a.so old.so; cp b.so a.so"), Json::array({1, 1, "3\n"}));
   EXPECT_EQ(sweep(mock_slurm() + "cp old.so b.so", "--slurm"), Json::array({1, 1.5, "4\n"}));
+}
+
+TEST_F(Plugins, ARunKeepsItsCodeWhenTheFileIsOverwritten) {
+  const Scenario scenario =
+      load_scenario(folder.path() / "s.yaml", std::vector<std::string>{"traffic.pattern=onward"});
+  folder.write("a.so", "");
+  EXPECT_EQ(scenario.traffic.flows[0].pattern->chance(0, 1), 1);
 }
 
 TEST_F(Plugins, ASweepFindsAPluginInAFolderWhoseNameIsNotUtf8) {

@@ -1,4 +1,4 @@
-// The routing of main.cpp as a plug-in, for any mesh of two dimensions.
+// The routing of the custom_routing example as a plug-in, for any mesh of two dimensions.
 #include "flitwave/hw/plugin/plugin.hpp"
 
 using namespace flitwave;
