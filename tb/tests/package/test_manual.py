@@ -1,10 +1,10 @@
-"""docs/integration.md quotes files that the tests build, and names headers that exist."""
+"""The pages on integration and plug-ins quote files that the tests build, and name headers that exist."""
 import re
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
-MANUAL = (ROOT / "docs/integration.md").read_text()
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ["integration.md", "plugins.md"])
 
 
 def without_indents(text):
@@ -14,7 +14,7 @@ def without_indents(text):
 class Manual(unittest.TestCase):
     def test_every_code_block_is_a_quote_that_matches(self):
         quotes = re.findall(r"<!-- from (\S+) -->\n```\w+\n(.*?)```", MANUAL, re.DOTALL)
-        self.assertEqual(len(quotes), len(re.findall(r"```(?:cpp|cmake|verilog)\n", MANUAL)))
+        self.assertEqual(len(quotes), len(re.findall(r"```(?:cpp|cmake|verilog|yaml)\n", MANUAL)))
         self.assertTrue(quotes)
         for path, quote in quotes:
             self.assertIn(without_indents(quote), without_indents((ROOT / path).read_text()), path)
