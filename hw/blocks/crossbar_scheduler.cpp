@@ -20,11 +20,11 @@ CrossbarScheduler::CrossbarScheduler(Port ports, std::span<const double> rates, 
   for (Vc vc = 0; vc < params.vcs; ++vc) class_offsets_.push_back(params.class_of(vc) * pairs());
   const AllocatorParams size{ports * speedup_, ports, params.arbiter, params.allocator_iterations};
   if (params.vc_owners().empty()) {
-    allocator_ = params.switch_allocator.make(size, scratch);
+    allocator_ = params.switch_allocator.build(size, scratch);
     return;
   }
   auto by_class =
-      std::make_unique<ClassAllocator>(params.vc_owners(), params.switch_allocator.make, size, scratch);
+      std::make_unique<ClassAllocator>(params.vc_owners(), params.switch_allocator, size, scratch);
   classes_ = by_class.get();
   allocator_ = std::move(by_class);
 }

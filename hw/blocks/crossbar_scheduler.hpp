@@ -54,7 +54,7 @@ class CrossbarScheduler {
   }
 
   /// Null unless the arbiters of requests without rivals may be moved directly.
-  RoundRobinPointers pointers() { return allocator_->pointers(); }
+  RoundRobinPointers pointers() { return pointers_of(*allocator_); }
   void pass_turn(std::size_t input, std::size_t output, Vc vc) {
     first_vc(input, output, vc) = static_cast<std::uint8_t>(vc + 1);
   }

@@ -11,7 +11,7 @@ VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPoo
       adaptive_classes_(adaptive_classes),
       params_(params),
       packets_(packets),
-      allocator_(params.vc_allocator.make(
+      allocator_(params.vc_allocator.build(
           {ports * params.vcs, ports * params.vcs, params.arbiter, params.allocator_iterations},
           workspace.allocator)) {
   if (speculates_) stage_cycles_ = 1;  // in the cycle of its grant, a head has only its speculative bid
@@ -23,7 +23,7 @@ VcAllocator::VcAllocator(Port ports, const RouterParams& params, const PacketPoo
 void VcAllocator::record_bids(bool record) {
   recording_ = record;
   has_options_ = params_.moves_whole_packets() || adaptive_classes_ != 0 || speculates_ || recording_;
-  pointers_ = has_options_ ? RoundRobinPointers{} : allocator_->pointers();
+  pointers_ = has_options_ ? RoundRobinPointers{} : pointers_of(*allocator_);
 }
 
 /// Drops the VCs that lack room for a whole packet, and returns the rest. It also lists the head as a

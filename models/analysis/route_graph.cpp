@@ -9,7 +9,7 @@ namespace flitwave {
 RouteGraph::RouteGraph(const Routing& routing, const Wiring& wiring)
     : wiring_(wiring),
       list_routes_(routing, wiring),
-      by_arrival_(routing.topology().path_traits().by_arrival),
+      by_arrival_(routing.traits().by_arrival || routing.topology().path_traits().by_arrival),
       classes_(routing.traits().vc_classes),
       numbers_(wiring.routers() + (by_arrival_ ? std::size_t{wiring.channels()} * classes_ : 0)) {}
 

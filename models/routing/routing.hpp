@@ -77,6 +77,7 @@ struct RoutingTraits {
   /// deadlock: a head that is stuck escapes into a lane, and stays in the lanes to its destination.
   VcClass escape_classes = 0;
   Selection selection = Selection::by_weight;
+  bool by_arrival = false;  // its hops, and not only their classes, may depend on how the packet arrived
 
   bool adaptive() const { return adaptive_hops || intermediates == Intermediates::when_lighter; }
 };

@@ -86,6 +86,10 @@ void require_covered_router(const Scenario& scenario) {
   for (const auto& [key, values] : covered) require_among(scenario, key, values);
   const RouterParams& router = scenario.fabric.router;
   const Routing& routing = *scenario.fabric.routing;
+  for (const auto& [key, kind] : {std::pair("router.vc_allocator", router.vc_allocator),
+                                  std::pair("router.switch_allocator", router.switch_allocator)})
+    require_covered(kind.closure == nullptr, key,
+                    fmt::format("{}, which is a plug-in's", json_line(setting(scenario, key))));
   require_covered(router.classes.empty(), "router.classes", "traffic classes");
   require_covered(router.injection == Injection::interleaved, "router.injection", "injection by packet");
   if (!routing.traits().minimal) require_among(scenario, "routing.algorithm", {"minimal", "valiant", "ugal"});

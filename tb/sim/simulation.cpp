@@ -12,6 +12,7 @@
 #include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/job/account.hpp"
 #include "flitwave/tb/job/background.hpp"
+#include "flitwave/tb/plugin/culprit.hpp"
 #include "flitwave/tb/sim/holdup.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/sim/injectors.hpp"
@@ -290,7 +291,13 @@ Results Simulation::run(std::span<Watcher* const> watchers) {
 
 void Simulation::drive_clock(bool level) {
   clk_.write(level);
-  sc_core::sc_start(half_period_);
+  try {
+    sc_core::sc_start(half_period_);
+  } catch (const sc_core::sc_report& report) {
+    if (std::string_view(report.get_msg()).starts_with(PluginError::kOpening))
+      throw InputError(report.get_msg());
+    throw;
+  }
 }
 
 void Simulation::reset() {

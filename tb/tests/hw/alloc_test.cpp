@@ -182,9 +182,9 @@ void expect_pointers_like_twin(std::array<Allocator*, 2> allocators, TwinAllocat
   for_each_bit(outputs, [&](unsigned index) { bids.push_back({0, 0, input, first + index, index}); });
   const Labels expected = twin.allocate(bids);
   for (Allocator* each : allocators) {
-    const unsigned picked = each->pointers().pick_output(input, first, outputs);
+    const unsigned picked = pointers_of(*each).pick_output(input, first, outputs);
     ASSERT_EQ(Labels{picked}, expected);
-    each->pointers().grant(input, first + picked);
+    pointers_of(*each).grant(input, first + picked);
   }
 }
 
@@ -201,7 +201,7 @@ void expect_like_twin(MakeAllocator* make, const AllocatorParams& params, int cy
       const Labels expected = twin.allocate(bids);
       ASSERT_EQ(allocate(*forwards, bids), expected) << params.inputs << 'x' << params.outputs;
       ASSERT_EQ(allocate(*backwards, {bids.rbegin(), bids.rend()}), expected);
-      if (cycle % 4 == 0 && forwards->pointers())
+      if (cycle % 4 == 0 && pointers_of(*forwards))
         expect_pointers_like_twin({forwards.get(), backwards.get()}, twin, params, random);
     }
     forwards->reset();
