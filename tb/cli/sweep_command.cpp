@@ -81,10 +81,10 @@ Json sweep_json(const SweepOptions& options, const SweepPlan& plan, const PointS
 /// A point that passed its check is read again when it runs, and can be refused then.
 void require_valid_points(const Json& rows, const std::optional<std::string>& late_refusal) {
   if (late_refusal) {
-    throw InputError(fmt::format(
-        "a point was refused after it had been checked; if its trace, job or plug-in changed meanwhile, run "
-        "the sweep again\n{}",
-        *late_refusal));
+    throw InputError(
+        fmt::format("a point passed its check, but was refused when it ran:\n{}\n"
+                    "If a trace, job or plug-in has changed meanwhile, run the sweep again",
+                    *late_refusal));
   }
   if (std::ranges::all_of(rows, [](const Json& row) { return row["status"] == "invalid"; }))
     throw InputError(fmt::format("no point is valid: {}", rows.front()["reason"].get<std::string>()));

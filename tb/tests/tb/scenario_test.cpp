@@ -314,7 +314,8 @@ TEST(Tables, ARoutingsRowAgreesWithWhatItsFactoryBuilds) {
   const auto hyperx = std::make_shared<HyperX>(GridParams{.dimensions = {{3}, {3}}});
   for (const auto& [name, kind] : kRoutingAlgorithms) {
     const RoutingTraits built = kind.make(hyperx, {})->traits();
-    EXPECT_EQ(kind.takes_intermediates, built.intermediates != Intermediates::never) << name;
+    EXPECT_EQ(kind.escapes, built.escape_classes > 0) << name;
+    EXPECT_EQ(kind.takes_intermediates, built.intermediates != Intermediates::never && !kind.escapes) << name;
     EXPECT_EQ(kind.follows_shortest_paths, !built.adaptive_hops) << name;
   }
 }
