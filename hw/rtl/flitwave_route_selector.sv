@@ -2,7 +2,8 @@
 //
 //   weight = congestion of the first output x the path's hops + its propagation delay + Bias if a detour
 //
-// The lightest wins. At equal weight the direct path goes first, and then the lowest lot.
+// With PropagationFades, the delay beyond a cycle a hop is halved for every 4 flits of the direct path's
+// congestion. The lightest wins. At equal weight the direct path goes first, and then the lowest lot.
 module flitwave_route_selector (
     input  logic [            fw::PositionBits-1:0] here_i,
     input  logic [            fw::PositionBits-1:0] destination_i,
@@ -18,6 +19,9 @@ module flitwave_route_selector (
     for (int d = 0; d < fw::Dimensions; d++)
       longest_path += 2 * (fw::Mesh ? fw::size(d) - 1 : 1) * (in_cycles ? fw::link_delay(d) : 1);
   endfunction
+
+  // Where every link takes one cycle there is nothing to fade, and the shifters are left out.
+  localparam bit Fades = fw::PropagationFades && longest_path(1'b1) > longest_path(1'b0);
 
   localparam int HopBits = fw::bits_to_index(longest_path(1'b0) + 1);
   localparam int FixedBits = fw::bits_to_index(longest_path(1'b1) + fw::Bias + 1);
@@ -60,6 +64,7 @@ module flitwave_route_selector (
   localparam int KeyBits = 2 + WeightBits + fw::LotBits;
   localparam int EntryBits = KeyBits + fw::ViaBits;
   logic [Candidates*EntryBits-1:0] entries;
+  logic [fw::CongestionBits-1:0] halvings;
 
   for (genvar c = 0; c < Candidates; c++) begin : g_candidate
     localparam bit Detour = c > 0;
@@ -85,7 +90,7 @@ module flitwave_route_selector (
 
     logic [fw::CongestionBits-1:0] congestion;
     logic [HopBits-1:0] hops;
-    logic [FixedBits-1:0] fixed;
+    logic [FixedBits-1:0] delay, faded, fixed;
     logic [WeightBits-1:0] weight;
     logic [fw::ViaBits-1:0] via;
     logic barred;
@@ -96,8 +101,12 @@ module flitwave_route_selector (
         .field_o (congestion)
     );
     assign hops = HopBits'(length(here_i, by, 1'b0)) + HopBits'(length(by, destination_i, 1'b0));
-    assign fixed = FixedBits'(Detour ? fw::Bias : 0) +
-        (fw::WeighsPropagation ? length(here_i, by, 1'b1) + length(by, destination_i, 1'b1) : '0);
+    if (!Detour) begin : g_fading
+      assign halvings = congestion >> 2;
+    end
+    assign delay = length(here_i, by, 1'b1) + length(by, destination_i, 1'b1);
+    assign faded = FixedBits'(hops) + ((delay - FixedBits'(hops)) >> halvings);
+    assign fixed = FixedBits'(Detour ? fw::Bias : 0) + (fw::WeighsPropagation ? (Fades ? faded : delay) : '0);
     assign weight = WeightBits'(congestion) * WeightBits'(hops) + WeightBits'(fixed);
     assign barred = Detour && (!offered || visits(by, destination_i, here_i));
     assign via = Detour ? {1'b1, by} : '0;

@@ -37,6 +37,7 @@ package fw;
   localparam int RandomRouters = `FW_RANDOM_ROUTERS;  // that one decision draws
   localparam bit OffersNeighbours = `FW_OFFERS_NEIGHBOURS;
   localparam bit WeighsPropagation = `FW_WEIGHS_PROPAGATION;
+  localparam bit PropagationFades = `FW_PROPAGATION_FADES;
   localparam bit DiscountsCreditLoop = `FW_DISCOUNTS_CREDIT_LOOP;
   localparam int Bias = `FW_BIAS;
 

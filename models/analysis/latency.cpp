@@ -55,19 +55,19 @@ PathMeans LatencyTally::paths_to_target(const RouteGraph& graph,
     for (const RouteGraph::Step& step : graph.steps_from(node)) {
       const std::span<const double> rest = paths[step.to];
       const double routers_after = 1 + rest[PathMeans::kHops];
-      path[PathMeans::kHops] += step.chance() * routers_after;
-      path[PathMeans::kDelay] += step.chance() * (step.delay + rest[PathMeans::kDelay]);
+      path[PathMeans::kHops] += step.chance * routers_after;
+      path[PathMeans::kDelay] += step.chance * (step.delay + rest[PathMeans::kDelay]);
       if (throttles_.empty()) continue;
       const Throttle& link = of_channel_[step.channel];
-      path[PathMeans::kDelay] += step.chance() * serialisation_delay(link.rate);
+      path[PathMeans::kDelay] += step.chance * serialisation_delay(link.rate);
       for (std::size_t index = 0; index < throttles_.size(); ++index) {
         const std::span<const double> beyond = rest.subspan(PathMeans::columns_of(index));
         const std::span<double> whole = path.subspan(PathMeans::columns_of(index));
         const double is_last = link.at_least(throttles_[index]) ? 1 - beyond[PathMeans::kMet] : 0;
-        whole[PathMeans::kMet] += step.chance() * (beyond[PathMeans::kMet] + is_last);
-        whole[PathMeans::kAfter] += step.chance() * (beyond[PathMeans::kAfter] + is_last * routers_after);
+        whole[PathMeans::kMet] += step.chance * (beyond[PathMeans::kMet] + is_last);
+        whole[PathMeans::kAfter] += step.chance * (beyond[PathMeans::kAfter] + is_last * routers_after);
         whole[PathMeans::kLinks] +=
-            step.chance() * (beyond[PathMeans::kLinks] + (link == throttles_[index] ? 1 : 0));
+            step.chance * (beyond[PathMeans::kLinks] + (link == throttles_[index] ? 1 : 0));
       }
     }
   }

@@ -20,13 +20,23 @@ class LegTracer {
   };
 
   LegTracer(const Routing& routing, const Wiring& wiring)
-      : wiring_(wiring), list_routes_(routing, wiring), reached_(wiring.channels()) {}
+      : wiring_(wiring), list_routes_(routing, wiring), reached_(wiring.channels()) {
+    if (!routing.traits().progressive) return;
+    routing.topology().for_each_link([&](Address from, const Wire& wire) {
+      for (VcClass vc_class = 0; vc_class < routing.traits().vc_classes; ++vc_class) {
+        if (routing.reconsiders(wire.to, vc_class))
+          late_detours_.push_back({wire.to, vc_class, Leg::outbound, wiring.channel(from)});
+      }
+    });
+  }
 
+  /// Under a progressive routing an outbound leg may also start wherever a packet reconsiders.
   std::vector<State> starting_at(std::span<const RouterId> routers, Leg leg) const {
     std::vector<State> entries;
     entries.reserve(routers.size());
     for (const RouterId router : routers)
       entries.push_back({.at = {router, wiring_.injection_port[router]}, .leg = leg});
+    if (leg == Leg::outbound) entries.insert(entries.end(), late_detours_.begin(), late_detours_.end());
     return entries;
   }
 
@@ -62,6 +72,7 @@ class LegTracer {
   RouteLister list_routes_;
   std::vector<ClassMask> reached_;  // per channel
   std::vector<State> states_;
+  std::vector<State> late_detours_;
 };
 
 /// Traces all sources, intermediates and destinations, calling visit(const LegTracer::State&, const Route&).

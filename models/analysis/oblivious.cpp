@@ -1,5 +1,5 @@
-// Carries a demand over a routing that ignores congestion, one target at a time. Listed routes are equally
-// likely, and parallel links share their load evenly.
+// Carries a demand over a routing that ignores congestion, one target at a time. Listed routes are drawn
+// by their lots, and parallel links share their load evenly.
 #include <utility>
 
 #include "flitwave/models/analysis/performance.hpp"
@@ -122,7 +122,7 @@ class Carrier {
     at_node.resize(order_.size());
     for (const RouteGraph::Index node : order_) {
       for (const RouteGraph::Step& step : graph_.steps_from(node)) {
-        const double flits = at_node[node] * step.chance();
+        const double flits = at_node[node] * step.chance;
         at_node[step.to] += flits;
         flits_[step.channel] += flits;
         links_[step.channel] = step.links;

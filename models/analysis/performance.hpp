@@ -14,7 +14,7 @@ struct CarriedDemand {
   double zero_load_latency = 0;
 };
 
-/// Finds each link's load and the mean latency, under minimal or Valiant routing. The demand needs flits.
+/// Finds each link's load and the mean latency, under an oblivious routing. The demand needs flits.
 CarriedDemand carry(const Routing& routing, const Wiring& wiring, Demand& demand, const PacketTiming& timing);
 
 struct Performance {

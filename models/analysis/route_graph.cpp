@@ -9,7 +9,7 @@ namespace flitwave {
 RouteGraph::RouteGraph(const Routing& routing, const Wiring& wiring)
     : wiring_(wiring),
       list_routes_(routing, wiring),
-      by_arrival_(routing.topology().path_traits().by_arrival),
+      by_arrival_(routing.topology().path_traits().by_arrival || routing.traits().by_arrival),
       classes_(routing.traits().vc_classes),
       numbers_(wiring.routers() + (by_arrival_ ? std::size_t{wiring.channels()} * classes_ : 0)) {}
 
@@ -29,21 +29,21 @@ void RouteGraph::explore(RouterId target, std::span<const RouterId> starts, Leg 
 void RouteGraph::add_steps(Node node, RouterId target, Leg leg) {
   const std::span<const Route> routes =
       list_routes_({node.at.router, target, node.at.port, node.vc_class, leg});
+  const double lots = total_lots(routes);
   for (const Route& route : routes) {
     const Channel channel = wiring_.channel({node.at.router, route.hop.port});
     const Address next = wiring_.far_end[channel];
-    const auto add = [&](const Node& to, std::size_t one_in) {
-      steps_.push_back(
-          {reach(to), channel, route.hop.delay, route.hop.links, static_cast<std::uint16_t>(one_in)});
+    const auto add = [&](const Node& to, unsigned classes) {
+      steps_.push_back({reach(to), channel, route.hop.delay, route.hop.links, route.lots / (lots * classes)});
     };
     if (!by_arrival_) {
-      add({.at = next, .key = next.router}, routes.size());
+      add({.at = next, .key = next.router}, 1);
       continue;
     }
     for_each_bit(route.classes, [&](unsigned vc_class) {
       add({next, static_cast<VcClass>(vc_class),
            wiring_.routers() + std::size_t{channel} * classes_ + vc_class},
-          routes.size() * std::popcount(route.classes));
+          std::popcount(route.classes));
     });
   }
 }

@@ -1,4 +1,4 @@
-// Every way to one target under minimal or Valiant routing. Packets from different sources merge, so the
+// Every way to one target under an oblivious routing. Packets from different sources merge, so the
 // graph grows with the fabric rather than with the number of paths. A node is a router, or, where the hops on
 // offer depend on how a packet arrived, a link and a VC class. Parallel links count as their first.
 #pragma once
@@ -20,10 +20,7 @@ class RouteGraph {
     Channel channel;
     Delay delay;
     std::uint16_t links;
-    std::uint16_t one_in;
-
-    /// The chance of this step, if the route and then the class are drawn at random.
-    double chance() const { return 1.0 / one_in; }
+    double chance;  // of this step, if the route and then the class are drawn at random
   };
 
   RouteGraph(const Routing& routing, const Wiring& wiring);

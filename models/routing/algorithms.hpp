@@ -15,9 +15,15 @@ using MakeRouting = std::unique_ptr<Routing>(const std::shared_ptr<const Topolog
 
 MakeRouting make_minimal_routing, make_valiant_routing, make_ugal_routing;
 MakeRouting make_dimwar_routing, make_omniwar_routing, make_adaptive_routing, make_minimal_adaptive_routing;
+MakeRouting make_o1turn_routing, make_adaptive_o1turn_routing, make_romm_routing,
+    make_in_order_escape_routing;
+MakeRouting make_par_routing, make_dragonfly_ugal_routing;
 
 /// The candidates that UGAL uses on this topology, where they are left to `auto`.
 CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topology);
+
+/// OmniWAR's budget where none is given, if a packet has the use of so many VCs.
+unsigned default_detour_budget(const Topology& topology, unsigned vcs);
 
 /// A scenario key that only some algorithms heed. A count runs from `least` to `most`.
 struct RoutingKey {
@@ -66,6 +72,11 @@ inline constexpr auto kRoutingAlgorithms = std::to_array<Named<RoutingKind>>({
     {"adaptive", {.make = make_adaptive_routing, .escapes = true}},
     {"minimal_adaptive",
      {.make = make_minimal_adaptive_routing, .keys = kMinimalAdaptiveKeys, .escapes = true}},
+    {"o1turn", {make_o1turn_routing}},
+    {"adaptive_o1turn", {make_adaptive_o1turn_routing}},
+    {"romm", {make_romm_routing}},
+    {"par", {.make = make_par_routing, .takes_intermediates = true}},
+    {"dragonfly_ugal", {.make = make_dragonfly_ugal_routing, .takes_intermediates = true}},
 });
 
 }  // namespace flitwave

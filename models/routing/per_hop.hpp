@@ -7,6 +7,7 @@
 
 #include "flitwave/models/core/parameter_error.hpp"
 #include "flitwave/models/routing/algorithms.hpp"
+#include "flitwave/models/routing/required_topology.hpp"
 #include "flitwave/models/topology/hyperx.hpp"
 
 namespace flitwave {
@@ -25,12 +26,7 @@ class PerHopRouting : public Routing {
  protected:
   PerHopRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params, VcClass classes)
       : Routing(topology, params, {.vc_classes = classes, .adaptive_hops = true}),
-        hyperx_(dynamic_cast<const HyperX*>(topology.get())) {
-    if (hyperx_ != nullptr) return;
-    throw ParameterError("algorithm", "this routing needs a HyperX or a hypercube, not the " +
-                                          topology->description() +
-                                          "; adaptive, minimal, valiant and ugal serve every topology");
-  }
+        hyperx_(&required_topology<HyperX>(*topology, "this routing", "a HyperX or a hypercube")) {}
 
   const HyperX& hyperx() const { return *hyperx_; }
 

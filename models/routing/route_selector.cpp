@@ -1,5 +1,6 @@
 #include "flitwave/models/routing/route_selector.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -7,6 +8,16 @@
 #include "flitwave/models/topology/grid.hpp"
 
 namespace flitwave {
+namespace {
+
+const Route& draw_route(std::span<const Route> routes, Random& random) {
+  if (routes.size() == 1) return routes.front();
+  auto drawn = routes.begin();
+  for (std::uint32_t lot = random.below(total_lots(routes)); lot >= drawn->lots; ++drawn) lot -= drawn->lots;
+  return *drawn;
+}
+
+}  // namespace
 
 RouteSelector::RouteSelector(const Routing& routing) : routing_(routing), order_(routing.params().order) {
   const auto* const grid = dynamic_cast<const Grid*>(&routing.topology());
@@ -37,11 +48,12 @@ Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcC
   }
   if (query.target == query.here) return {.port = header.destination.port};
 
-  const bool may_detour = at_source && traits.intermediates == Intermediates::when_lighter;
+  const bool may_detour =
+      at_source ? traits.intermediates == Intermediates::when_lighter
+                : traits.progressive && query.leg == Leg::direct && routing_.reconsiders(arrival, vc_class);
   if (!may_detour && !traits.adaptive_hops) {
     list_routes(query);
-    const auto count = static_cast<std::uint32_t>(routes_.size());
-    return take_route(routes_[count == 1 ? 0 : random.below(count)], congestion, random);
+    return take_route(draw_route(routes_, random), congestion, random);
   }
 
   weigh_routes(query, {}, congestion);
@@ -66,8 +78,9 @@ void RouteSelector::list_routes(const RouteQuery& query) {
 }
 
 void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion) {
-  const RoutingParams& params = routing_.params();
   list_routes(query);
+  const std::size_t first = candidates_.size();
+  if (first == 0) minimal_congestion_ = 0;
   for (const Route& route : routes_) {
     Candidate& candidate = candidates_.emplace_back();
     candidate.route = route;
@@ -75,11 +88,25 @@ void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target
     candidate.path =
         PathCost{1, route.hop.delay} + routing_.shortest(route.hop.next, query.target) + beyond_target;
     candidate.congestion = drain_time(route.hop, [&](Port port) { return congestion.flits(port); });
-    candidate.weight = candidate.congestion * candidate.path.hops;
-    if (params.weight == Weight::propagation)
-      candidate.weight += static_cast<double>(candidate.path.propagation);
-    if (candidate.detour()) candidate.weight += params.bias;
+    if (!candidate.detour()) minimal_congestion_ = std::max(minimal_congestion_, candidate.congestion);
   }
+  for (Candidate& candidate : std::span(candidates_).subspan(first)) {
+    const bool detour = candidate.detour();
+    const unsigned hops = !routing_.traits().doubles_detours ? candidate.path.hops : detour ? 2 : 1;
+    candidate.weight =
+        candidate.congestion * hops + counted_delay(candidate.path) + (detour ? routing_.params().bias : 0);
+  }
+}
+
+/// A quick path that is full looks the same from here as one that is free, until its queues back up to this
+/// router. So delay decides while the minimal routes flow, and under `fading` gives way as they fill. A cycle
+/// for each hop always counts, which makes the two weights one where every link takes a cycle.
+double RouteSelector::counted_delay(PathCost path) const {
+  constexpr double kHalvingCongestion = 4;  // flitwave_route_selector.sv has this too
+  const Weight weight = routing_.params().weight;
+  if (weight != Weight::fading) return weight == Weight::hops ? 0 : static_cast<double>(path.propagation);
+  const auto halvings = static_cast<unsigned>(std::min(minimal_congestion_ / kHalvingCongestion, 62.0));
+  return static_cast<double>(path.hops + ((path.propagation - path.hops) >> halvings));
 }
 
 void RouteSelector::weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random) {

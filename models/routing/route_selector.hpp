@@ -86,6 +86,7 @@ class RouteSelector {
  private:
   void list_routes(const RouteQuery& query);
   void weigh_routes(const RouteQuery& query, PathCost beyond_target, Congestion& congestion);
+  double counted_delay(PathCost path) const;
   void weigh_intermediates(const RouteQuery& direct, Congestion& congestion, Random& random);
   Decision take_lightest(Header& header, Congestion& congestion, Random& random);
 
@@ -102,6 +103,7 @@ class RouteSelector {
   std::vector<Route> routes_;
   std::vector<RouterId> offers_;
   std::vector<Candidate> candidates_;
+  double minimal_congestion_ = 0;  // of the busiest minimal route in this decision; see Weight::fading
 };
 
 }  // namespace flitwave

@@ -14,9 +14,10 @@
 
 namespace flitwave {
 
-enum class Weight : std::uint8_t { hops, propagation };
-inline constexpr std::array<Named<Weight>, 2> kWeights{
-    {{"hops", Weight::hops}, {"propagation", Weight::propagation}}};
+/// How much of a path's delay its weight counts: none, all, or less as the minimal routes' queues grow.
+enum class Weight : std::uint8_t { hops, propagation, fading };
+inline constexpr std::array<Named<Weight>, 3> kWeights{
+    {{"hops", Weight::hops}, {"propagation", Weight::propagation}, {"fading", Weight::fading}}};
 
 enum class CandidateSet : std::uint8_t { automatic, neighbours, random, both };
 inline constexpr std::array<Named<CandidateSet>, 4> kCandidateSets{{{"auto", CandidateSet::automatic},
@@ -25,18 +26,23 @@ inline constexpr std::array<Named<CandidateSet>, 4> kCandidateSets{{{"auto", Can
                                                                     {"both", CandidateSet::both}}};
 
 /// `queued` discounts the credits that are merely in flight; `credits` counts every unreturned one.
-enum class CongestionSignal : std::uint8_t { queued, credits };
-inline constexpr std::array<Named<CongestionSignal>, 2> kCongestionSignals{
-    {{"queued", CongestionSignal::queued}, {"credits", CongestionSignal::credits}}};
+/// `downstream` is the unreturned credits alone, without the flits that wait in this router.
+enum class CongestionSignal : std::uint8_t { queued, credits, downstream };
+inline constexpr std::array<Named<CongestionSignal>, 3> kCongestionSignals{
+    {{"queued", CongestionSignal::queued},
+     {"credits", CongestionSignal::credits},
+     {"downstream", CongestionSignal::downstream}}};
 
 /// How a routing with escape VCs chooses among its routes.
-enum class Selection : std::uint8_t { by_weight, any_free_vc, by_lasting_congestion };
-inline constexpr std::array<Named<Selection>, 2> kSelections{
-    {{"by_weight", Selection::by_weight}, {"any_free_vc", Selection::any_free_vc}}};
+enum class Selection : std::uint8_t { by_weight, any_free_vc, by_lasting_congestion, dimension_order };
+inline constexpr std::array<Named<Selection>, 3> kSelections{
+    {{"by_weight", Selection::by_weight},
+     {"any_free_vc", Selection::any_free_vc},
+     {"dimension_order", Selection::dimension_order}}};
 
 struct RoutingParams {
   DimensionOrder order = DimensionOrder::high_first;
-  Weight weight = Weight::propagation;
+  Weight weight = Weight::fading;
   double bias = 8;  // cycles added to the weight of a detour
   CandidateSet candidates = CandidateSet::automatic;
   unsigned candidate_count = 4;
@@ -78,6 +84,11 @@ struct RoutingTraits {
   VcClass escape_classes = 0;
   Selection selection = Selection::by_weight;
 
+  VcClass narrow_classes = 0;    // these first classes have one VC each, as escape classes do
+  bool by_arrival = false;       // the hops on offer depend on the port and class of arrival
+  bool progressive = false;      // a packet may be offered intermediates again; see Routing::reconsiders
+  bool doubles_detours = false;  // weights take a minimal path as one hop long, and any detour as two
+
   bool adaptive() const { return adaptive_hops || intermediates == Intermediates::when_lighter; }
 };
 
@@ -107,6 +118,9 @@ class Routing {
   /// With Intermediates::when_lighter, appends the intermediates on offer to a packet that starts `here`.
   virtual void offer_intermediates(RouterId /*here*/, RouterId /*destination*/, Random& /*random*/,
                                    std::vector<RouterId>& /*offers*/) const {}
+
+  /// With RoutingTraits::progressive, whether a direct packet that arrives so is offered intermediates again.
+  virtual bool reconsiders(Address /*arrival*/, VcClass /*vc_class*/) const { return false; }
 
   const Topology& topology() const { return *topology_; }
   const RoutingParams& params() const { return params_; }

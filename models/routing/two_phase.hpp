@@ -12,19 +12,22 @@ namespace flitwave {
 
 class TwoPhaseRouting : public Routing {
  public:
+  /// A progressive routing has one class more, which it must fit in among those that list_routes gives.
   TwoPhaseRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
-                  Intermediates intermediates)
+                  const RoutingTraits& own)
       : Routing(topology, params,
-                {.vc_classes = static_cast<VcClass>(2 * topology->lanes()),
-                 .intermediates = intermediates,
-                 .adaptive_hops = topology->path_traits().by_room}),
+                {.vc_classes = static_cast<VcClass>(2 * topology->lanes() + (own.progressive ? 1 : 0)),
+                 .intermediates = own.intermediates,
+                 .adaptive_hops = topology->path_traits().by_room,
+                 .progressive = own.progressive,
+                 .doubles_detours = own.doubles_detours}),
         lanes_(topology->lanes()) {
     if (!topology->path_traits().one_pass) return;
     throw ParameterError("algorithm", "this routing needs a second pass, which the " +
                                           topology->description() + " does not offer");
   }
 
-  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const final {
+  void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
     const bool starting = query.vc_class == kNoClass || query.leg == Leg::turning;
     const bool arrived_upper = !starting && query.vc_class >= lanes_;
     const auto lane =

@@ -6,7 +6,8 @@ namespace flitwave {
 
 std::unique_ptr<Routing> make_valiant_routing(const std::shared_ptr<const Topology>& topology,
                                               const RoutingParams& params) {
-  return std::make_unique<TwoPhaseRouting>(topology, params, Intermediates::always);
+  return std::make_unique<TwoPhaseRouting>(topology, params,
+                                           RoutingTraits{.intermediates = Intermediates::always});
 }
 
 }  // namespace flitwave

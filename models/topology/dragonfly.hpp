@@ -52,6 +52,7 @@ class Dragonfly final : public WiredTopology {
   PathTraits path_traits() const override { return {.fixed_lanes = params_.fixed_lanes}; }
 
   unsigned groups() const { return params_.groups; }
+  unsigned group_of(RouterId router) const { return router / params_.routers_per_group; }
 
  private:
   void list_exits(const HopQuery& query, Exits& exits) const override;

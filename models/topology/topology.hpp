@@ -59,9 +59,16 @@ struct HopQuery {
 
 struct Route {
   Hop hop;
-  ClassMask classes = 0;  // the packet may take a VC of any of these
-  bool detour = false;    // the hop leaves every shortest path to the target
+  ClassMask classes = 0;   // the packet may take a VC of any of these
+  bool detour = false;     // the hop leaves every shortest path to the target
+  std::uint32_t lots = 1;  // where routes are drawn at random, each has a chance in proportion to this
 };
+
+inline std::uint32_t total_lots(std::span<const Route> routes) {
+  std::uint32_t lots = 0;
+  for (const Route& route : routes) lots += route.lots;
+  return lots;
+}
 
 /// What sets a topology's paths apart from those of a plain direct network.
 struct PathTraits {

@@ -77,11 +77,35 @@ void import_flatfly(const BookSimConfig& config, BookSimNetwork& network) {
   network.section["links"] = std::move(links);
 }
 
+Json import_min_adapt(const BookSimConfig& config) {
+  if (config.integer("num_vcs", 1, kMaxVcs) == 1)
+    config.refuse("num_vcs", "min_adapt needs at least 2: one to escape by, and one to adapt on");
+  for (std::int64_t index = 0; index < config.integer("classes", 1, kMaxVcs); ++index) {
+    if (config.of_class(index).flag("use_read_write"))
+      config.refuse(
+          "use_read_write",
+          "BookSim's min_adapt lets replies escape on the requests' VCs, which Flitwave keeps apart");
+  }
+  config.note("routing_function",
+              "BookSim's min_adapt loses all but its first hop, so it never leaves dimension order, and nor "
+              "does this; routing.selection: by_weight adapts");
+  return {{"algorithm", "minimal_adaptive"}, {"selection", "dimension_order"}};
+}
+
 void import_mesh(const BookSimConfig& config, BookSimNetwork& network) {
   const KAryN size(config, 1, kMaxRouters, 18);
-  network.splits_vcs = routing_among(config, {"dor", "dim_order", "valiant"}) == "valiant";
+  const std::string name =
+      routing_among(config, {"dor", "dim_order", "valiant", "romm", "xy_yx", "adaptive_xy_yx", "min_adapt"});
+  if (name == "min_adapt") {
+    network.routing = import_min_adapt(config);
+  } else if (name == "adaptive_xy_yx") {
+    network.routing = {{"algorithm", "adaptive_o1turn"}, {"weight", "hops"}, {"congestion", "downstream"}};
+  } else if (name != "dor" && name != "dim_order") {
+    network.routing["algorithm"] = name == "xy_yx" ? "o1turn" : name;
+  }
+  network.splits_vcs = name != "dor" && name != "dim_order" && name != "min_adapt";
   network.section = {{"kind", "mesh"}, {"shape", size.shape()}};
-  network.routing = {{"algorithm", network.splits_vcs ? "valiant" : "minimal"}, {"order", "low_first"}};
+  network.routing["order"] = "low_first";
   network.our_terminal = id_range(0, size.power);
 }
 
@@ -113,15 +137,31 @@ void import_fly(const BookSimConfig& config, BookSimNetwork& network) {
   network.our_terminal = id_range(0, size.power);
 }
 
+/// On three VCs, the two classes of the way to the intermediate share VC 0, just as in BookSim.
+Json import_dragonfly_ugal(const BookSimConfig& config) {
+  constexpr unsigned kThreshold = 30;  // fixed in BookSim's source
+  if (config.integer("num_vcs", 1, kMaxVcs) != 3)
+    config.refuse("num_vcs", "BookSim's dragonfly ugal needs exactly 3");
+  config.note("routing_function",
+              "a detour keeps to one VC as far as its intermediate, so as in BookSim it may deadlock; "
+              "router.vcs: 4 rules that out");
+  return {{"algorithm", "dragonfly_ugal"},
+          {"weight", "hops"},
+          {"bias", kThreshold},
+          {"congestion", "downstream"},
+          {"allow_deadlock", true}};
+}
+
 /// The sizes follow from k, and the delays are fixed in BookSim's source.
 void import_dragonfly(const BookSimConfig& config, BookSimNetwork& network) {
   constexpr unsigned kLargest = 40;  // a larger k has more routers than the limit
   const auto k = static_cast<unsigned>(config.integer("k", 1, kLargest));
   if (config.number("n") != 1) config.refuse("n", "BookSim's dragonfly needs n = 1");
-  routing_among(config, {"min"});
+  const bool ugal = routing_among(config, {"min", "ugal"}) == "ugal";
   const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+  if (ugal) network.routing = import_dragonfly_ugal(config);
   if (vcs == 1) config.refuse("num_vcs", "this routing needs at least 2");
-  if (vcs > 2)
+  if (vcs > 2 && !ugal)
     config.note("num_vcs",
                 "as in BookSim, routers send only on VCs 0 and 1; topology.fixed_lanes: false uses all");
   network.picks_vcs = true;

@@ -156,6 +156,7 @@ RtlDesign::RtlDesign(const Scenario& scenario) : fabric(scenario.fabric), grid(c
     require_covered(random_routers <= kMostRtlDraws, "routing.candidate_count",
                     fmt::format("over {}", kMostRtlDraws));
     require_covered(params.bias == std::floor(params.bias), "routing.bias", "a fraction of a cycle");
+    require_among(scenario, "routing.congestion", {"queued", "credits"});
   }
 
   data_bits = 8 * fabric.router.flit_bytes;
@@ -214,7 +215,8 @@ std::string RtlDesign::parameters() const {
   flag("UGAL", ugal);
   define("RANDOM_ROUTERS", random_routers);
   flag("OFFERS_NEIGHBOURS", neighbour_offers > 0);
-  flag("WEIGHS_PROPAGATION", ugal && routing.weight == Weight::propagation);
+  flag("WEIGHS_PROPAGATION", ugal && routing.weight != Weight::hops);
+  flag("PROPAGATION_FADES", ugal && routing.weight == Weight::fading);
   flag("DISCOUNTS_CREDIT_LOOP", ugal && routing.congestion == CongestionSignal::queued);
   define("BIAS", ugal ? std::llround(routing.bias) : 0);
   return text;

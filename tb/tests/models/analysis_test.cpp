@@ -107,11 +107,17 @@ void follow(const Routing& routing, Address at, RouterId intermediate, RouterId 
   if (leg == Leg::turning) intermediate = kNoRouter;
   const RouterId target = leg == Leg::outbound ? intermediate : destination;
   if (target == at.router) return visit(path, chance);
+  if (leg == Leg::direct && !path.empty() && routing.reconsiders(at, path.back().vc_class)) {
+    for (RouterId late = 0; late < routing.topology().routers(); ++late) {
+      if (late != at.router) follow(routing, at, late, destination, path, 0, visit);
+    }
+  }
   std::vector<Route> routes;
   routing.list_routes({at.router, target, at.port, path.empty() ? kNoClass : path.back().vc_class, leg},
                       routes);
   for (const Route& route : routes) {
-    const double share = chance / routes.size() / route.hop.links / std::popcount(route.classes);
+    const double share =
+        chance * route.lots / total_lots(routes) / route.hop.links / std::popcount(route.classes);
     for (Port port = route.hop.port; port < route.hop.port + route.hop.links; ++port) {
       for_each_bit(route.classes, [&](unsigned vc_class) {
         path.push_back({{at.router, port}, static_cast<VcClass>(vc_class)});
@@ -226,6 +232,14 @@ TEST(CarriedDemand, ValiantRoutingMatchesEveryPathFollowed) {
     expect_carried_as_by_twin(*make_valiant_routing(topology, {}), timing(9));
 }
 
+TEST(CarriedDemand, O1TurnAndRommMatchEveryPathFollowed) {
+  for (MakeRouting* make : {make_o1turn_routing, make_romm_routing}) {
+    expect_carried_as_by_twin(*make(grid<Mesh>(4, 2), {}), timing(2));
+    expect_carried_as_by_twin(*make(std::make_shared<Mesh>(GridParams{{{3, 2, 4}, {2}, {2, 1, 2}}, 2}), {}),
+                              timing(2));
+  }
+}
+
 TEST(IdealPerformance, NeitherMinimalNorValiantBeatsTheAdaptiveBound) {
   for (const auto& topology : small_topologies()) {
     for (std::uint64_t seed = 1; seed <= 20; ++seed) {
@@ -299,6 +313,15 @@ TEST(ChannelDependencies, VerdictAndCycleMatchEveryPathFollowed) {
     for (const auto& topology : small_topologies()) unsafe += expect_verdicts_as_by_twin(*make(topology, {}));
     EXPECT_GT(unsafe, 0);
   }
+}
+
+TEST(ChannelDependencies, TheRoutingsOfMeshesAndDragonfliesMatchEveryPathFollowed) {
+  for (MakeRouting* make : {make_o1turn_routing, make_adaptive_o1turn_routing, make_romm_routing})
+    EXPECT_EQ(expect_verdicts_as_by_twin(*make(grid<Mesh>(3, 2), {})), 1);
+  const auto dragonfly =
+      std::make_shared<Dragonfly>(DragonflyParams{.routers_per_group = 3, .global_links = 1, .groups = 3});
+  for (MakeRouting* make : {make_par_routing, make_dragonfly_ugal_routing})
+    EXPECT_GT(expect_verdicts_as_by_twin(*make(dragonfly, {})), 0);
 }
 
 TEST(ChannelDependencies, FollowsEveryChoiceOfPerHopAdaptiveRouting) {

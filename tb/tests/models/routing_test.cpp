@@ -187,7 +187,7 @@ TEST(Routing, SplitsEvenlyHalfWayRoundARing) {
 TEST(Ugal, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
   const auto row = grid_of<HyperX>({{4, 2, 10}});
   row->set_link_delay(3, 1, 50);
-  for (const auto& [name, weight] : kWeights) {
+  for (const Weight weight : {Weight::hops, Weight::propagation}) {
     Traveller traveller(make_ugal_routing, row,
                         {.weight = weight, .bias = 3, .candidates = CandidateSet::neighbours});
     traveller.queued = {{1, 30}, {2, 41}, {3, 8}, {4, 10}, {5, 2}, {6, 1}};
@@ -196,7 +196,19 @@ TEST(Ugal, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
     for (const Candidate& each : traveller.selector.candidates()) weights.push_back(each.weight);
     const double delay = weight == Weight::propagation ? 1 : 0;
     EXPECT_THAT(weights, ElementsAre(35.5 + delay * 10, 9 * 2 + delay * 20 + 3, 1.5 * 2 + delay * 60 + 3));
-    EXPECT_EQ(traveller.header.intermediate, weight == Weight::propagation ? 2 : 3) << name;
+    EXPECT_EQ(traveller.header.intermediate, weight == Weight::propagation ? 2 : 3);
+  }
+}
+
+TEST(Ugal, ByDefaultHalvesTheDelayBeyondACycleAHopForEvery4FlitsOnTheDirectPath) {
+  Traveller traveller(make_ugal_routing, grid_of<HyperX>({{3, 1, 101}}),
+                      {.bias = 3, .candidates = CandidateSet::neighbours});
+  for (const auto& [queued, direct, detour] :
+       {std::tuple{3, 100, 200}, {4, 50, 100}, {15, 12, 25}, {5000, 0, 0}}) {
+    traveller.queued = {{1, queued}, {2, 40}};
+    traveller.decide(0, 1);
+    EXPECT_EQ(traveller.selector.candidates()[0].weight, queued + 1 + direct);
+    EXPECT_EQ(traveller.selector.candidates()[1].weight, 40 * 2 + 2 + detour + 3);
   }
 }
 
@@ -326,7 +338,7 @@ TEST(OmniWar, OnAHypercubeIsMinimalAndSplitsEvenlyAmongTheDifferingBits) {
 
 TEST(PerHopRouting, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
   for (MakeRouting* make : {make_dimwar_routing, make_omniwar_routing}) {
-    Traveller traveller(make, grid_of<HyperX>({{3, 1, 7}}), {.bias = 5});
+    Traveller traveller(make, grid_of<HyperX>({{3, 1, 7}}), {.weight = Weight::propagation, .bias = 5});
     traveller.queued = {{1, 30}, {2, 4}};  // to routers 1 and 2
     EXPECT_EQ(traveller.decide(0, 1).port, 2);
     const std::span<const Candidate> weighed = traveller.selector.candidates();
