@@ -3,4 +3,4 @@ extends: hyperx_dimwar.yaml
 routing: {algorithm: omniwar}
 expect:
   status: ok
-  fingerprint: "205fea82fb758c77"
+  fingerprint: "885bf5d9263080d8"

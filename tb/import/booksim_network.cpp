@@ -77,6 +77,8 @@ void import_flatfly(const BookSimConfig& config, BookSimNetwork& network) {
   network.section["links"] = std::move(links);
 }
 
+/// BookSim gives the escape VC a lower priority, which every allocator but islip heeds. It is then a last
+/// resort, and it hardly matters that a packet keeps to it.
 Json import_min_adapt(const BookSimConfig& config) {
   if (config.integer("num_vcs", 1, kMaxVcs) == 1)
     config.refuse("num_vcs", "min_adapt needs at least 2: one to escape by, and one to adapt on");
@@ -87,8 +89,9 @@ Json import_min_adapt(const BookSimConfig& config) {
           "BookSim's min_adapt lets replies escape on the requests' VCs, which Flitwave keeps apart");
   }
   config.note("routing_function",
-              "BookSim's min_adapt loses all but its first hop, so it never leaves dimension order, and nor "
-              "does this; routing.selection: by_weight adapts");
+              "BookSim's min_adapt keeps only the first hop that it lists, so it routes in dimension order, "
+              "and so does this; 'routing: {algorithm: minimal_adaptive}' really adapts");
+  if (config.call("vc_allocator").name != "islip") return {{"algorithm", "minimal"}};
   return {{"algorithm", "minimal_adaptive"}, {"selection", "dimension_order"}};
 }
 

@@ -133,8 +133,8 @@ TEST(ImportNetworks, AnAnyNetsFileIsSoughtInTheWorkingFolderFirst) {
   EXPECT_THAT(both.err, HasSubstr("in the working folder"));
 }
 
-// BookSim's mean latency on the same settings, from one run of 15,000 measured cycles, or 6,000 on a cmesh or
-// a dragonfly. Most are at over half the load that saturates them.
+// BookSim's mean latency on the same settings, from one run of 15,000 measured cycles, or at least 6,000 on a
+// cmesh, a dragonfly or another routing. Most are at over half the load that saturates them.
 TEST(ImportNetworks, GiveBookSimsLatencyUnderLoad) {
   const std::string separable = "vc_allocator = separable_input_first; sw_allocator = separable_input_first;";
   const std::string by_class = "classes = 2; priority = class; class_priority = {0,1};";
@@ -150,6 +150,14 @@ TEST(ImportNetworks, GiveBookSimsLatencyUnderLoad) {
             {28.7}},
            {kDragonfly + "num_vcs = 16; packet_size = 1;", "0.03", {131.7}},
            {kDragonfly + separable + fast + "num_vcs = 3; vc_buf_size = 32;", "0.03", {129.5}},
+           {"routing_function = xy_yx; traffic = transpose;", "0.07", {24.07}},
+           {"routing_function = adaptive_xy_yx; traffic = transpose;", "0.07", {23.75}},
+           {"routing_function = romm; traffic = transpose;", "0.07", {24.48}},
+           {separable + "routing_function = min_adapt; k = 6; num_vcs = 2;", "0.0625", {33.3}},
+           {"routing_function = min_adapt; traffic = transpose;", "0.07", {29.26}},
+           {kDragonfly + "routing_function = ugal; num_vcs = 3; vc_buf_size = 256; traffic = bad_dragon;",
+            "0.0375",
+            {444.6}},
            {kCmesh + "traffic = bitcomp;", "0.015", {34.5}},
            {kCmesh + "k = 3; routing_function = dor_no_express; traffic = tornado;", "0.04", {31.3}},
            {fast + "num_vcs = 2; vc_buf_size = 2;", "0.085", {29.7}},

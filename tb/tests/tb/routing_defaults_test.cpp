@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/program.hpp"
 #include "support/refusals.hpp"
 
