@@ -15,8 +15,7 @@ class DragonflyUgal final : public TwoPhaseRouting {
  public:
   DragonflyUgal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
                 const Dragonfly& dragonfly)
-      : TwoPhaseRouting(topology, params,
-                        {.intermediates = Intermediates::when_lighter, .doubles_detours = true}),
+      : TwoPhaseRouting(topology, params, Intermediates::when_lighter, {.doubles_detours = true}),
         dragonfly_(dragonfly) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {

@@ -16,8 +16,7 @@ class ProgressiveAdaptive final : public TwoPhaseRouting {
  public:
   ProgressiveAdaptive(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
                       const Dragonfly& dragonfly)
-      : TwoPhaseRouting(topology, params,
-                        {.intermediates = Intermediates::when_lighter, .progressive = true}),
+      : TwoPhaseRouting(topology, params, Intermediates::when_lighter, {.progressive = true}),
         dragonfly_(dragonfly) {}
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {

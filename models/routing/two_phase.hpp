@@ -12,12 +12,13 @@ namespace flitwave {
 
 class TwoPhaseRouting : public Routing {
  public:
-  /// A progressive routing has one class more, which it must fit in among those that list_routes gives.
+  /// Of `own`, only `progressive` and `doubles_detours` count. A progressive routing has one class more,
+  /// which it must fit in among those that list_routes gives.
   TwoPhaseRouting(const std::shared_ptr<const Topology>& topology, const RoutingParams& params,
-                  const RoutingTraits& own)
+                  Intermediates intermediates, const RoutingTraits& own = {})
       : Routing(topology, params,
                 {.vc_classes = static_cast<VcClass>(2 * topology->lanes() + (own.progressive ? 1 : 0)),
-                 .intermediates = own.intermediates,
+                 .intermediates = intermediates,
                  .adaptive_hops = topology->path_traits().by_room,
                  .progressive = own.progressive,
                  .doubles_detours = own.doubles_detours}),

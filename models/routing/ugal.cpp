@@ -10,7 +10,7 @@ namespace {
 class Ugal final : public TwoPhaseRouting {
  public:
   Ugal(const std::shared_ptr<const Topology>& topology, const RoutingParams& params)
-      : TwoPhaseRouting(topology, params, {.intermediates = Intermediates::when_lighter}),
+      : TwoPhaseRouting(topology, params, Intermediates::when_lighter),
         candidates_(resolve_candidates(params.candidates, *topology)) {}
 
   void offer_intermediates(RouterId here, RouterId destination, Random& random,

@@ -6,8 +6,7 @@ namespace flitwave {
 
 std::unique_ptr<Routing> make_valiant_routing(const std::shared_ptr<const Topology>& topology,
                                               const RoutingParams& params) {
-  return std::make_unique<TwoPhaseRouting>(topology, params,
-                                           RoutingTraits{.intermediates = Intermediates::always});
+  return std::make_unique<TwoPhaseRouting>(topology, params, Intermediates::always);
 }
 
 }  // namespace flitwave
