@@ -2,8 +2,8 @@
 //
 //   weight = congestion of the first output x the path's hops + its propagation delay + Bias if a detour
 //
-// With PropagationFades, the delay beyond a cycle a hop is halved for every 4 flits of the direct path's
-// congestion. The lightest wins. At equal weight the direct path goes first, and then the lowest lot.
+// With PropagationFades, the delay beyond a cycle a hop is halved for each flit of the direct path's congestion
+// beyond 6. The lightest wins. At equal weight the direct path goes first, and then the lowest lot.
 module flitwave_route_selector (
     input  logic [            fw::PositionBits-1:0] here_i,
     input  logic [            fw::PositionBits-1:0] destination_i,
@@ -102,7 +102,7 @@ module flitwave_route_selector (
     );
     assign hops = HopBits'(length(here_i, by, 1'b0)) + HopBits'(length(by, destination_i, 1'b0));
     if (!Detour) begin : g_fading
-      assign halvings = congestion >> 2;
+      assign halvings = 32'(congestion) > 6 ? congestion - fw::CongestionBits'(6) : '0;
     end
     assign delay = length(here_i, by, 1'b1) + length(by, destination_i, 1'b1);
     assign faded = FixedBits'(hops) + ((delay - FixedBits'(hops)) >> halvings);

@@ -99,13 +99,14 @@ void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target
 }
 
 /// A quick path that is full looks the same from here as one that is free, until its queues back up to this
-/// router. So delay decides while the minimal routes flow, and under `fading` gives way as they fill. A cycle
-/// for each hop always counts, which makes the two weights one where every link takes a cycle.
+/// router. So delay decides while the minimal routes flow, and under `fading` gives way as they fill:
+/// quickly, as a router with few VCs never sees a long queue. A cycle for each hop always counts, which makes
+/// the two weights one where every link takes a cycle.
 double RouteSelector::counted_delay(PathCost path) const {
-  constexpr double kHalvingCongestion = 4;  // flitwave_route_selector.sv has this too
+  constexpr double kFlowing = 6;  // what a link that flows freely may read; the RTL has this too
   const Weight weight = routing_.params().weight;
   if (weight != Weight::fading) return weight == Weight::hops ? 0 : static_cast<double>(path.propagation);
-  const auto halvings = static_cast<unsigned>(std::min(minimal_congestion_ / kHalvingCongestion, 62.0));
+  const auto halvings = static_cast<unsigned>(std::clamp(minimal_congestion_ - kFlowing, 0.0, 62.0));
   return static_cast<double>(path.hops + ((path.propagation - path.hops) >> halvings));
 }
 

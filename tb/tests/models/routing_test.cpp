@@ -200,11 +200,11 @@ TEST(Ugal, WeighsCongestionTimesHopsPlusPropagationPlusBias) {
   }
 }
 
-TEST(Ugal, ByDefaultHalvesTheDelayBeyondACycleAHopForEvery4FlitsOnTheDirectPath) {
+TEST(Ugal, ByDefaultHalvesTheDelayBeyondACycleAHopForEachFlitBeyond6OnTheDirectPath) {
   Traveller traveller(make_ugal_routing, grid_of<HyperX>({{3, 1, 101}}),
                       {.bias = 3, .candidates = CandidateSet::neighbours});
   for (const auto& [queued, direct, detour] :
-       {std::tuple{3, 100, 200}, {4, 50, 100}, {15, 12, 25}, {5000, 0, 0}}) {
+       {std::tuple{6, 100, 200}, {7, 50, 100}, {9, 12, 25}, {5000, 0, 0}}) {
     traveller.queued = {{1, queued}, {2, 40}};
     traveller.decide(0, 1);
     EXPECT_EQ(traveller.selector.candidates()[0].weight, queued + 1 + direct);

@@ -22,6 +22,14 @@ TEST(FadingWeight, CarriesWhatHopsCarriesWhereTheQuickDetoursAreFull) {
   }
 }
 
+TEST(FadingWeight, DetoursOverLongLinksEvenWhereFewVcsKeepQueuesShort) {
+  const Json results = simulate(
+      "{topology: {kind: hyperx, shape: [3], terminals_per_router: 2, link_delay: 40}, router: {vcs: 2},"
+      " routing: {algorithm: ugal}, traffic: {pattern: tornado, load: 0.55}, run: {warmup: 2000, measure: "
+      "8000}}");
+  EXPECT_NEAR(figure(results, "throughput.accepted"), 0.55, 0.02);  // the direct links carry only 0.5
+}
+
 TEST(FadingWeight, KeepsTheLatencyThatPropagationGains) {
   const std::string scenario = read_scenario_text(source_path("scenarios/propagation_delay.yaml"));
   const auto latency = [&](const std::string& weight) {
