@@ -35,7 +35,8 @@ class CongestionMeter {
 
   /// What a packet on this VC would find at an output.
   FlitCount flits(Port port, Vc vc, Cycle now) {
-    const FlitCount flits = has_classes_
+    const FlitCount flits = signal_ == CongestionSignal::downstream ? links_.unreturned(port)
+                            : has_classes_
                                 ? flits_of_rivals(port, params_.class_of(vc), now)
                                 : waiting_less_in_loop(outputs_[port], now) + links_.unreturned(port);
     return rates_.empty() ? flits : static_cast<FlitCount>(cycles_to_take(flits, rates_[port]));
@@ -80,7 +81,7 @@ class CongestionMeter {
   void flit_sent(Port port, Vc vc, Cycle now, TimeOf time_of = {}) {
     Output& output = output_for(port, vc);
     --output.waiting;
-    if (signal_ == CongestionSignal::credits) return;
+    if (signal_ != CongestionSignal::queued) return;
     if (output.credits_due.full()) forget_old_sends(output, time_of(now));
     output.credits_due.push(time_of(now + output.credit_loop));
   }

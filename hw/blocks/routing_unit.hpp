@@ -40,7 +40,7 @@ class RoutingUnit {
   RouteResult route(Packet& packet, Port input, Vc vc, const CreditCounters& credits, Cycle now) {
     const Decision decision = selector_.has_one_path()
                                   ? selector_.only_hop(packet.header.destination, router_)
-                                  : select(packet, input, {*this, credits, packet, vc, now});
+                                  : select(packet, input, {*this, credits, vc, now});
     const ClassMask before = std::exchange(packet.classes, decision.classes);
     const VcMap& vcs = config_.vc_map;
     if (decision.ejects()) {
@@ -62,15 +62,16 @@ class RoutingUnit {
     if (now < vc.ready_at() + kPatience || (packet.classes & config_.adaptive_classes) == 0 ||
         packet.travelled.hops == 1)
       return std::nullopt;
-    Readings readings(*this, credits, packet, vc.vc(), now);
+    Readings readings(*this, credits, vc.vc(), now);
     const Decision decision = selector_.escape({router_, vc.input()}, packet.header.destination.router,
                                                kNoClass, readings, random_);
-    if (readings.free_vcs(decision.port, decision.classes) == 0) return std::nullopt;
+    const VcMask allowed = config_.vc_map.vcs_of(packet.set, decision.classes);
+    if (credits.free_and_clear(decision.port, allowed, packet.message.flits) == 0) return std::nullopt;
     packet.header.intermediate = kNoRouter;
     packet.classes = decision.classes;
     packet.travelled.propagation +=
         Cycle{decision.delay} - config_.topology().output({router_, vc.output()}).delay;
-    return RouteResult{decision.port, config_.vc_map.vcs_of(packet.set, decision.classes)};
+    return RouteResult{decision.port, allowed};
   }
 
   void reset() {
@@ -81,18 +82,13 @@ class RoutingUnit {
  private:
   /// One cycle's readings of the meter, as the routing asks for them.
   struct Readings final : Congestion {
-    Readings(const RoutingUnit& of, const CreditCounters& counters, const Packet& routed, Vc on, Cycle cycle)
-        : unit(of), credits(counters), packet(routed), vc(on), now(cycle) {}
+    Readings(const RoutingUnit& of, const CreditCounters& counters, Vc on, Cycle cycle)
+        : unit(of), credits(counters), vc(on), now(cycle) {}
 
     FlitCount flits(Port output) override { return meter_of(output).flits(output, vc, now); }
 
     double lasting(Port output) override {
       return meter_of(output).lasting(output, vc, now, unit.config_.core_clock.cycle_of(now));
-    }
-
-    unsigned free_vcs(Port output, ClassMask classes) override {
-      const VcMask allowed = unit.config_.vc_map.vcs_of(packet.set, classes);
-      return std::popcount(credits.free_and_clear(output, allowed, packet.message.flits));
     }
 
     CongestionMeter& meter_of(Port output) const {
@@ -102,7 +98,6 @@ class RoutingUnit {
 
     const RoutingUnit& unit;
     const CreditCounters& credits;
-    const Packet& packet;
     Vc vc;
     Cycle now;
   };

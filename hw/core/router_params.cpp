@@ -131,7 +131,8 @@ void validate_deflection(const Routing& routing) {
                     "has more links in than out",
                     *router, topology.description()));
   }
-  if (routing.traits().adaptive() || routing.traits().intermediates != Intermediates::never)
+  if (routing.traits().adaptive() || routing.traits().intermediates != Intermediates::never ||
+      routing.traits().by_arrival)
     throw ParameterError("switching",
                          "a deflection switch makes its own detours, so it needs minimal routing");
 }
@@ -200,7 +201,8 @@ std::vector<VcMask> RouterParams::vcs_of_sets() const {
 
 VcMap RouterParams::vc_map(const Routing& routing) const {
   return {vcs_of_sets(), traits().uses_credits ? routing.traits().vc_classes : 1U,
-          routing.topology().path_traits().fixed_lanes, routing.traits().escape_classes};
+          routing.topology().path_traits().fixed_lanes,
+          std::max(routing.traits().escape_classes, routing.traits().narrow_classes)};
 }
 
 unsigned RouterParams::vcs_needed(const Routing& routing) const {

@@ -78,7 +78,8 @@ std::unique_ptr<Routing> make_adaptive_routing(const std::shared_ptr<const Topol
 
 std::unique_ptr<Routing> make_minimal_adaptive_routing(const std::shared_ptr<const Topology>& topology,
                                                        const RoutingParams& params) {
-  return std::make_unique<Adaptive>(topology, params, params.selection, 0);
+  if (params.selection == Selection::dimension_order) return make_in_order_escape_routing(topology, params);
+  return std::make_unique<Adaptive>(topology, params, Selection::by_weight, 0);
 }
 
 }  // namespace flitwave

@@ -25,29 +25,13 @@ Decision RouteSelector::select_with_escape(Header& header, Address arrival, VcCl
   const bool outbound = header.intermediate != kNoRouter;
   const RouteQuery query{arrival.router, outbound ? header.intermediate : destination, arrival.port, vc_class,
                          outbound ? Leg::outbound : Leg::direct};
-  const Selection selection = routing_.traits().selection;
-  if (selection == Selection::any_free_vc) return take_any_free_vc(query, congestion, random);
   const PathCost beyond_target = routing_.shortest(query.target, destination);
-  if (selection == Selection::by_weight) {
+  if (routing_.traits().selection == Selection::by_weight) {
     weigh_routes(query, beyond_target, congestion);
   } else {
     weigh_by_lasting_congestion(query, beyond_target, congestion, random);
   }
   return take_lightest(header, congestion, random);
-}
-
-/// Each VC that is free counts alike, on any route, and the escape's too.
-Decision RouteSelector::take_any_free_vc(const RouteQuery& query, Congestion& congestion, Random& random) {
-  Decision chosen = escape({query.here, query.input}, query.target, kNoClass, congestion, random);
-  unsigned free = congestion.free_vcs(chosen.port, chosen.classes);
-  list_routes(query);
-  for (const Route& route : routes_) {
-    const Decision decision = take_route(route, congestion, random);
-    const unsigned more = congestion.free_vcs(decision.port, decision.classes);
-    free += more;
-    if (more > 0 && random.below(free) < more) chosen = decision;
-  }
-  return free > 0 ? chosen : take_route(routes_[random.below(routes_.size())], congestion, random);
 }
 
 /// weight = (factor * congestion + margin) * hops. Only the topology's own hop counts at face value, so a

@@ -22,11 +22,8 @@ class Congestion {
   virtual ~Congestion() = default;
   virtual FlitCount flits(Port output) = 0;
 
-  /// The running mean of that, over the last few hundred cycles.
+  /// The running mean of that, over the last thousand cycles or so.
   virtual double lasting(Port output) { return flits(output); }
-
-  /// How many VCs of these classes the packet could be given at once.
-  virtual unsigned free_vcs(Port /*output*/, ClassMask /*classes*/) { return 1; }
 };
 
 /// One competitor in an adaptive decision. Congestion, propagation and weight are in cycles.
@@ -92,7 +89,6 @@ class RouteSelector {
 
   Decision select_with_escape(Header& header, Address arrival, VcClass vc_class, Congestion& congestion,
                               Random& random);
-  Decision take_any_free_vc(const RouteQuery& query, Congestion& congestion, Random& random);
   void weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target, Congestion& congestion,
                                    Random& random);
 

@@ -34,11 +34,9 @@ inline constexpr std::array<Named<CongestionSignal>, 3> kCongestionSignals{
      {"downstream", CongestionSignal::downstream}}};
 
 /// How a routing with escape VCs chooses among its routes.
-enum class Selection : std::uint8_t { by_weight, any_free_vc, by_lasting_congestion, dimension_order };
-inline constexpr std::array<Named<Selection>, 3> kSelections{
-    {{"by_weight", Selection::by_weight},
-     {"any_free_vc", Selection::any_free_vc},
-     {"dimension_order", Selection::dimension_order}}};
+enum class Selection : std::uint8_t { by_weight, by_lasting_congestion, dimension_order };
+inline constexpr std::array<Named<Selection>, 2> kSelections{
+    {{"by_weight", Selection::by_weight}, {"dimension_order", Selection::dimension_order}}};
 
 struct RoutingParams {
   DimensionOrder order = DimensionOrder::high_first;
@@ -83,10 +81,9 @@ struct RoutingTraits {
   /// deadlock: a head that is stuck escapes into a lane, and stays in the lanes to its destination.
   VcClass escape_classes = 0;
   Selection selection = Selection::by_weight;
-  bool by_arrival = false;  // its hops, and not only their classes, may depend on how the packet arrived
 
   VcClass narrow_classes = 0;    // these first classes have one VC each, as escape classes do
-  bool by_arrival = false;       // the hops on offer depend on the port and class of arrival
+  bool by_arrival = false;       // its hops, and not only their classes, depend on how the packet arrived
   bool progressive = false;      // a packet may be offered intermediates again; see Routing::reconsiders
   bool doubles_detours = false;  // weights take a minimal path as one hop long, and any detour as two
 

@@ -156,6 +156,10 @@ void add_bounds(const FabricParams& fabric, const Traffic& traffic, Json& analys
   for (const char* key : {"link_load", "bottlenecks", "minimal_throughput", "valiant_throughput"})
     analysis[key] = nullptr;
 
+  if (!traffic.background.empty()) {
+    analysis["skipped"].push_back(
+        {{"what", "background"}, {"why", "the bounds are those of the job's own packets"}});
+  }
   constexpr std::string_view kMainBounds = "zero_load_latency, ideal_throughput";
   if (traffic.abridged) {
     analysis["skipped"].push_back(

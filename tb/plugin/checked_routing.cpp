@@ -29,6 +29,7 @@ RoutingTraits checked_traits(const Routing& routing, const Topology& topology, c
         fmt::format("takes intermediates, which the {} has no second pass for", topology.description()));
   traits.minimal = false;  // or the switch might take the topology's hops without asking
   traits.by_arrival = true;
+  traits.progressive = false;  // its loops would escape the search
   return traits;
 }
 
@@ -90,6 +91,7 @@ class CheckedRouting final : public Routing {
         refuse(query, fmt::format("a route with the classes {:#b}, where it must have some of {:#b},",
                                   route.classes, classes_));
       }
+      if (route.lots == 0) refuse(query, "a route with no lots, which could never be drawn,");
       route.hop.delay = checked_wire(query, route.hop).delay;
       routes.push_back(route);
     }

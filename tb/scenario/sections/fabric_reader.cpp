@@ -45,6 +45,14 @@ KeyTable routing_table(RoutingChoice& choice) {
   return table + KeyTable{{kNextHopsKey}, {kTableFileKey}};
 }
 
+/// The VCs that a packet may use, if `router.vcs` is left at `unless_given`.
+unsigned vcs_in_a_set(Section& root, RouterParams params, unsigned unless_given) {
+  unsigned vcs = params.vcs = peek_router(root, "vcs", {.vcs = unless_given}).vcs;
+  if (!params.classes_list_vcs()) return vcs / params.all_vc_sets();
+  for (const VcMask set : params.vcs_of_sets()) vcs = std::min<unsigned>(vcs, std::popcount(set));
+  return vcs;
+}
+
 /// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.
 std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
                                            const RoutingKind& kind, Scenario& scenario) {
@@ -77,6 +85,11 @@ std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<
 void read_routing(Section& root, std::shared_ptr<const Topology> topology, Scenario& scenario) {
   RoutingChoice choice = peek_routing(root);
   Section section = root.section("routing");
+  if (choice.algorithm.make == make_omniwar_routing) {
+    const RouterParams& router = scenario.fabric.router;
+    const unsigned unless_given = std::min<unsigned>(RouterParams{}.vcs * router.owner_count(), kMaxVcs);
+    choice.params.detour_budget = default_detour_budget(*topology, vcs_in_a_set(root, router, unless_given));
+  }
   read_keys(section, routing_table(choice));
   read_every_plugin_key(section, section.plugins().routings);
   scenario.fabric.router.allow_deadlock = choice.allow_deadlock;

@@ -34,6 +34,7 @@ Port first_hop(Queues queues, VcClass vc_class = kNoClass) {
 }
 
 TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
+  constexpr VcClass kNoDetoursLeft = 1 + 3;
   const auto queues = [](std::map<Port, FlitCount> now, bool lasted) {
     Queues set;
     set.now = std::move(now);
@@ -47,13 +48,13 @@ TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
   const auto with_own = [&](FlitCount own) {
     return queues({{1, 10}, {2, 30}, {3, 30}, {4, own}, {5, 30}, {6, 30}}, true);
   };
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 1)), 4);
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 3)), 1);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 1), kNoDetoursLeft), 4);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 3), kNoDetoursLeft), 1);
 
   const Queues one_way_out = queues({{1, 40}, {2, 40}, {3, 40}, {4, 40}, {5, 40}}, true);
   EXPECT_EQ(first_hop(one_way_out), 6);
-  EXPECT_EQ(first_hop(one_way_out, 1 + 2), 6);
-  EXPECT_EQ(first_hop(one_way_out, 1 + 3), 4) << "after three detours";
+  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft - 1), 6);
+  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft), 4);
   EXPECT_EQ(first_hop(one_way_out, 0), 4) << "on the escape VC";
 }
 

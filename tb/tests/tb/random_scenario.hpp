@@ -107,11 +107,16 @@ class RandomScenario {
             {"shared_flits", one_of({0, 0, 1, 6})}};
   }
 
-  Json routing(const Json& topology) {
+  Json routing(const Json& topology, bool has_faults = false) {
     const bool is_hyperx = topology["kind"] == "hyperx" || topology["kind"] == "hypercube" ||
                            topology["kind"] == "single_router";
-    return {{"algorithm",
-             is_hyperx ? Json(name_from(kRoutingAlgorithms)) : Json(one_of({"minimal", "valiant", "ugal"}))},
+    const Json anywhere = one_of({"minimal", "valiant", "ugal", "adaptive", "minimal_adaptive"});
+    const Json own = is_hyperx ? one_of({"dimwar", "omniwar"})
+                     : !has_faults && topology["kind"] == "mesh"
+                         ? one_of({"o1turn", "adaptive_o1turn", "romm"})
+                     : !has_faults && topology["kind"] == "dragonfly" ? one_of({"par", "dragonfly_ugal"})
+                                                                      : anywhere;
+    return {{"algorithm", one_in(2) ? own : anywhere},
             {"detour_budget", between(0, 2)},
             {"order", name_from(kDimensionOrders)},
             {"weight", name_from(kWeights)},
@@ -127,7 +132,7 @@ class RandomScenario {
     Json json{{"topology", on_grid_ ? topology() : network()}, {"router", router()}};
     if (one_in(3))
       json["faults"] = {{"random_links", one_of({"10%", "30%"})}, {"random_routers", one_of({0, 0, "10%"})}};
-    json["routing"] = routing(json["topology"]);
+    json["routing"] = routing(json["topology"], json.contains("faults"));
     json["traffic"] = traffic(read(json).topology().terminals(), finite);
     json["run"] = {{"seed", between(0, 1000)}, {"warmup", 100}, {"measure", 400}};
     const FabricParams fabric = read(json).fabric;
@@ -139,7 +144,9 @@ class RandomScenario {
     const Topology& topology = fabric.routing->topology();
     if (can_do_with_fewer && one_in(2)) {  // by the up*/down* rule
       const unsigned lanes = Arcs(topology).two_way() ? between(1, 2) : 2;
-      json["router"]["vcs"] = params.vcs_needed(*fabric.routing) / topology.lanes() * lanes;
+      const bool escapes = fabric.routing->traits().escape_classes > 0;
+      json["router"]["vcs"] = escapes ? (lanes + 1) * params.vc_sets
+                                      : params.vcs_needed(*fabric.routing) / topology.lanes() * lanes;
     }
     if (!one_in(4))
       json["router"]["buffer_flits"] =
@@ -196,8 +203,10 @@ class RandomScenario {
     };
     Json& router = json["router"];
     router.update(queueing(scenario.topology().radix()));
+    const bool escapes = scenario.fabric.routing->traits().escape_classes > 0;
+    if (escapes && router["queueing"] == "virtual_output") router["queueing"] = "input";
     if (router["queueing"] == "combined" || router["queueing"] == "output")
-      router["output_buffer_flits"] = depth();
+      router["output_buffer_flits"] = escapes ? Json(params.longest_packet + between(0, 2)) : depth();
     if (one_in(3)) router["terminal_buffer_flits"] = depth();
     if (one_in(3)) {
       router["buffer_flits"] = Json::array();

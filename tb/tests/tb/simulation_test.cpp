@@ -120,8 +120,9 @@ TEST(Draining, EveryRoutingPatternAndVcCountDrainsOrIsRefusedOnLoading) {
         try {
           expect_drained(simulate(scenario));
         } catch (const InputError& error) {
-          EXPECT_THAT(error.what(), AnyOf(HasSubstr("VCs, found " + std::to_string(vcs)),
-                                          HasSubstr("is required"), HasSubstr("needs a dragonfly")));
+          EXPECT_THAT(error.what(),
+                      AnyOf(HasSubstr("VCs, found " + std::to_string(vcs)), HasSubstr("is required"),
+                            HasSubstr("needs a dragonfly"), HasSubstr("needs a mesh")));
         }
       }
     }
