@@ -90,7 +90,8 @@ def add_job(page: Page, results: Record) -> None:
     if not timeline["waiting"][0]:
         return
     page.add_section("Timeline", "A rank that is not done, and neither computes nor sends, is waiting. Where "
-                     "a moment mixes these, each has its share of the row's height.", [timeline_plot(results)])
+                     "a moment mixes these, each has its share of the row's height.",
+                     [timeline_plot(results)])
     if not results["makespan"]:
         return
     page.add_section("Critical path", "The chain of operations that ends last. Transfer is the time that its "

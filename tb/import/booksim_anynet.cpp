@@ -16,9 +16,9 @@ namespace {
 /// BookSim looks in the working folder. A user who is not in that folder means the file beside the settings.
 std::filesystem::path find_network_file(const BookSimConfig& config) {
   namespace fs = std::filesystem;
-  const fs::path name = config.word("network_file");
+  fs::path name = config.word("network_file");
   if (name.empty()) config.refuse("topology", "this needs a network_file");
-  const fs::path beside = fs::path(config.file_name()).parent_path() / name;
+  fs::path beside = fs::path(config.file_name()).parent_path() / name;
   std::error_code error;
   if (!fs::is_regular_file(name, error)) {
     if (fs::is_regular_file(beside, error)) return beside;

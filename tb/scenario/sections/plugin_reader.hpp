@@ -23,6 +23,7 @@ const PluginRow<Make>* choose_with_plugins(Section& section, std::string_view ke
                                            T& chosen, const PluginTable<Make>& added) {
   if (const std::optional<Value> value = section.take(key)) {
     std::vector<Named<const PluginRow<Make>*>> all;
+    all.reserve(built_in.size() + added.rows().size());
     for (const auto& row : built_in) all.push_back({row.name, nullptr});
     for (const PluginRow<Make>& row : added.rows()) all.push_back({row.name, &row});
     if (const PluginRow<Make>* const row = value->choice(all).value) {

@@ -287,7 +287,7 @@ TEST(AllReduce, ARingOfNeighboursTakesItsFormula) {
     const Json results = simulate(fmt::format(
         "topology: {{kind: torus, shape: [{}]}}\ntraffic: {{collective: all_reduce, message_flits: {}}}",
         ranks, kFlits));
-    const double cycles = 2.0 * (ranks - 1) * (kFlits / ranks + kNeighbour);
+    const double cycles = 2.0 * (ranks - 1) * (1.0 * kFlits / ranks + kNeighbour);
     EXPECT_EQ(results["makespan"], cycles);
     EXPECT_NEAR(figure(results, "job.algorithm_gbps"), 128 * kFlits / cycles, 1e-6);
     EXPECT_NEAR(figure(results, "job.bus_gbps"), 128 * kFlits / cycles * 2 * (ranks - 1) / ranks, 1e-6);

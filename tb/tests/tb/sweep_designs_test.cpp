@@ -1,4 +1,5 @@
 // `flitwave sweep` with several design files, and with flows.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "flitwave/tb/sweep/design_file.hpp"
