@@ -6,6 +6,18 @@
 #include "flitwave/models/routing/choosing.hpp"
 
 namespace flitwave {
+namespace {
+
+/// The router for which a packet's own hop heads. On a grid it finishes the dimension that it is in, also one
+/// that it took out of order, as zigzags crowd the middle.
+RouterId straight_on(const Grid* grid, const RouteQuery& query) {
+  if (grid == nullptr || query.vc_class == kNoClass) return query.target;
+  const Grid::Dimension& dimension = grid->dimension_of(query.input);
+  const RouterId aligned = grid->moved(query.here, dimension, grid->coordinate(query.target, dimension));
+  return aligned == query.here ? query.target : aligned;
+}
+
+}  // namespace
 
 Decision RouteSelector::escape(Address at, RouterId destination, VcClass lane, Congestion& congestion,
                                Random& random) {
@@ -48,7 +60,7 @@ void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCos
   constexpr Reluctance kOwn{1, 0};
   constexpr Reluctance kOutOfOrder{3, 2};
   const Reluctance sideways{2, routing_.params().bias / 2};
-  const Reluctance by_intermediate{2, routing_.params().bias};
+  const Reluctance by_intermediate{3, routing_.params().bias};
   double lightest = std::numeric_limits<double>::infinity();
   const auto weigh = [&](const Route& route, RouterId intermediate, PathCost beyond_hop,
                          Reluctance reluctance) {
@@ -68,15 +80,18 @@ void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCos
 
   const VcClass vc_class = routing_.adaptive_class(query.vc_class);
   routes_.clear();
-  routing_.topology().list_minimal_routes({query.here, query.target, order_}, routes_);
+  routing_.topology().list_minimal_routes({query.here, straight_on(grid_, query), order_}, routes_);
   for (const Route& route : routes_) weigh_hop({route.hop, bit(vc_class)}, kOwn);
   const std::size_t own_hops = routes_.size();
   const unsigned hops = candidates_.front().path.hops;
   if (lightest <= std::min(kOutOfOrder.margin, sideways.margin) * hops) return;  // nothing else can win
 
   list_routes(query);
-  for (const Route& route : std::span(routes_).subspan(own_hops))
-    weigh_hop(route, route.detour ? sideways : kOutOfOrder);
+  for (const Route& route : routes_) {
+    const auto is_this = [&](const Candidate& own) { return own.route.hop.port == route.hop.port; };
+    if (std::ranges::none_of(std::span(candidates_).first(own_hops), is_this))
+      weigh_hop(route, route.detour ? sideways : kOutOfOrder);
+  }
   if (query.leg == Leg::outbound || vc_class + 1 == routing_.traits().vc_classes ||
       lightest <= by_intermediate.margin * hops)
     return;

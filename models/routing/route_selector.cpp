@@ -19,13 +19,15 @@ const Route& draw_route(std::span<const Route> routes, Random& random) {
 
 }  // namespace
 
-RouteSelector::RouteSelector(const Routing& routing) : routing_(routing), order_(routing.params().order) {
-  const auto* const grid = dynamic_cast<const Grid*>(&routing.topology());
+RouteSelector::RouteSelector(const Routing& routing)
+    : routing_(routing),
+      grid_(dynamic_cast<const Grid*>(&routing.topology())),
+      order_(routing.params().order) {
   const auto single = [](const Grid::Dimension& each) { return each.links == 1; };
-  if (!routing.traits().minimal || grid == nullptr || !std::ranges::all_of(grid->dimensions(), single))
+  if (!routing.traits().minimal || grid_ == nullptr || !std::ranges::all_of(grid_->dimensions(), single))
     return;
-  mesh_ = dynamic_cast<const Mesh*>(grid);
-  hyperx_ = dynamic_cast<const HyperX*>(grid);
+  mesh_ = dynamic_cast<const Mesh*>(grid_);
+  hyperx_ = dynamic_cast<const HyperX*>(grid_);
 }
 
 Decision RouteSelector::select_among_routes(Header& header, Address arrival, VcClass vc_class,

@@ -93,6 +93,7 @@ class RouteSelector {
                                    Random& random);
 
   const Routing& routing_;
+  const Grid* grid_;            // null unless the topology is one
   const Mesh* mesh_ = nullptr;  // at most one of these two is set; see has_one_path
   const HyperX* hyperx_ = nullptr;
   DimensionOrder order_;

@@ -43,7 +43,7 @@ void check_job_sizes(const Trial& trial, Verdict& verdict) {
   const auto bytes_of = [](const Side& side) {
     const Json& run = side.runs.front();
     const std::optional<double> gbps = number_at(run, "job.bus_gbps");
-    return gbps ? std::optional(*gbps * *number_at(run, "physical.makespan_ns") / 8)
+    return gbps ? std::optional(*gbps * number_at(run, "makespan").value_or(0) * side.scale.clock_ns() / 8)
                 : number_at(run, "job.bytes");
   };
   const auto& [a, b] = trial.sides;

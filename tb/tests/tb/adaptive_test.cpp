@@ -26,11 +26,11 @@ struct Queues final : Congestion {
 
 /// The first hop from router 0 to 5 of a 4x4 HyperX, whose own hop is by port 4. Port 1 is as short, and
 /// ports 2, 3, 5 and 6 lead sideways.
-Port first_hop(Queues queues, VcClass vc_class = kNoClass) {
+Port first_hop(Queues queues, VcClass vc_class = kNoClass, Port input = 0) {
   const auto routing = make_adaptive_routing(std::make_shared<HyperX>(GridParams{{{4}, {4}}}), {});
   Header header{{5, 0}};
   Random random(1, Purpose::routing, 0);
-  return RouteSelector(*routing).select(header, {0, 0}, vc_class, queues, random).port;
+  return RouteSelector(*routing).select(header, {0, input}, vc_class, queues, random).port;
 }
 
 TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
@@ -48,14 +48,15 @@ TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
   const auto with_own = [&](FlitCount own) {
     return queues({{1, 10}, {2, 30}, {3, 30}, {4, own}, {5, 30}, {6, 30}}, true);
   };
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 1), kNoDetoursLeft), 4);
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 3), kNoDetoursLeft), 1);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 1)), 4);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 3)), 1);
+  EXPECT_EQ(first_hop({}, 1, 3), 1) << "it goes on in the dimension that it came by";
 
   const Queues one_way_out = queues({{1, 40}, {2, 40}, {3, 40}, {4, 40}, {5, 40}}, true);
   EXPECT_EQ(first_hop(one_way_out), 6);
-  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft - 1), 6);
-  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft), 4);
-  EXPECT_EQ(first_hop(one_way_out, 0), 4) << "on the escape VC";
+  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft - 1, 5), 6);
+  EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft, 5), 4);
+  EXPECT_EQ(first_hop(one_way_out, 0, 3), 4) << "on the escape VC";
 }
 
 TEST(Adaptive, CarriesWhatTheBestOtherRoutingDoes) {
