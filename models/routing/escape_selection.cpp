@@ -60,7 +60,7 @@ void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCos
   constexpr Reluctance kOwn{1, 0};
   constexpr Reluctance kOutOfOrder{3, 2};
   const Reluctance sideways{2, routing_.params().bias / 2};
-  const Reluctance by_intermediate{3, routing_.params().bias};
+  const Reluctance by_intermediate{2, routing_.params().bias};
   double lightest = std::numeric_limits<double>::infinity();
   const auto weigh = [&](const Route& route, RouterId intermediate, PathCost beyond_hop,
                          Reluctance reluctance) {

@@ -48,8 +48,8 @@ TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
   const auto with_own = [&](FlitCount own) {
     return queues({{1, 10}, {2, 30}, {3, 30}, {4, own}, {5, 30}, {6, 30}}, true);
   };
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 1)), 4);
-  EXPECT_EQ(first_hop(with_own(3 * 10 + 3)), 1);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 1), kNoDetoursLeft, 5), 4);
+  EXPECT_EQ(first_hop(with_own(3 * 10 + 3), kNoDetoursLeft, 5), 1);
   EXPECT_EQ(first_hop({}, 1, 3), 1) << "it goes on in the dimension that it came by";
 
   const Queues one_way_out = queues({{1, 40}, {2, 40}, {3, 40}, {4, 40}, {5, 40}}, true);
