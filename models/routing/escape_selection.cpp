@@ -8,13 +8,14 @@
 namespace flitwave {
 namespace {
 
-/// The router for which a packet's own hop heads. On a grid it finishes the dimension that it is in, also one
-/// that it took out of order, as zigzags crowd the middle.
+/// The router for which a packet's own hop heads. On a mesh or a torus it finishes the dimension that it is
+/// in, also one that it took out of order, as zigzags crowd the middle. On a HyperX that would only undo a
+/// detour.
 RouterId straight_on(const Grid* grid, const RouteQuery& query) {
   if (grid == nullptr || query.vc_class == kNoClass) return query.target;
   const Grid::Dimension& dimension = grid->dimension_of(query.input);
   const RouterId aligned = grid->moved(query.here, dimension, grid->coordinate(query.target, dimension));
-  return aligned == query.here ? query.target : aligned;
+  return aligned == query.here || dynamic_cast<const HyperX*>(grid) != nullptr ? query.target : aligned;
 }
 
 }  // namespace

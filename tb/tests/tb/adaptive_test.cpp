@@ -50,13 +50,24 @@ TEST(Adaptive, LeavesDimensionOrderOnlyForAQueueThatIsMuchShorterAndHasBeenSo) {
   };
   EXPECT_EQ(first_hop(with_own(3 * 10 + 1), kNoDetoursLeft, 5), 4);
   EXPECT_EQ(first_hop(with_own(3 * 10 + 3), kNoDetoursLeft, 5), 1);
-  EXPECT_EQ(first_hop({}, 1, 3), 1) << "it goes on in the dimension that it came by";
 
   const Queues one_way_out = queues({{1, 40}, {2, 40}, {3, 40}, {4, 40}, {5, 40}}, true);
   EXPECT_EQ(first_hop(one_way_out), 6);
   EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft - 1, 5), 6);
   EXPECT_EQ(first_hop(one_way_out, kNoDetoursLeft, 5), 4);
   EXPECT_EQ(first_hop(one_way_out, 0, 3), 4) << "on the escape VC";
+}
+
+TEST(Adaptive, FinishesADimensionOfAMeshButDoesNotUndoADetourOnAHyperX) {
+  const auto mesh = std::make_shared<Mesh>(GridParams{{{4}, {4}}});
+  const auto routing = make_adaptive_routing(mesh, {});
+  const Address from_the_west = mesh->output({0, 1}).to;
+  Header header{{15, 0}};
+  Queues idle;
+  Random random(1, Purpose::routing, 0);
+  const Port port = RouteSelector(*routing).select(header, from_the_west, 1, idle, random).port;
+  EXPECT_EQ(mesh->output({from_the_west.router, port}).to.router, 2);
+  EXPECT_EQ(first_hop({}, 1 + 1, 3), 4);
 }
 
 TEST(Adaptive, CarriesWhatTheBestOtherRoutingDoes) {
