@@ -1,4 +1,4 @@
-// A collective is a closed-loop workload that carries real bytes, and checks them where they arrive.
+// Broadcast and dispersal are closed-loop workloads that carry real bytes, and check them where they arrive.
 //
 // Flits name their packet rather than hold data, so a packet's bytes travel beside it, under its id.
 #pragma once
