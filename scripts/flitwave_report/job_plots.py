@@ -1,18 +1,13 @@
 """The plots of a job: what each rank did when, and what its critical path is made of."""
 from .figure import COLOURS, Chart
 from .page import Plot
-from .run_plots import grouped, is_real
+from .run_plots import grouped, time_unit
 from .stored import Record, rounded
 
 STATES = {"computing": COLOURS[0], "sending": COLOURS[4], "waiting": "#d9d9d9"}
 PARTS = {"computing": COLOURS[0], "transfer": COLOURS[4], "queueing": COLOURS[7]}
 ROW_PIXELS = 20
 WHITE = b"\xff\xff\xff"
-
-
-def time_unit(results: Record) -> tuple[str, float]:
-    """The unit in which times are shown, and the length of a cycle in it."""
-    return ("ns", results["physical"]["clock_ns"]) if is_real(results) else ("cycles", 1)
 
 
 def cell_pixels(percents: list[int]) -> list[bytes]:

@@ -1,10 +1,10 @@
 """The report of one run."""
 import heapq
 
-from .job_plots import critical_path_plot, time_unit, timeline_plot
+from .job_plots import critical_path_plot, timeline_plot
 from .metrics import RATE, in_real_units, unit_name
 from .page import Page
-from .run_plots import is_real, latency_plot, router_stall_plot, stall_cause_plot, utilisation_plot
+from .run_plots import is_real, latency_plot, router_stall_plot, stall_cause_plot, time_unit, utilisation_plot
 from .stored import Record, as_text, flatten, rounded
 
 BUSIEST_LINKS = 10

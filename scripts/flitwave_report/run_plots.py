@@ -29,10 +29,15 @@ def is_real(results: Record) -> bool:
     return bool(results["scenario"].get("units") == "real")
 
 
+def time_unit(results: Record) -> tuple[str, float]:
+    """The unit in which times are shown, and the length of a cycle in it."""
+    return ("ns", results["physical"]["clock_ns"]) if is_real(results) else ("cycles", 1)
+
+
 def latency_plot(results: Record) -> Plot:
     starts, counts = results["latency_histogram"]["from"], results["latency_histogram"]["packets"]
     width = starts[1] - starts[0] if len(starts) > 1 else 1
-    unit, cycle = ("ns", results["physical"]["clock_ns"]) if is_real(results) else ("cycles", 1)
+    unit, cycle = time_unit(results)
     edges = [cycle * edge for edge in cell_edges(starts[0], starts[-1] + width, width)]
     per_bin = f" per {width * cycle:,g} {unit}" if width * cycle != 1 else ""
     chart = Chart(f"Latency ({unit})", "Packets" + per_bin, height=3)

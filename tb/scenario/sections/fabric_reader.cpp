@@ -56,22 +56,19 @@ unsigned vcs_in_a_set(Section& root, RouterParams params, unsigned unless_given)
 /// Reroutes a tabulated topology by the up*/down* rule if its shortest paths need more VCs than there are.
 std::shared_ptr<const Topology> fit_to_vcs(Section& root, const std::shared_ptr<const Topology>& topology,
                                            const RoutingKind& kind, Scenario& scenario) {
-  RouterParams params = scenario.fabric.router;
+  const RouterParams& params = scenario.fabric.router;
   const unsigned sets = params.classes_list_vcs() ? 1 : params.all_vc_sets();
-  const unsigned per_lane = (kind.takes_intermediates ? 2 : 1) * sets;
-  const unsigned adaptive = kind.escapes ? sets : 0;
+  const unsigned legs = kind.takes_intermediates ? 2 : 1;
+  const unsigned adaptive = kind.escapes ? 1 : 0;
   const bool any_will_do = params.allow_deadlock || scenario.model == Model::steps;
-  unsigned vcs = params.vcs = any_will_do ? kMaxVcs : peek_router(root, "vcs", {.vcs = kMaxVcs}).vcs;
-  if (params.classes_list_vcs() && !any_will_do) {
-    for (const VcMask set : params.vcs_of_sets()) vcs = std::min<unsigned>(vcs, std::popcount(set));
-  }
+  const unsigned vcs = any_will_do ? kMaxVcs / sets : vcs_in_a_set(root, params, kMaxVcs);
   const auto graph = std::dynamic_pointer_cast<const Graph>(topology);
-  if (!graph || graph->lanes() * per_lane + adaptive <= vcs) return topology;
+  if (!graph || graph->lanes() * legs + adaptive <= vcs) return topology;
 
   auto fitted = root.section("topology").blaming_keys([&] {
-    return std::make_shared<const UpDown>(graph, (vcs - std::min(vcs, adaptive)) / per_lane, spare_memory());
+    return std::make_shared<const UpDown>(graph, (vcs - std::min(vcs, adaptive)) / legs, spare_memory());
   });
-  const unsigned needed = graph->lanes() * per_lane + adaptive;
+  const unsigned needed = (graph->lanes() * legs + adaptive) * sets;
   if (fitted->share_stretched() > 0) {
     scenario.warnings.push_back(
         fmt::format("shortest paths here need {} VCs, so routes follow the up*/down* rule, which lengthens "

@@ -36,12 +36,7 @@ constexpr const char* kShares = "packet_shares";
 
 /// Takes whichever key gives the packets' length.
 std::string_view length_key(Section& section) {
-  const std::string_view key = section.ruling_key({kBytes, kFlits});
-  section.take(key);
-  section.refuse_unread({kFlits, kBytes}, key, fmt::format("packets whose length is given by {}", key));
-  section.take(kFlits);  // what is left of either is from a lower layer
-  section.take(kBytes);
-  return key;
+  return section.take_one_of({kBytes, kFlits}, "packets whose length");
 }
 
 /// Returns the length in flits, and as it is recorded under this key.
