@@ -55,4 +55,12 @@ void account_for_job(const JobWorkload& run, const FabricParams& fabric, Results
   }
 }
 
+void add_blank_job(const JobPlan& plan, Results& results) {
+  const Job idle(plan.job.ranks(), {}, {});
+  results.job = {.timeline = make_timeline(idle, {}, 0)};
+  if (!plan.collective) return;
+  results.job->volume = JobResults::Volume{};
+  results.collective = plan.collective->check(idle, {}, /*slot_cycles=*/plan.in_slots ? 1 : 0).figures;
+}
+
 }  // namespace flitwave

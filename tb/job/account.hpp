@@ -10,6 +10,9 @@ namespace flitwave {
 /// `payload`.
 void account_for_job(const JobWorkload& run, const FabricParams& fabric, Results& results);
 
+/// Gives `job` and `collective` every key that a run of this plan would, with figures that mean nothing.
+void add_blank_job(const JobPlan& plan, Results& results);
+
 /// The job must have finished.
 CriticalPath find_critical_path(const JobWorkload& run, const FabricParams& fabric);
 

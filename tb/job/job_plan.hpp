@@ -30,7 +30,6 @@ struct JobPlan {
   std::vector<TerminalId> placement;  // per rank
   std::uint64_t packet_bytes = 1;
   unsigned flit_bytes = 1;
-  TrafficClassId traffic_class = 0;
 
   /// A message of no bytes still takes one packet of one flit.
   std::uint64_t packets_of(std::uint64_t bytes) const { return divided(bytes, packet_bytes); }

@@ -21,16 +21,18 @@ Cycle slot_length(const JobPlan& plan, const FabricParams& fabric) {
          cycles_to_take(plan.flits_of(bytes) - plan.flits_of_packet(bytes, 0), fabric.rates.slowest());
 }
 
+/// One number for the source, destination and NIC of a send, within which messages keep their order.
 std::uint64_t stream_of(const Operation& send) {
   return (std::uint64_t{send.rank} << 28U | send.peer) << 8U | send.nic;
 }
 
 }  // namespace
 
-JobWorkload::JobWorkload(const JobPlan& plan, const FabricParams& fabric, std::size_t flow)
+JobWorkload::JobWorkload(const JobPlan& plan, const FabricParams& fabric, TrafficClassId traffic_class,
+                         std::size_t flow)
     : plan_(plan),
       flow_(flow),
-      set_(static_cast<VcSet>(plan.traffic_class * fabric.router.vc_sets)),
+      set_(static_cast<VcSet>(traffic_class * fabric.router.vc_sets)),
       slot_cycles_(plan.in_slots ? slot_length(plan, fabric) : 0),
       executor_(plan.job, slot_cycles_),
       nics_(fabric.routing->topology().terminals()) {

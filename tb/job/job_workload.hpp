@@ -15,8 +15,10 @@ namespace flitwave {
 
 class JobWorkload final : public Workload {
  public:
-  /// The plan must outlive the workload. Its packets are tagged as of this flow.
-  JobWorkload(const JobPlan& plan, const FabricParams& fabric, std::size_t flow);
+  /// The plan must outlive the workload. Its packets have this class, and the results count them as this
+  /// flow.
+  JobWorkload(const JobPlan& plan, const FabricParams& fabric, TrafficClassId traffic_class,
+              std::size_t flow);
 
   Cycle due(TerminalId terminal, VcSet set) const override {
     return set == set_ && !nics_[terminal].empty() ? 0 : kNever;
@@ -37,7 +39,7 @@ class JobWorkload final : public Workload {
   bool owns(const Message& message) const { return flow_of(message) == flow_; }
   bool finished() const { return executor_.finished(); }
 
-  /// The latest cycle that it has been advanced to, or else the one in which it finished.
+  /// The cycle in which the job finished or, until it has, that of the latest `advance`.
   Cycle now() const { return now_; }
 
   /// Throws InputError if the job waits for something that will never happen.
@@ -73,7 +75,10 @@ class JobWorkload final : public Workload {
     bool damaged = false;
   };
 
+  /// Ends a send in the next cycle, if this is its last packet. That may be both injected and then lost.
   void end_send_after(const Message& message, Cycle now);
+
+  /// One thing fewer is awaited. With none left the message arrives, and so may those that waited for it.
   void count_down(OperationId send, Cycle now);
 
   const JobPlan& plan_;
@@ -82,12 +87,11 @@ class JobWorkload final : public Workload {
   Cycle slot_cycles_;
   Executor executor_;
   Cycle now_ = 0;
-  Cycle last_fed_ = 0;
+  Cycle last_fed_ = 0;              // the latest cycle in which a packet arrived, or no message was out
   std::uint64_t messages_out_ = 0;  // that have started and not arrived
   PacketId stride_ = 1;
   std::uint64_t most_packets_ = 1;
-  std::vector<std::vector<Nic>>
-      nics_;  // per terminal, those with something to send, in the order of their turns
+  std::vector<std::vector<Nic>> nics_;  // per terminal, those with something to send, in turn
   std::unordered_map<OperationId, Transit> transits_;
   std::unordered_map<std::uint64_t, OperationId> latest_;  // in transit, by source, NIC and destination
   std::vector<TerminalId> woken_;

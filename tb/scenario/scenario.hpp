@@ -63,7 +63,7 @@ struct Scenario {
   std::shared_ptr<const JobPlan> job;  // if it is a job, from a file or a collective
   StartCollective collective;          // if it is a broadcast or a dispersal, which are not jobs
   double collective_bytes = 0;         // the memory that the collective takes at its start
-  TrafficClassId collective_class = 0;
+  TrafficClassId workload_class = 0;   // of a job or a collective, all of whose packets have one class
   RunParams run;
   WaveParams waves;
   StepParams steps;
@@ -74,8 +74,8 @@ struct Scenario {
   Json resolved;                             // with every default filled in; itself a scenario
 
   std::shared_ptr<const PluginRegistry> plugins;  // if there are any
-  std::vector<std::shared_ptr<const std::function<MakeAllocator>>>
-      plugin_allocators;  // `fabric` points to them
+  /// These are kept alive here, as `fabric` only points to them.
+  std::vector<std::shared_ptr<const std::function<MakeAllocator>>> plugin_allocators;
 
   /// Plans an all-to-all on the topology, as `schedule:` asks. Throws InputError.
   std::function<std::shared_ptr<const AllToAll>()> plan_schedule;

@@ -43,12 +43,13 @@ class Simulation::Run {
         watchers_(watchers),
         judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
         search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
-        job_(scenario_.job ? std::make_shared<JobWorkload>(*scenario_.job, scenario_.fabric,
-                                                           scenario_.traffic.background.size())
-                           : nullptr),
+        job_(scenario_.job
+                 ? std::make_shared<JobWorkload>(*scenario_.job, scenario_.fabric, scenario_.workload_class,
+                                                 scenario_.traffic.background.size())
+                 : nullptr),
         workload_(make_workload()),
         injectors_(bench.terminals_, fabric_.topology(), scenario_.fabric.router.all_vc_sets(),
-                   scenario_.collective ? std::optional<VcSet>(scenario_.collective_class) : std::nullopt,
+                   scenario_.collective ? std::optional<VcSet>(scenario_.workload_class) : std::nullopt,
                    *workload_, job_.get(), measurements_, watchers),
         monitor_(fabric_, bench.terminals_) {
     bench.terminals_.set_client(injectors_);

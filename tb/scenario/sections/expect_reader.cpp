@@ -122,7 +122,7 @@ Json blank_results_of(Model model, const Section& root, const Scenario& scenario
   blank.hardware.depths.tiers = {0};
   blank.failed_check = FailedCheck{};
   if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
-  if (scenario.job) account_for_job({*scenario.job, scenario.fabric, 0}, scenario.fabric, blank);
+  if (scenario.job) add_blank_job(*scenario.job, blank);
   return results_json(blank, root.resolved(), scenario.scale);
 }
 

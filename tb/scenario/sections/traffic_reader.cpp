@@ -107,8 +107,9 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
   const ClassReader read_class(root, scenario.fabric.router);
   std::vector<std::string> classes(scenario.fabric.router.classes.size());
   std::ranges::transform(scenario.fabric.router.classes, classes.begin(), &TrafficClass::name);
-  if (section.take_unless("collective", "none")) {
-    scenario.collective_class = read_class(section);
+  const bool is_collective = section.take_unless("collective", "none").has_value();
+  if (is_collective || kind == "job") scenario.workload_class = read_class(section);
+  if (is_collective) {
     read_collective(root, section, topology, scenario);
   } else if (kind == "job") {
     read_goal_job(root, section, topology, scenario);
@@ -140,6 +141,7 @@ void read_traffic(Section& root, const Topology& topology, Scenario& scenario) {
     section.refuse_unread(job_keys() + Keys{"job_hash"}, decider,
                           "traffic that is not a job or a collective");
   }
+  // The results are split by class, except that a job or a collective that runs alone has nothing to split.
   const bool has_parts = !(scenario.collective || scenario.job) || !traffic.background.empty();
   if (has_parts) traffic.classes = std::move(classes);
   root.record("traffic", section.resolved());
