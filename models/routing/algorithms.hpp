@@ -22,8 +22,10 @@ MakeRouting make_par_routing, make_dragonfly_ugal_routing;
 /// The candidates that UGAL uses on this topology, where they are left to `auto`.
 CandidateSet resolve_candidates(CandidateSet candidates, const Topology& topology);
 
-/// OmniWAR's budget where none is given, if a packet has the use of so many VCs.
-unsigned default_detour_budget(const Topology& topology, unsigned vcs);
+/// Sets the defaults that depend on the topology, and on the number of VCs that a packet may use.
+using FitDefaults = void(RoutingParams&, const Topology&, unsigned vcs);
+
+FitDefaults fit_detour_budget;
 
 /// A scenario key that only some algorithms heed. A count runs from `least` to `most`.
 struct RoutingKey {
@@ -49,6 +51,7 @@ struct RoutingKind {
   bool takes_intermediates = false;     // a route may have two legs, so a butterfly needs its second pass
   std::span<const RoutingKey> keys{};
   bool escapes = false;  // it has the topology's lanes as escape VCs, and needs one VC more
+  FitDefaults* fit_defaults = nullptr;
 
   bool operator==(const RoutingKind& other) const { return make == other.make; }
 };
@@ -68,7 +71,7 @@ inline constexpr auto kRoutingAlgorithms = std::to_array<Named<RoutingKind>>({
       .takes_intermediates = true,
       .keys = kUgalKeys}},
     {"dimwar", {make_dimwar_routing}},
-    {"omniwar", {.make = make_omniwar_routing, .keys = kOmniwarKeys}},
+    {"omniwar", {.make = make_omniwar_routing, .keys = kOmniwarKeys, .fit_defaults = fit_detour_budget}},
     {"adaptive", {.make = make_adaptive_routing, .escapes = true}},
     {"minimal_adaptive",
      {.make = make_minimal_adaptive_routing, .keys = kMinimalAdaptiveKeys, .escapes = true}},

@@ -35,15 +35,15 @@ class OmniWar final : public PerHopRouting {
 /// To spread a flow evenly over a dimension of k routers, (k - 2) / k of its packets must detour there. The
 /// budget is the sum of those shares, rounded up. More would only waste links, and leave each class fewer
 /// VCs.
-unsigned default_detour_budget(const Topology& topology, unsigned vcs) {
+void fit_detour_budget(RoutingParams& params, const Topology& topology, unsigned vcs) {
   const auto* const graph = dynamic_cast<const Graph*>(&topology);
   const auto* const hyperx = dynamic_cast<const HyperX*>(graph != nullptr ? graph->healthy() : &topology);
-  if (hyperx == nullptr || vcs <= topology.diameter()) return 1;
+  if (hyperx == nullptr || vcs <= topology.diameter()) return;
   const RouterId routers = hyperx->routers();
   unsigned detours = 0;  // of as many packets as there are routers
   for (const Grid::Dimension& each : hyperx->dimensions())
     detours += each.size > 2 ? routers / each.size * (each.size - 2) : 0;
-  return std::clamp((detours + routers - 1) / routers, 1U, vcs - topology.diameter());
+  params.detour_budget = std::clamp((detours + routers - 1) / routers, 1U, vcs - topology.diameter());
 }
 
 std::unique_ptr<Routing> make_omniwar_routing(const std::shared_ptr<const Topology>& topology,

@@ -78,11 +78,15 @@ inline Key if_given(const Key& key) {
 /// The order of the rows is that of the keys in error messages and in the resolved scenario.
 using KeyTable = std::vector<Key>;
 
-inline Keys names_of(const KeyTable& table) {
+/// The names in a table of keys or of choices.
+template <class Table>
+Keys row_names(const Table& table) {
   Keys names;
-  for (const Key& key : table) names.push_back(key.name);
+  for (const auto& row : table) names.push_back(row.name);
   return names;
 }
+
+inline Keys names_of(const KeyTable& table) { return row_names(table); }
 
 /// The keys of a table that a function builds around its argument.
 template <class Target>

@@ -11,16 +11,8 @@ namespace {
 
 constexpr const char* kPluginHashesKey = "plugins_hash";
 
-template <class Table>
-Keys row_names(const Table& table) {
-  Keys names;
-  for (const auto& row : table) names.push_back(row.name);
-  return names;
-}
-
 void register_plugin(Plugin plugin, const std::string& file, PluginRegistry& registry) {
-  registry.routings.add(file, "routing", std::move(plugin.routings),
-                        {row_names(kRoutingAlgorithms) + Keys{"table"}, keys_of("routing")});
+  registry.routings.add(file, "routing", std::move(plugin.routings), {routing_names(), keys_of("routing")});
   registry.allocators.add(file, "allocator", std::move(plugin.allocators),
                           {row_names(kAllocators), keys_of("router")});
   registry.patterns.add(file, "pattern", std::move(plugin.patterns),

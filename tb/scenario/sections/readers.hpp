@@ -95,14 +95,29 @@ struct CollectiveTraits {
 /// All false if the traffic is not a collective.
 CollectiveTraits peek_collective(Section& root);
 
-struct RoutingChoice {
-  RoutingKind algorithm;
-  RoutingParams params;
-  bool allow_deadlock = false;
-  const PluginRow<MakePluginRouting>* plugin = nullptr;  // if it is a plug-in's, `algorithm` has no traits
+struct RoutingChoice;
+
+/// What `routing.algorithm` can name. A table and a plug-in's routing have none of an algorithm's traits.
+struct RoutingRow : RoutingKind {
+  /// Sets `scenario.fabric.routing`.
+  void (*build)(Section& root, Section& routing, const std::shared_ptr<const Topology>& topology,
+                const RoutingChoice& choice, Scenario& scenario) = nullptr;
 };
 
+struct RoutingChoice {
+  RoutingRow algorithm;
+  RoutingParams params;
+  bool allow_deadlock = false;
+  const PluginRow<MakePluginRouting>* plugin = nullptr;  // if the algorithm is a plug-in's
+};
+
+/// The built-in choices of `routing.algorithm`.
+Keys routing_names();
+
 RoutingChoice peek_routing(Section& root);
+
+/// Needs the VC sets that the traffic asks for.
+void read_routing(Section& root, const std::shared_ptr<const Topology>& topology, Scenario& scenario);
 
 /// Returns `params` with one key of `router` read into it.
 RouterParams peek_router(Section& root, std::string_view key, RouterParams params = {});
