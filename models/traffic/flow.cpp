@@ -27,8 +27,7 @@ bool Traffic::has_replies() const {
 
 FlitCount Traffic::longest_packet() const {
   FlitCount longest = 1;
-  for (const Flow& flow : drawn_flows())
-    longest = std::max({longest, flow.lengths.longest(), flow.reply ? flow.reply->flits : 1});
+  for (const Flow& flow : drawn_flows()) longest = std::max(longest, flow.longest_packet());
   for (const DirectedPacket& packet : packets) longest = std::max(longest, packet.flits);
   return longest;
 }

@@ -74,6 +74,9 @@ struct Flow {
   /// The chance that a source creates a packet in a cycle in which it is on.
   double packet_chance() const { return load / lengths.mean() / (burst ? burst->duty() : 1); }
 
+  /// Replies included.
+  FlitCount longest_packet() const { return std::max(lengths.longest(), reply ? reply->flits : 0); }
+
   std::size_t source_count(TerminalId terminals) const {
     return sources.empty() ? terminals : sources.size();
   }

@@ -142,4 +142,20 @@ Diagnosis find_holdup(const Fabric& fabric, const Backlog& backlog, Cycle cycles
   return commoner_wait(params, routers);
 }
 
+/// The ideal throughput is worth a longer analysis here than in a run that carries its load.
+void explain_saturation(const Diagnosis& diagnosis, const Scenario& scenario, Results& results) {
+  if (!results.analysis.ideal_throughput)
+    results.analysis = affordable_analysis(scenario.fabric, scenario.traffic);
+  results.held_back_by = diagnosis.holdup;
+  const double accepted = static_cast<double>(results.all.accepted_flits) /
+                          static_cast<double>(results.all.sources) /
+                          static_cast<double>(results.window.cycles());
+  const double unit = scenario.scale.real ? scenario.scale.line_gbps : 1;
+  *results.reason += "; " + diagnosis.text;
+  if (const std::optional<double> ideal = results.analysis.ideal_throughput) {
+    *results.reason += fmt::format("; terminals accept {:.4g} of an ideal {:.4g} {}", accepted * unit,
+                                   *ideal * unit, scenario.scale.real ? "Gb/s" : "flits a cycle");
+  }
+}
+
 }  // namespace flitwave

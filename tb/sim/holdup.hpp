@@ -4,6 +4,7 @@
 #include <string>
 
 #include "flitwave/hw/fabric/fabric.hpp"
+#include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/stats/backlog.hpp"
 #include "flitwave/tb/stats/results.hpp"
 
@@ -16,5 +17,8 @@ struct Diagnosis {
 
 /// Call it at the end of a window of so many cycles, since whose start the switches have counted.
 Diagnosis find_holdup(const Fabric& fabric, const Backlog& backlog, Cycle cycles);
+
+/// Adds the diagnosis to the reason of a saturated run, and how its throughput compares with the ideal.
+void explain_saturation(const Diagnosis& diagnosis, const Scenario& scenario, Results& results);
 
 }  // namespace flitwave

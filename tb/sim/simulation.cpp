@@ -3,20 +3,19 @@
 #include <algorithm>
 #include <limits>
 
-#include <fmt/format.h>
-
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
 #include "flitwave/tb/collective/exchange.hpp"
 #include "flitwave/tb/io/signals.hpp"
-#include "flitwave/tb/io/text.hpp"
 #include "flitwave/tb/job/account.hpp"
 #include "flitwave/tb/job/background.hpp"
 #include "flitwave/tb/plugin/culprit.hpp"
 #include "flitwave/tb/sim/holdup.hpp"
 #include "flitwave/tb/sim/huge_pages.hpp"
 #include "flitwave/tb/sim/injectors.hpp"
-#include "flitwave/tb/sim/steady_state.hpp"
+#include "flitwave/tb/sim/job_patience.hpp"
+#include "flitwave/tb/sim/steady_doubts.hpp"
+#include "flitwave/tb/sim/steady_overload.hpp"
 #include "flitwave/tb/sim/window_search.hpp"
 #include "flitwave/tb/trace/trace.hpp"
 
@@ -41,8 +40,8 @@ class Simulation::Run {
         fabric_(bench.fabric_),
         scenario_(bench.scenario_),
         watchers_(watchers),
-        judge_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
-        search_(scenario_.run, finite() ? 0 : judge_->fill_time()),
+        steady_(finite() ? std::nullopt : std::optional(SteadyState(scenario_, bench.analysis_.bottleneck))),
+        search_(scenario_.run, finite() ? 0 : steady_->fill_time),
         job_(scenario_.job
                  ? std::make_shared<JobWorkload>(*scenario_.job, scenario_.fabric, scenario_.workload_class,
                                                  scenario_.traffic.background.size())
@@ -78,7 +77,7 @@ class Simulation::Run {
 
   /// A drain may last for the window's length plus the latency of a lone packet.
   Cycle drain_deadline(Window window) const {
-    return scenario_.run.drain ? window.until + window.cycles() + judge_->lone_latency() : window.until;
+    return scenario_.run.drain ? window.until + window.cycles() + steady_->lone_latency : window.until;
   }
 
   std::shared_ptr<Workload> make_workload() const {
@@ -131,22 +130,11 @@ class Simulation::Run {
                                                                            : std::nullopt;
   }
 
-  /// Background flows never stop, so they can keep a job from ever ending.
   std::optional<Status> give_up_on_job() {
-    constexpr Cycle kStarved = 100'000;
-    if (const std::optional<Cycle>& cap = scenario_.run.max_cycles) {
-      if (fabric_.now() < *cap) return std::nullopt;
-      reason_ = "the job had not ended by run.max_cycles";
-      return Status::unsettled;
-    }
-    if (job_->starved_for() < kStarved) return std::nullopt;
-    if (!longest_wait_) longest_wait_ = kStarved + 100 * lone_latency_bound(scenario_.fabric);
-    if (job_->starved_for() < *longest_wait_) return std::nullopt;
-    reason_ = fmt::format(
-        "the background flows starve the job: none of its packets has arrived for {}; run.max_cycles waits "
-        "longer",
-        counted(*longest_wait_, "cycle"));
-    return Status::saturated;
+    const std::optional<JobPatience::Ending> ending = patience_.give_up_on(*job_, fabric_.now());
+    if (!ending) return std::nullopt;
+    reason_ = ending->reason;
+    return ending->status;
   }
 
   std::optional<Status> steady_verdict() {
@@ -155,7 +143,8 @@ class Simulation::Run {
       if (!measurement().closed()) end_window();
       if (now < drain_until_ && !measurement().all_delivered()) break;
       if (reason_) return Status::saturated;
-      const std::optional<Doubt> doubt = judge_->doubt(measurement().results(), measurement().backlog());
+      const std::optional<Doubt> doubt =
+          find_doubt(*steady_, measurement().results(), measurement().backlog());
       if (!doubt) return Status::ok;
       if (change_window(*doubt)) continue;
       const bool could_search = !scenario_.run.measure || (doubt->transient && !scenario_.run.warmup);
@@ -170,7 +159,7 @@ class Simulation::Run {
     const std::optional<Window> longer = search_.longer(window(), fabric_.flit_hops());
     if (longer) measurements_.push_back(measurement().doubled());
     close_window();
-    reason_ = judge_->overload(measurement().results(), measurement().backlog());
+    reason_ = find_overload(*steady_, measurement().results(), measurement().backlog());
     if (reason_) diagnosis_ = find_holdup(fabric_, measurement().backlog(), window().cycles());
     drain_until_ = drain_deadline(window());
     if (longer && !reason_) drain_until_ = std::min(drain_until_, longer->until);
@@ -223,7 +212,7 @@ class Simulation::Run {
       results.hardware.reassembly_flits = reassembly->peak_flits();
     results.collective = workload_->figures();
     results.analysis = bench_.analysis_;
-    if (status == Status::saturated && diagnosis_) explain_saturation(results);
+    if (status == Status::saturated && diagnosis_) explain_saturation(*diagnosis_, scenario_, results);
     results.deadlock = deadlock_;
     results.failed_check = bench_.failed_check_;
     if (job_) account_for_job(*job_, scenario_.fabric, results);
@@ -231,36 +220,20 @@ class Simulation::Run {
     return results;
   }
 
-  /// The ideal is worth a longer wait here than in a run that carries its load.
-  void explain_saturation(Results& results) const {
-    if (!results.analysis.ideal_throughput)
-      results.analysis = affordable_analysis(scenario_.fabric, scenario_.traffic);
-    results.held_back_by = diagnosis_->holdup;
-    const double accepted = static_cast<double>(results.all.accepted_flits) /
-                            static_cast<double>(results.all.sources) /
-                            static_cast<double>(results.window.cycles());
-    const double unit = scenario_.scale.real ? scenario_.scale.line_gbps : 1;
-    *results.reason += "; " + diagnosis_->text;
-    if (const std::optional<double> ideal = results.analysis.ideal_throughput) {
-      *results.reason += fmt::format("; terminals accept {:.4g} of an ideal {:.4g} {}", accepted * unit,
-                                     *ideal * unit, scenario_.scale.real ? "Gb/s" : "flits a cycle");
-    }
-  }
-
   Simulation& bench_;
   Fabric& fabric_;
   const Scenario& scenario_;
   std::span<Watcher* const> watchers_;
-  std::optional<SteadyState> judge_;  // none for finite traffic
+  std::optional<SteadyState> steady_;  // none for finite traffic
   WindowSearch search_;
   std::shared_ptr<JobWorkload> job_;  // null unless the traffic is a job
   std::shared_ptr<Workload> workload_;
   std::vector<Measurement> measurements_;  // of the window and, while that drains, of a longer one
   Injectors injectors_;
   ProgressMonitor monitor_;
+  JobPatience patience_{scenario_};
   Cycle drain_until_ = kNever;
   Cycle idle_cycles_ = 0;
-  std::optional<Cycle> longest_wait_;  // of a job for its next packet
   std::optional<std::string> reason_;
   std::optional<Diagnosis> diagnosis_;
   std::optional<Deadlock> deadlock_;
