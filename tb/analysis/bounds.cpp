@@ -9,6 +9,7 @@
 #include "flitwave/models/analysis/work.hpp"
 #include "flitwave/tb/analysis/cheap_analysis.hpp"
 #include "flitwave/tb/analysis/sections.hpp"
+#include "flitwave/tb/io/rounding.hpp"
 
 namespace flitwave {
 namespace {
@@ -45,7 +46,7 @@ PacketTiming timing_of(const FabricParams& fabric) {
 }
 
 /// Drops the rounding error of long sums, so that a quarter reads 0.25.
-double rounded(double value) { return std::stod(fmt::format("{:.9g}", value)); }
+double rounded(double value) { return rounded_to(9, value); }
 
 Json limit_json(const Limit& limit, double load) {
   Json json{{"kind", name_of(kLimitKinds, limit.kind)}};

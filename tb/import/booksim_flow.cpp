@@ -11,6 +11,7 @@
 #include "flitwave/models/traffic/flow.hpp"
 #include "flitwave/models/traffic/patterns.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
+#include "flitwave/tb/io/rounding.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
@@ -24,7 +25,7 @@ constexpr auto kBookSimPermutations = std::to_array<Named<MakePattern*>>({{"bitc
                                                                           {"neighbour", make_neighbour}});
 
 /// Without the noise of binary arithmetic, so that 0.005 x 20 prints as 0.1.
-double tidy(double value) { return parse_number(fmt::format("{:.12g}", value)).value_or(value); }
+double tidy(double value) { return rounded_to(12, value); }
 
 std::vector<std::int64_t> whole_numbers(const BookSimConfig& config, std::string_view setting,
                                         const std::string& list, std::int64_t least, std::int64_t most) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include <fmt/format.h>
+#include "flitwave/tb/io/rounding.hpp"
 
 namespace flitwave {
 namespace {
@@ -60,10 +60,7 @@ Stability stability_of(const Json& row, std::optional<double> limit) {
 /// Multiplies a scenario's load. Its flows keep their proportions.
 std::string at_load(Json json, double factor) {
   Json& traffic = json["traffic"];
-  const auto scale = [factor](Json& flow) {
-    // Nine digits drop the noise of the arithmetic, so that 0.3 stays 0.3.
-    flow["load"] = std::stod(fmt::format("{:.9g}", flow.value("load", 1.0) * factor));
-  };
+  const auto scale = [factor](Json& flow) { flow["load"] = rounded_to(9, flow.value("load", 1.0) * factor); };
   if (traffic.contains("flows")) {
     std::for_each(traffic["flows"].begin(), traffic["flows"].end(), scale);
   } else {

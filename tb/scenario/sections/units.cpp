@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "flitwave/models/core/named.hpp"
+#include "flitwave/tb/io/rounding.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
@@ -30,8 +31,6 @@ std::optional<double> quantity(const Value& value, std::span<const Unit> units) 
   }
   return std::nullopt;
 }
-
-double rounded_to(int digits, double value) { return *parse_number(fmt::format("{:.{}g}", value, digits)); }
 
 /// A number and the letters after it, with their prefix, such as G or Ki, taken into the number.
 struct Amount {

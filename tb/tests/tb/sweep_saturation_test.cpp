@@ -47,6 +47,13 @@ TEST(SweepSearch, HasNoAnswerIfNothingCouldRun) {
   }
 }
 
+TEST(SweepSearch, ScalesEvenTheTiniestLoad) {
+  const Json scenario = Json::parse(R"({"traffic": {"flows": [{"load": 0.5}, {"load": 1e-310}]}})");
+  const Json flows = Json::parse(at_full_load(scenario, 0.5, 1))["traffic"]["flows"];
+  EXPECT_EQ(flows[0]["load"], 1);
+  EXPECT_EQ(flows[1]["load"], 2e-310);
+}
+
 TEST_F(Sweep, SaturationScalesFlowsTogether) {
   // Terminal 3 receives both flows, so it is full when each of the two senders offers a half on average.
   folder.write("s.yaml", R"(

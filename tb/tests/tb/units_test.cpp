@@ -63,6 +63,7 @@ TEST(Units, AreRefusedWithThePlaceAndTheValueNeeded) {
                          {"traffic: {load: ^200}", "or a rate such as 400Gbps"},
                          {"traffic: {load: ^5ns}", "a rate such as"},
                          {"traffic: {load: ^-1Gbps}", "at least 0"},
+                         {"traffic: {load: ^-1e308Tbps}", "at least 0"},
                          {"run: {measure: ^5Gbps}", "a time in ps, ns, us or ms"},
                          {"run: {measure: ^0us}", "must be from 1"},
                          {"units: ^ns", "cycles, real"}});
