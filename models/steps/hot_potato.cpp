@@ -106,9 +106,7 @@ void require_hot_potato(const Routing& routing) {
     refuse(fmt::format("as many links out of each router as into it, and router {} of the {} has fewer",
                        *router, topology.description()));
   }
-  if (routing.traits().intermediates != Intermediates::never || routing.traits().adaptive_hops ||
-      routing.traits().by_arrival)
-    refuse("routing.algorithm: minimal, as it makes its own detours");
+  if (!routing.traits().minimal) refuse("routing.algorithm: minimal, as it makes its own detours");
   if (topology.path_traits().by_arrival) refuse("shortest paths, not the up*/down* rule");
 }
 

@@ -54,6 +54,10 @@ TEST_F(StepsProgram, JudgesWarnsAndRefuses) {
   expect_run(steps + "'steps={switching: hot_potato, ports: single}'", 2, "does not apply to hot-potato");
   expect_run(steps + "steps.switching=hot_potato --set topology.kind=butterfly", 2, "as many links out");
   expect_run(steps + "steps.switching=hot_potato --set routing.algorithm=valiant", 2, "minimal");
+  expect_run(steps +
+                 "steps.switching=hot_potato --set topology.dimensions=1 --set traffic.pattern=uniform "
+                 "--set 'routing.next_hops=[[0, 1], [0, 1]]'",
+             2, "needs routing.algorithm: minimal");
 }
 
 TEST_F(StepsProgram, WritesTheResultsSoFarWhenInterrupted) {
