@@ -322,6 +322,12 @@ TEST(Tlm, BadParametersAreRefusedByCause) {
   expect_refusal("flit_bytes", [](auto& params) { params.fabric.router.flit_bytes = 0; });
   expect_refusal("no routing", [](auto& params) { params.fabric.routing = nullptr; });
   expect_refusal("at least 2 VCs", [](auto& params) { params.fabric.router.vcs = 1; });
+  expect_refusal("classes that do not list their VCs",
+                 [](auto& params) { params.fabric.router.classes = {{.name = "all", .vcs = kEveryVc}}; });
+  expect_refusal("needs interleaved injection",
+                 [](auto& params) { params.fabric.router.injection = Injection::by_packet; });
+  expect_refusal("needs queueing: combined",
+                 [](auto& params) { params.fabric.router.output_fifo_flits = 4; });
   expect_refusal("at least 2 flits", [](auto& params) {
     params.fabric.router.switching = Switching::virtual_cut_through;
     params.fabric.router.buffer_flits = 1;

@@ -28,6 +28,20 @@ TEST(AllReduce, ARingOfNeighboursTakesItsFormula) {
   }
 }
 
+TEST(Collectives, AnyResultOfAJobCanBeExpected) {
+  for (const char* traffic : {"all_reduce", "all_to_all", "all_to_all, algorithm: linear"}) {
+    const std::string scenario = fmt::format(
+        "topology: {{kind: torus, shape: [3]}}\ntraffic: {{collective: {}, message_flits: 6}}\n", traffic);
+    const Json results = simulate(scenario);
+    const Json expect{{"job", results["job"]},
+                      {"collective", results["collective"]},
+                      {"timeline.sending.2.0", results["timeline"]["sending"][2][0]}};
+    EXPECT_EQ(refusal(scenario + "expect: " + expect.dump()), "accepted") << traffic;
+    EXPECT_EQ(refusal(scenario + "expect: {collective.late: 0}") == "accepted",
+              results["collective"].contains("late"));
+  }
+}
+
 TEST(AllReduce, EveryRankEndsWithEveryContribution) {
   for (const auto& [collective, phases] :
        {std::pair{"all_reduce", 2}, {"reduce_scatter", 1}, {"all_gather", 1}}) {

@@ -78,6 +78,8 @@ TEST(RtlDesign, RefusesByNameWhatItDoesNotCover) {
                                     "router.hold_switch=true",
                                     "router.wait_for_tail_credit=true",
                                     "router.classes=[{name: a}]",
+                                    "router.classes=[{name: a, vcs: [0]}]",
+                                    "router.injection=by_packet",
                                     "router.vcs=64",
                                     "router.buffer_flits=5000",
                                     "router.flit_bytes=512",
@@ -92,6 +94,8 @@ TEST(RtlDesign, RefusesByNameWhatItDoesNotCover) {
     EXPECT_THAT(refused({setting}),
                 StartsWith(setting.substr(0, setting.find('=')) + ": the RTL does not cover"));
   EXPECT_THAT(refused({"router={switching: deflection}"}), StartsWith("router.switching"));
+  EXPECT_THAT(refused({"router.queueing=combined", "router.output_fifo_flits=4"}),
+              StartsWith("router.queueing: the RTL does not cover 'combined'"));
   EXPECT_THAT(refused({"routing={algorithm: dimwar}", "topology.kind=hyperx"}),
               StartsWith("routing.algorithm"));
   EXPECT_THAT(refused({"routing={algorithm: ugal, bias: 0.5}"}), StartsWith("routing.bias"));
