@@ -11,11 +11,7 @@ namespace {
 constexpr unsigned kWordBits = 64;
 
 unsigned words_per_row(const Routing& routing) {
-  const Topology& topology = routing.topology();
-  Port most = 0;
-  for (RouterId router = 0; router < topology.routers(); ++router)
-    most = std::max(most, topology.ports(router));
-  return (most * routing.traits().vc_classes + kWordBits - 1) / kWordBits;
+  return (routing.topology().radix() * routing.traits().vc_classes + kWordBits - 1) / kWordBits;
 }
 
 }  // namespace

@@ -82,7 +82,10 @@ struct RoutingTraits {
   VcClass escape_classes = 0;
   Selection selection = Selection::by_weight;
 
-  VcClass narrow_classes = 0;    // these first classes have one VC each, as escape classes do
+  /// These first classes have one VC each and the others share the rest, as with `escape_classes`. But no
+  /// packet escapes into them: the routing lists their routes itself.
+  VcClass narrow_classes = 0;
+
   bool by_arrival = false;       // its hops, and not only their classes, depend on how the packet arrived
   bool progressive = false;      // a packet may be offered intermediates again; see Routing::reconsiders
   bool doubles_detours = false;  // weights take a minimal path as one hop long, and any detour as two
@@ -167,15 +170,7 @@ class Routing {
   virtual unsigned longest_leg() const { return topology_->longest_leg(); }
 
  protected:
-  /// Calls visit(const Hop&) for each equally short next hop. `lane` is as in HopQuery.
-  template <class Visit>
-  void for_each_minimal_hop(const RouteQuery& query, VcClass lane, Visit visit) const {
-    const HopQuery asked = hop_query(query, lane);
-    const Hop first = topology_->minimal_hop(asked, 0);
-    visit(first);
-    for (unsigned choice = 1; choice < first.choices; ++choice) visit(topology_->minimal_hop(asked, choice));
-  }
-
+  /// The same question for the topology. `lane` is as in HopQuery.
   HopQuery hop_query(const RouteQuery& query, VcClass lane) const {
     return {query.here, query.target, params_.order, query.input, lane};
   }

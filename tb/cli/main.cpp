@@ -199,7 +199,7 @@ void add_import(CLI::App& app, ExitCode& code) {
   const auto [command, path] =
       add_command(app, code, "import", "Print the scenario that is equivalent to a BookSim 2 configuration",
                   import_command);
-  command.add_option("config", path, "For a mesh, torus or flatfly")->required()->type_name("FILE");
+  command.add_option("config", path, "The configuration file")->required()->type_name("FILE");
   command.footer("Example:\n  flitwave import scenarios/bench/mesh16.cfg > mesh.yaml");
 }
 

@@ -105,6 +105,8 @@ std::string BookSimConfig::word(std::string_view name) const {
   return all[std::min(class_, all.size() - 1)];
 }
 
+std::string BookSimConfig::keyword(std::string_view name) const { return canonical_name(word(name)); }
+
 std::int64_t BookSimConfig::integer(std::string_view name, std::int64_t least, std::int64_t most) const {
   const std::optional<std::int64_t> value = parse_integer(word(name));
   if (!value || *value < least || *value > most)

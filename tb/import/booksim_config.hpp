@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "flitwave/models/core/types.hpp"
 #include "flitwave/tb/scenario/yaml/node.hpp"
 
 namespace flitwave {
@@ -32,10 +33,14 @@ class BookSimConfig {
 
   /// A value in braces holds one item for each traffic class, and its last holds for any further ones.
   std::string word(std::string_view name) const;
+  std::string keyword(std::string_view name) const;  // the word in canonical spelling
   std::int64_t integer(std::string_view name, std::int64_t least, std::int64_t most) const;
   double number(std::string_view name) const;
   bool flag(std::string_view name) const;
   BookSimCall call(std::string_view name) const;
+
+  std::int64_t vcs() const { return integer("num_vcs", 1, kMaxVcs); }
+  std::int64_t classes() const { return integer("classes", 1, kMaxVcs); }
 
   const std::string& file_name() const { return file_name_; }
 

@@ -5,7 +5,6 @@
 #include "flitwave/models/topology/hyperx.hpp"
 #include "flitwave/tb/import/booksim_floorplan.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
-#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
@@ -80,9 +79,9 @@ void import_flatfly(const BookSimConfig& config, BookSimNetwork& network) {
 /// BookSim gives the escape VC a lower priority, which every allocator but islip heeds. It is then a last
 /// resort, and it hardly matters that a packet keeps to it.
 Json import_min_adapt(const BookSimConfig& config) {
-  if (config.integer("num_vcs", 1, kMaxVcs) == 1)
+  if (config.vcs() == 1)
     config.refuse("num_vcs", "min_adapt needs at least 2: one to escape by, and one to adapt on");
-  for (std::int64_t index = 0; index < config.integer("classes", 1, kMaxVcs); ++index) {
+  for (std::int64_t index = 0; index < config.classes(); ++index) {
     if (config.of_class(index).flag("use_read_write"))
       config.refuse(
           "use_read_write",
@@ -99,14 +98,15 @@ void import_mesh(const BookSimConfig& config, BookSimNetwork& network) {
   const KAryN size(config, 1, kMaxRouters, 18);
   const std::string name =
       routing_among(config, {"dor", "dim_order", "valiant", "romm", "xy_yx", "adaptive_xy_yx", "min_adapt"});
+  const bool in_order = name == "dor" || name == "dim_order";
   if (name == "min_adapt") {
     network.routing = import_min_adapt(config);
   } else if (name == "adaptive_xy_yx") {
     network.routing = {{"algorithm", "adaptive_o1turn"}, {"weight", "hops"}, {"congestion", "downstream"}};
-  } else if (name != "dor" && name != "dim_order") {
+  } else if (!in_order) {
     network.routing["algorithm"] = name == "xy_yx" ? "o1turn" : name;
   }
-  network.splits_vcs = name != "dor" && name != "dim_order" && name != "min_adapt";
+  network.splits_vcs = !in_order && name != "min_adapt";
   network.section = {{"kind", "mesh"}, {"shape", size.shape()}};
   network.routing["order"] = "low_first";
   network.our_terminal = id_range(0, size.power);
@@ -143,8 +143,7 @@ void import_fly(const BookSimConfig& config, BookSimNetwork& network) {
 /// On three VCs, the two classes of the way to the intermediate share VC 0, just as in BookSim.
 Json import_dragonfly_ugal(const BookSimConfig& config) {
   constexpr unsigned kThreshold = 30;  // fixed in BookSim's source
-  if (config.integer("num_vcs", 1, kMaxVcs) != 3)
-    config.refuse("num_vcs", "BookSim's dragonfly ugal needs exactly 3");
+  if (config.vcs() != 3) config.refuse("num_vcs", "BookSim's dragonfly ugal needs exactly 3");
   config.note("routing_function",
               "a detour keeps to one VC as far as its intermediate, so as in BookSim it may deadlock; "
               "router.vcs: 4 rules that out");
@@ -161,7 +160,7 @@ void import_dragonfly(const BookSimConfig& config, BookSimNetwork& network) {
   const auto k = static_cast<unsigned>(config.integer("k", 1, kLargest));
   if (config.number("n") != 1) config.refuse("n", "BookSim's dragonfly needs n = 1");
   const bool ugal = routing_among(config, {"min", "ugal"}) == "ugal";
-  const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+  const std::int64_t vcs = config.vcs();
   if (ugal) network.routing = import_dragonfly_ugal(config);
   if (vcs == 1) config.refuse("num_vcs", "this routing needs at least 2");
   if (vcs > 2 && !ugal)
@@ -187,7 +186,7 @@ constexpr auto kBookSimTopologies = std::to_array<Named<ImportNetwork*>>({{"mesh
 }  // namespace
 
 std::string routing_among(const BookSimConfig& config, const std::vector<std::string_view>& names) {
-  std::string name = canonical_name(config.word("routing_function"));
+  std::string name = config.keyword("routing_function");
   if (std::ranges::count(names, name) > 0) return name;
   config.refuse(
       "routing_function",
@@ -198,8 +197,7 @@ std::string routing_among(const BookSimConfig& config, const std::vector<std::st
 }
 
 BookSimNetwork import_network(const BookSimConfig& config) {
-  BookSimNetwork network{.topology = canonical_name(config.word("topology")),
-                         .routing = {{"algorithm", "minimal"}}};
+  BookSimNetwork network{.topology = config.keyword("topology"), .routing = {{"algorithm", "minimal"}}};
   const auto kind = std::ranges::find(kBookSimTopologies, network.topology, &Named<ImportNetwork*>::name);
   if (kind == kBookSimTopologies.end()) {
     std::vector<std::string_view> names(kBookSimTopologies.size());

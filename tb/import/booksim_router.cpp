@@ -11,11 +11,11 @@ namespace {
 constexpr std::int64_t kLongestStage = 5000;
 
 void import_buffers(const BookSimConfig& config, Json& router) {
-  const std::int64_t vcs = router["vcs"] = config.integer("num_vcs", 1, kMaxVcs);
+  const std::int64_t vcs = router["vcs"] = config.vcs();
   const std::int64_t whole_port = config.integer("buf_size", -1, vcs * kMaxFlits);
   const std::int64_t total = whole_port > 0 ? whole_port : vcs * config.integer("vc_buf_size", 1, kMaxFlits);
   if (total < vcs) config.refuse("buf_size", "each VC needs a buffer");
-  const std::string policy = canonical_name(config.word("buffer_policy"));
+  const std::string policy = config.keyword("buffer_policy");
   if (policy == "private") {
     router["buffer_flits"] = total / vcs;
     return;
@@ -86,7 +86,7 @@ ImportedAllocator import_allocator(const BookSimConfig& config, std::string_view
 }
 
 void import_allocators(const BookSimConfig& config, Json& router) {
-  const std::string priority = canonical_name(config.word("priority"));
+  const std::string priority = config.keyword("priority");
   const bool by_age = priority == "age";
   if (!by_age && priority != "class" && priority != "none")
     config.refuse("priority", "only none, class and age can be imported");

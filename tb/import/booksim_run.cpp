@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "flitwave/tb/import/booksim_sections.hpp"
-#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
@@ -29,11 +28,11 @@ void import_window(const BookSimConfig& config, Json& run) {
 
 Json import_run(const BookSimConfig& config) {
   config.require_defaults({"include_queuing"});
-  const std::string type = canonical_name(config.word("sim_type"));
+  const std::string type = config.keyword("sim_type");
   if (type != "latency" && type != "throughput")
     config.refuse("sim_type", "only latency and throughput runs can be imported");
   Json run;
-  if (canonical_name(config.word("seed")) == "time") {
+  if (config.keyword("seed") == "time") {
     config.note(
         "seed",
         "a scenario repeats exactly, so this one has the default seed; vary run.seed for other draws");

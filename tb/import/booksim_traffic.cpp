@@ -6,7 +6,6 @@
 #include "flitwave/models/routing/vc_map.hpp"
 #include "flitwave/models/topology/topology.hpp"
 #include "flitwave/tb/import/booksim_sections.hpp"
-#include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {
 namespace {
@@ -33,9 +32,9 @@ Json one_way_flow(const BookSimConfig& config, const BookSimNetwork& network) {
 /// class do.
 BookSimTraffic import_classes(const BookSimConfig& config, const BookSimNetwork& network,
                               std::size_t classes) {
-  if (network.splits_vcs) check_halves(config, "num_vcs", config.integer("num_vcs", 1, kMaxVcs));
+  if (network.splits_vcs) check_halves(config, "num_vcs", config.vcs());
   if (classes == 1) return {one_way_flow(config, network)};
-  const std::string priority = canonical_name(config.word("priority"));
+  const std::string priority = config.keyword("priority");
   if (priority == "age" && config.call("sw_allocator").name == "islip") {
     config.refuse("priority",
                   "BookSim's islip heeds age only among the VCs of one input, which Flitwave cannot do for "
@@ -67,7 +66,7 @@ struct Transaction {
 
 /// A negative end stands for that of the lower half of the VCs, or of the upper half for a reply.
 VcMask read_vc_range(const BookSimConfig& config, const BookSimNetwork& network, const std::string& packet) {
-  const std::int64_t vcs = config.integer("num_vcs", 1, kMaxVcs);
+  const std::int64_t vcs = config.vcs();
   if (network.picks_vcs) return bit_range(0, vcs);
   const bool is_reply = packet.ends_with("reply");
   const std::string last_setting = packet + "_end_vc";
@@ -147,7 +146,7 @@ BookSimTraffic import_reads_and_writes(const BookSimConfig& config, const BookSi
         "injection_process",
         "reads and writes with different replies or VCs become two flows, which cannot share bursts");
   }
-  const std::vector<VcMask> halves = divide_vcs(bit_range(0, config.integer("num_vcs", 1, kMaxVcs)), 2);
+  const std::vector<VcMask> halves = divide_vcs(bit_range(0, config.vcs()), 2);
   const bool needs_classes =
       halves[0] == halves[1] || std::ranges::any_of(kinds, [&](const Transaction& each) {
         return !std::ranges::equal(each.vcs, halves);
@@ -177,7 +176,7 @@ BookSimTraffic import_reads_and_writes(const BookSimConfig& config, const BookSi
 }  // namespace
 
 BookSimTraffic import_traffic(const BookSimConfig& config, const BookSimNetwork& network) {
-  const auto classes = static_cast<std::size_t>(config.integer("classes", 1, kMaxVcs));
+  const auto classes = static_cast<std::size_t>(config.classes());
   for (const char* setting :
        {"traffic", "packet_size", "packet_size_rate", "injection_rate", "injection_process"}) {
     if (config.items(setting).size() <= classes) continue;

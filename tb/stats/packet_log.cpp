@@ -31,23 +31,22 @@ void PacketLog::window_changed(const Results& /*given_up*/, Window next) {
 
 void PacketLog::departed(RouterId router, const Departure& departure) {
   if (!departure.flit.head()) return;
-  Path& path = paths_[fabric_.packets()[departure.flit.packet].message.id];
-  path.routers.push_back(router);
+  paths_[fabric_.packets()[departure.flit.packet].message.id].push_back(router);
 }
 
 void PacketLog::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
   // While the window may still grow, a packet created after its end may yet be measured.
   if (held_ ? message.created >= window_.from : window_.contains(message.created)) {
-    const Path& path = paths_[message.id];
     const RouterParams& router = fabric_.config().router;
     const std::string class_field =
         router.classes.empty() ? "" : ',' + csv_field(router.classes[packet.set / router.vc_sets].name);
-    rows_[message.id] = {message.created,
-                         fmt::format("{},{},{},{},{},{},{},{},{}{}{}\n", message.id, message.source,
-                                     message.destination, message.flits, message.created, packet.injected,
-                                     now, packet.travelled.hops, fmt::join(path.routers, " "), class_field,
-                                     flow_fields_.empty() ? "" : flow_fields_[flow_of(message)])};
+    rows_[message.id] = {
+        message.created,
+        fmt::format("{},{},{},{},{},{},{},{},{}{}{}\n", message.id, message.source, message.destination,
+                    message.flits, message.created, packet.injected, now, packet.travelled.hops,
+                    fmt::join(paths_[message.id], " "), class_field,
+                    flow_fields_.empty() ? "" : flow_fields_[flow_of(message)])};
   }
   paths_.erase(message.id);
 }

@@ -26,10 +26,6 @@ class PacketLog final : public Watcher, private SwitchObserver {
     std::string text;
   };
 
-  struct Path {
-    std::vector<RouterId> routers;
-  };
-
   struct HeldRows {
     struct Entry {
       Cycle created;
@@ -51,8 +47,8 @@ class PacketLog final : public Watcher, private SwitchObserver {
   OutputFile& file_;
   std::vector<std::string> flow_fields_;  // by flow; empty unless the results have flows
   Window window_;
-  std::unordered_map<PacketId, Path> paths_;  // of the packets in flight
-  std::map<PacketId, Row> rows_;              // of this cycle
+  std::unordered_map<PacketId, std::vector<RouterId>> paths_;  // of the packets in flight
+  std::map<PacketId, Row> rows_;                               // of this cycle
   std::optional<HeldRows> held_;
 };
 

@@ -59,9 +59,7 @@ std::map<std::string, Json> point_costs(const std::vector<Task>& points, const P
                                         const Liberty& liberty, unsigned workers) {
   std::set<std::string> scenarios;
   for (const Task& task : points) {
-    const std::optional<Json> row = store.find(task.point);
-    if (row && row->at("status") != "invalid" && row->at("status") != "crashed")
-      scenarios.insert(task.point.scenario);
+    if (store.find_reusable(task.point)) scenarios.insert(task.point.scenario);
   }
   const auto columns_of = [&](const Scenario& scenario) {
     Json cost = router_cost(scenario, liberty);

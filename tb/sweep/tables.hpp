@@ -4,11 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/json.hpp"
 
 namespace flitwave {
-
-using Cells = std::vector<std::string>;
 
 /// Lines of equally many cells, padded into columns.
 std::string aligned(const std::vector<Cells>& lines);

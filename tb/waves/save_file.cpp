@@ -68,7 +68,7 @@ Layout parse_layout(std::string_view text) {
 class Traces {
  public:
   Traces(fs::path dump, const std::vector<Signal>& signals) : dump_(std::move(dump)) {
-    for (const Signal& signal : signals) full_names_.emplace(signal.name, signal.name + bit_range(signal));
+    for (const Signal& signal : signals) full_names_.emplace(signal.name, signal.name + range_suffix(signal));
   }
 
   bool has_scope(const std::string& scope) const {

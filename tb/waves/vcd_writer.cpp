@@ -37,7 +37,7 @@ void change_scope(std::vector<std::string>& open, const std::vector<std::string>
 
 }  // namespace
 
-std::string bit_range(const Signal& signal) {
+std::string range_suffix(const Signal& signal) {
   return signal.width == 1 ? "" : fmt::format("[{}:0]", signal.width - 1);
 }
 
@@ -53,7 +53,7 @@ VcdWriter::VcdWriter(const std::vector<Signal>& signals, unsigned unit_power, Si
     change_scope(open, scopes, header);
     variables_.push_back({signal.value, 0, signal.width, code_for(variables_.size())});
     header += fmt::format("$var wire {} {} {}{}{} $end\n", signal.width, variables_.back().code, leaf,
-                          signal.width == 1 ? "" : " ", bit_range(signal));
+                          signal.width == 1 ? "" : " ", range_suffix(signal));
   }
   change_scope(open, {}, header);
   sink_(header + "$enddefinitions $end\n");

@@ -41,6 +41,6 @@ class VcdWriter {
 };
 
 /// Such as "[7:0]", or nothing for one bit. A viewer knows a signal by its name and this.
-std::string bit_range(const Signal& signal);
+std::string range_suffix(const Signal& signal);
 
 }  // namespace flitwave

@@ -10,6 +10,7 @@
 #include "flitwave/tb/io/csv_rows.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/io/text.hpp"
+#include "flitwave/tb/scenario/sections/readers.hpp"
 #include "flitwave/tb/scenario/sections/units.hpp"
 
 namespace flitwave {
@@ -270,8 +271,7 @@ class EdgeFile {
 }  // namespace
 
 EdgeList read_edge_file(const Value& name, const GraphFacts& facts, Scenario& scenario) {
-  if (name.node().text.empty()) name.expected("the path of an edge list");
-  const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
+  const std::filesystem::path path = add_input_file(name, "the path of an edge list", scenario);
   return name.blaming<InputError>([&] { return EdgeFile(path, facts).read(scenario.warnings); });
 }
 

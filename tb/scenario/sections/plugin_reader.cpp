@@ -57,8 +57,8 @@ void read_plugins(Section& root, Scenario& scenario) {
   Json typed = Json::array();
   Json hashes = Json::array();
   for (const Value& name : names) {
-    if (name.node().text.empty()) name.expected("the path of a plug-in, such as build/my.so");
-    const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
+    const std::filesystem::path path =
+        add_input_file(name, "the path of a plug-in, such as build/my.so", scenario);
     name.blaming<PluginError>([&] {
       const PluginLibrary library(path);
       check_pinned_hash(root, names, hashes.size(), library.hash());

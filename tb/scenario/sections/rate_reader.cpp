@@ -70,7 +70,7 @@ Json rate_as_given(const Value& value) {
 
 void read_clock_and_units(Section& root) {
   constexpr double kUsualClock = 1000;
-  const unsigned flit_bytes = peek_router(root, "flit_bytes").flit_bytes;
+  const unsigned flit_bytes = flit_bytes_of(root);
   const bool has_sized_flits = root.units().scale().real;
   const std::optional<Value> given = root.take_unless("clock", "auto");
   const std::optional<double> of_rates =

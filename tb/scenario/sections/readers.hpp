@@ -70,6 +70,9 @@ TerminalId read_terminal(const Value& value, const Topology& topology);
 std::vector<Flow> read_background(Section& traffic, const Topology& topology, std::uint64_t seed,
                                   const ClassReader& read_class);
 
+/// The path of the file that a value names, which joins the scenario's files. `what` describes that path.
+std::filesystem::path add_input_file(const Value& name, std::string_view what, Scenario& scenario);
+
 /// Has `load` read the file that `key` names and return its hash, which `<key>_hash` records and may pin.
 void read_hashed_file(Section& traffic, const std::string& key, std::string_view expected, Scenario& scenario,
                       const std::function<std::string(const std::filesystem::path&)>& load);

@@ -59,6 +59,11 @@ std::string home_of(std::string_view key) {
   return fmt::format("{}", fmt::join(homes, " or "));
 }
 
+std::filesystem::path add_input_file(const Value& name, std::string_view what, Scenario& scenario) {
+  if (name.node().text.empty()) name.expected(what);
+  return scenario.files.emplace_back(name.input_path());
+}
+
 Scenario parse_scenario(const std::string& text, const std::filesystem::path& path,
                         std::span<const std::string> settings, std::optional<Model> model) {
   return read_scenario(assemble_document(text, path, settings), model);

@@ -146,8 +146,7 @@ class TableFile {
 };
 
 GivenTable read_table_file(const Value& name, RouterId routers, Scenario& scenario) {
-  if (name.node().text.empty()) name.expected("the path of a table of next hops");
-  const std::filesystem::path path = scenario.files.emplace_back(name.input_path());
+  const std::filesystem::path path = add_input_file(name, "the path of a table of next hops", scenario);
   return name.blaming<InputError>([&] { return TableFile(path, routers).read(scenario.warnings); });
 }
 

@@ -81,8 +81,7 @@ std::vector<Flow> read_background(Section& traffic, const Topology& topology, st
 void read_hashed_file(Section& traffic, const std::string& key, std::string_view expected, Scenario& scenario,
                       const std::function<std::string(const std::filesystem::path&)>& load) {
   const Value name = *traffic.take(key);
-  if (name.node().text.empty()) name.expected(expected);
-  const std::filesystem::path path = scenario.traffic_file = scenario.files.emplace_back(name.input_path());
+  const std::filesystem::path path = scenario.traffic_file = add_input_file(name, expected, scenario);
   traffic.record(key, name.text());
   const std::string hash =
       traffic.record(key + "_hash", name.blaming<InputError>([&] { return load(path); }));

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "flitwave/tb/io/json.hpp"
+#include "flitwave/tb/rtl/tools.hpp"
 
 namespace flitwave {
 
@@ -20,16 +21,9 @@ struct ProgramRun {
   std::string err;
 };
 
-/// A temporary folder, removed with its contents.
-class Folder {
+/// A temporary folder in which a test writes files and runs commands.
+class Folder : public ScratchFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  const std::filesystem::path& path() const { return path_; }
-
   /// Makes any missing folders, and returns the file's whole path.
   std::filesystem::path write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;
@@ -40,9 +34,6 @@ class Folder {
 
   /// Runs a bash command here, with the built `flitwave` first on the PATH and no standard input.
   ProgramRun run(const std::string& command) const;
-
- private:
-  std::filesystem::path path_;
 };
 
 }  // namespace flitwave

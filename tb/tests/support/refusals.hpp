@@ -16,14 +16,19 @@ inline Json resolved(const std::string& text, const Settings& settings = {}) {
   return parse_scenario(text, "s.yaml", settings).resolved;
 }
 
-inline std::string refusal(const std::string& text, const Settings& settings = {},
-                           const std::filesystem::path& path = "s.yaml") {
+/// The message of the InputError that `read` throws, or "accepted".
+std::string refusal_of(const auto& read) {
   try {
-    parse_scenario(text, path, settings);
+    read();
   } catch (const InputError& error) {
     return error.what();
   }
   return "accepted";
+}
+
+inline std::string refusal(const std::string& text, const Settings& settings = {},
+                           const std::filesystem::path& path = "s.yaml") {
+  return refusal_of([&] { parse_scenario(text, path, settings); });
 }
 
 /// A scenario with `^` before the place that must be blamed, and words of the message.

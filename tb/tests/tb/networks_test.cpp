@@ -9,9 +9,9 @@
 #include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/models/topology/faults.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
-#include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/program.hpp"
+#include "support/refusals.hpp"
 #include "tb/random_scenario.hpp"
 
 namespace flitwave::networks_test {
@@ -26,12 +26,7 @@ Scenario network(const std::string& topology, const Settings& settings = {}) {
 }
 
 std::string refusal_to_load(const std::string& topology, const Settings& settings = {}) {
-  try {
-    network(topology, settings);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return refusal_of([&] { network(topology, settings); });
 }
 
 constexpr unsigned kFar = 1'000'000;

@@ -58,12 +58,8 @@ TEST(RtlBits, MatchAVectorOfBools) {
 }
 
 TEST(RtlDesign, RefusesByNameWhatItDoesNotCover) {
-  const auto refused = [](const Settings& settings) -> std::string {
-    try {
-      return RtlDesign(parse_scenario(kSmall, "s.yaml", settings)).parameters();
-    } catch (const InputError& error) {
-      return error.what();
-    }
+  const auto refused = [](const Settings& settings) {
+    return refusal_of([&] { RtlDesign(parse_scenario(kSmall, "s.yaml", settings)).parameters(); });
   };
   for (const std::string setting : {"router.queueing=output",
                                     "router.shared_flits=2",

@@ -8,11 +8,10 @@
 
 #include "flitwave/models/core/random.hpp"
 #include "flitwave/tb/io/csv_rows.hpp"
-#include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/scenario/scenario.hpp"
 #include "flitwave/tb/trace/spool.hpp"
 #include "support/program.hpp"
-#include "support/simulate.hpp"
+#include "support/refusals.hpp"
 
 namespace flitwave::trace_test {
 namespace {
@@ -89,12 +88,7 @@ class Traces : public testing::Test {
   }
 
   std::string refusal(const Settings& settings) const {
-    try {
-      load_scenario(folder_.path() / "s.yaml", settings);
-    } catch (const InputError& error) {
-      return error.what();
-    }
-    return "accepted";
+    return refusal_of([&] { load_scenario(folder_.path() / "s.yaml", settings); });
   }
 
   std::string succeed(const std::string& command) const {
