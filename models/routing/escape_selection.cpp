@@ -8,9 +8,9 @@
 namespace flitwave {
 namespace {
 
-/// The router for which a packet's own hop heads. On a mesh or a torus it finishes the dimension that it is
-/// in, also one that it took out of order, as zigzags crowd the middle. On a HyperX that would only undo a
-/// detour.
+/// The router that a packet heads for unless congestion turns it aside. On a mesh or a torus that is the end
+/// of the dimension that it is in, even one that it took out of order, because zigzags crowd the middle.
+/// Elsewhere it is the target: on a HyperX, staying in the dimension would only undo a detour.
 RouterId straight_on(const Grid* grid, const RouteQuery& query) {
   if (grid == nullptr || query.vc_class == kNoClass) return query.target;
   const Grid::Dimension& dimension = grid->dimension_of(query.input);
@@ -53,6 +53,7 @@ Decision RouteSelector::select_with_escape(Header& header, Address arrival, VcCl
 /// traffic on a short path that is full.
 void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target,
                                                 Congestion& congestion, Random& random) {
+  // How much worse than it is a kind of hop is made to look.
   struct Reluctance {
     double factor;
     double margin;

@@ -1,8 +1,6 @@
-// O1TURN: each packet crosses a mesh in dimension order or in the reverse order, as its source router
-// chooses.
+// O1TURN: each packet crosses a mesh in dimension order or in the reverse order. Its source router chooses.
 //
-// Each order keeps to a class of its own, in which it is plain dimension-order routing, so it cannot
-// deadlock.
+// Each order keeps to a class of its own. There it is plain dimension-order routing, which cannot deadlock.
 #include "flitwave/models/routing/algorithms.hpp"
 #include "flitwave/models/routing/required_topology.hpp"
 #include "flitwave/models/topology/mesh.hpp"

@@ -21,7 +21,7 @@ class ProgressiveAdaptive final : public TwoPhaseRouting {
 
   void list_routes(const RouteQuery& query, std::vector<Route>& routes) const override {
     const bool at_source = query.vc_class == kNoClass;
-    RouteQuery two_phase = query;
+    RouteQuery two_phase = query;  // its classes are one lower than ours
     if (!at_source && query.vc_class != kSecondHop) --two_phase.vc_class;
     const std::size_t first = routes.size();
     TwoPhaseRouting::list_routes(two_phase, routes);

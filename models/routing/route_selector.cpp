@@ -94,7 +94,7 @@ void RouteSelector::weigh_routes(const RouteQuery& query, PathCost beyond_target
   }
   for (Candidate& candidate : std::span(candidates_).subspan(first)) {
     const bool detour = candidate.detour();
-    const unsigned hops = !routing_.traits().doubles_detours ? candidate.path.hops : detour ? 2 : 1;
+    const unsigned hops = routing_.traits().doubles_detours ? (detour ? 2 : 1) : candidate.path.hops;
     candidate.weight =
         candidate.congestion * hops + counted_delay(candidate.path) + (detour ? routing_.params().bias : 0);
   }

@@ -35,11 +35,11 @@ class TwoPhaseRouting : public Routing {
         static_cast<VcClass>(starting ? kNoClass : query.vc_class - (arrived_upper ? lanes_ : 0));
     const bool lower = query.leg != Leg::turning && !arrived_upper;
     const bool upper = query.leg != Leg::outbound;
+    // Multiplying a mask of lanes by this copies them into each half that the packet may use.
     const ClassMask halves = (lower ? bit(0) : 0) | (upper ? bit(lanes_) : 0);
     const std::size_t first = routes.size();
     topology().list_minimal_routes(hop_query(query, lane), routes);
-    for (Route& route : std::span(routes).subspan(first))
-      route.classes *= halves;  // copies the lanes into each half
+    for (Route& route : std::span(routes).subspan(first)) route.classes *= halves;
   }
 
  private:

@@ -76,10 +76,13 @@ class VcMap {
   }
 
  private:
+  /// The VCs of each class: one for each of the first `escapes`, and all that are left for every other.
   std::vector<VcMask> around_escapes(VcMask vcs, unsigned escapes) const {
     std::vector<VcMask> shares;
-    for (; shares.size() < escapes; vcs &= std::has_single_bit(vcs) ? vcs : vcs - 1)
+    while (shares.size() < escapes) {
       shares.push_back(bit(lowest_bit(vcs)));
+      if (vcs != shares.back()) vcs ^= shares.back();  // if there are too few, all the rest share the last VC
+    }
     shares.resize(classes_, vcs);
     return shares;
   }

@@ -80,8 +80,7 @@ Transitivity vertex_transitivity(const Digraph& graph, std::uint64_t steps) {
   Budget budget(steps);
   Automorphisms automorphisms(graph, budget);
   std::vector<RouterMap> found;
-  std::vector<Vertex> orbit(graph.routers(),
-                            kNoVertex);  // numbers the routers to which `found` takes router 0
+  std::vector<Vertex> orbit(graph.routers(), kNoVertex);  // numbers the images of router 0 under `found`
   for (RouterId target = 1; target < graph.routers(); ++target) {
     if (orbit[target] != kNoVertex) continue;
     std::optional<RouterMap> map = automorphisms.taking_zero_to(target);

@@ -42,8 +42,8 @@ UpDown::Phase UpDown::phase_after(RouterId from, RouterId to, unsigned lane) con
 /// Searches back from the target, breadth first, over routers and phases.
 void UpDown::tabulate(RouterId target) {
   std::vector<std::pair<RouterId, Phase>> reached;
-  const auto reach = [&](RouterId router, Phase latest,
-                         unsigned hops) {  // earlier phases can go this way too
+  // A packet in any phase up to `latest` can go this way.
+  const auto reach = [&](RouterId router, Phase latest, unsigned hops) {
     for (Phase phase = latest + 1; phase-- > 0 && hops_[cell(router, phase, target)] == Graph::kNoPath;) {
       hops_[cell(router, phase, target)] = static_cast<std::uint16_t>(hops);
       reached.emplace_back(router, phase);

@@ -22,6 +22,7 @@ struct LinkPorts {
   std::vector<std::vector<Port>> in;
 };
 
+/// Each receive, which has an odd id, must have matched the send with its own label.
 DataCheck check_exchange(const Exchange& exchange, const Job& job, std::span<const OperationOutcome> outcomes,
                          Cycle slot) {
   DataCheck check;
@@ -126,6 +127,8 @@ JobPlan Exchange::direct(bool pairwise) const {
   ExchangeWriter writer(*this);
   writer.for_each_pair([&](RankId origin, RankId offset) {
     const unsigned local = (offset - 1) % ranks_per_node;
+    // With `pairwise`, this send waits for the origin's receive of the round before. Each pair has a send and
+    // then a receive, and the pairs are in the order of `for_each_pair`, which gives that receive's id.
     const RankId last_sender = (origin + nodes - (offset - 1)) % nodes;
     const OperationId last_receive = 2 * (last_sender * (nodes - 1) + offset - 2) + 1;
     writer.add_hop(origin * ranks_per_node + local, (origin + offset) % nodes * ranks_per_node + local,

@@ -19,7 +19,8 @@ struct Cargo {
   bool kept;
 };
 
-/// A rank's place in one of its rings, which splits a run of blocks into a part for each member.
+/// A rank's place in one of its rings, which splits a run of blocks into a part for each member. The
+/// functions give the position, rank and part of the member that is so many steps back round the ring.
 struct RingPlace {
   RankId members;
   RankId position;

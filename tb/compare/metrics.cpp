@@ -115,6 +115,8 @@ std::vector<Pair> pairs_of(const Metric& metric) {
   return pairs;
 }
 
+/// Why the sides cannot be compared, given each one's `own` obstacle; empty if they can. That takes two pairs
+/// at least, and more than half the seeds.
 std::string obstacle_between(const Metric& metric, const std::array<std::string, 2>& own,
                              const Trial& trial) {
   if (own[0] == own[1] && !own[0].empty()) return "both " + own[0];

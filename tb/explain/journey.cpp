@@ -34,8 +34,8 @@ class Account {
     for (std::size_t flit = stays_[stay].departures.size() - 1; lag > 0 && flit > 0;) {
       const Cycle arrived = stays_[stay].arrivals[flit];
       const Cycle left = stays_[stay].departures[flit];
-      const Cycle at_front =
-          std::min(stays_[stay].departures[flit - 1] + 1, left);  // a speed-up moves several
+      // Under a speed-up, a flit can leave in the same cycle as the one ahead of it.
+      const Cycle at_front = std::min(stays_[stay].departures[flit - 1] + 1, left);
       const Cycle waited = std::min(lag, left - std::max(arrived, at_front));
       charge_waits(stay, left - waited, left);
       lag -= waited;

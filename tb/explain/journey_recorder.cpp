@@ -174,9 +174,10 @@ class JourneyRecorder final : public Recorder {
   PacketId id_of(Flit flit) const { return fabric_.packets()[flit.packet].message.id; }
 
   std::unordered_multimap<RouterId, std::size_t> stays_at_;  // a detour may pass a router twice
-  std::map<std::tuple<RouterId, Port, Vc, Port>, PacketId>
-      holders_;                                               // the latest from each input VC to each output
-  std::map<std::pair<RouterId, Port>, PacketId> link_users_;  // the latest of each output
+
+  /// The latest packet to be granted a VC from each input VC to each output, and to use each output's link.
+  std::map<std::tuple<RouterId, Port, Vc, Port>, PacketId> holders_;
+  std::map<std::pair<RouterId, Port>, PacketId> link_users_;
 };
 
 }  // namespace

@@ -3,8 +3,8 @@
 namespace flitwave {
 namespace {
 
-constexpr std::int64_t kWildcard = kAnyTag;
-constexpr std::int64_t kEveryValue = -2;
+constexpr std::int64_t kWildcard = kAnyTag;  // an operation that matches any value is filed under this
+constexpr std::int64_t kEveryValue = -2;     // and every operation also under this, where a wildcard searches
 
 /// Visits the values of a source or a tag under which an operation is filed, or under which its matches are.
 void for_each_filing(std::int64_t value, bool job_has_wildcards, bool to_search, auto visit) {

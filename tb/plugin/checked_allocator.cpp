@@ -24,6 +24,7 @@ class CheckedAllocator final : public Allocator {
     require_progress(count);
     const std::span<Request> grants = std::span(copies_).first(count);
     for (Request& grant : grants) book(grant);
+    // Each grant is replaced by the real request that it matches. One that is left over was never asked for.
     for (const Request& request : requests) {
       Request*& grant = grant_of_input_[request.input];
       if (grant != nullptr && grant->output == request.output && grant->label == request.label)

@@ -66,8 +66,8 @@ Suite find_suite(std::span<const std::string> paths) {
   for (const std::string& path : paths) {
     for (const fs::path& file : files_at(path)) {
       if (!seen.emplace(real_path(fs::absolute(file).parent_path()), real_path(file)).second) continue;
-      suite.files.push_back(file.string().starts_with('-') ? "." / file
-                                                           : file);  // lest it pass for an option
+      const bool looks_like_an_option = file.string().starts_with('-');
+      suite.files.push_back(looks_like_an_option ? "." / file : file);
       note_inputs(suite.files.back(), suite);
     }
   }

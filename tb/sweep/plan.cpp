@@ -92,8 +92,8 @@ SweepPlan::Row SweepPlan::choose(const DesignFile& design, const std::vector<std
     choice.error = "--saturation varies the load, so it needs steady traffic";
   } else {
     choice.labels[kLoadKey] = offered;
-    if (choice.labels.contains("traffic.message_bytes") &&
-        traffic.contains("message_bytes"))  // so that 4KiB has a place on an axis
+    // A size such as 4KiB becomes a number, so that a plot can place it on an axis.
+    if (choice.labels.contains("traffic.message_bytes") && traffic.contains("message_bytes"))
       choice.labels["traffic.message_bytes"] = traffic["message_bytes"];
     // Scaling to full load makes choices that differ only in their load share one search.
     choice.point = {saturation_ ? at_full_load(scenario, check.steady_load, check.terminal_rate)

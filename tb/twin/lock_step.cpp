@@ -23,8 +23,8 @@ LockStep::LockStep(Fabric& fabric, const RtlDesign& design, const RouterLibrary&
 
 void LockStep::edge(std::size_t index, const Pins& before, const Pins& after, Cycle now) {
   try {
-    twins_[index].edge(before, rtl_,
-                       now == 0);  // as in a waveform, the edge that begins cycle 0 ends the reset
+    // As in a waveform, the edge that begins cycle 0 ends the reset.
+    twins_[index].edge(before, rtl_, /*reset=*/now == 0);
   } catch (const std::runtime_error& stop) {
     return fail({routers_[index], 0}, now, {"the simulation", "running", printable(stop.what())});
   }
