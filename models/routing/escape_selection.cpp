@@ -53,7 +53,7 @@ Decision RouteSelector::select_with_escape(Header& header, Address arrival, VcCl
 /// traffic on a short path that is full.
 void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target,
                                                 Congestion& congestion, Random& random) {
-  // How much worse than it is a kind of hop is made to look.
+  // The handicap of each kind of hop.
   struct Reluctance {
     double factor;
     double margin;

@@ -27,7 +27,7 @@ class PathWalker {
       now = outcomes_[id].start;
       mark(now, id);
       id = outcomes_[id].cause;
-      // The cause let this operation go at its end or, if that came later, at its start (`irequires`).
+      // A cause that had not ended by now was awaited only for its start, as with `irequires`.
       const Cycle ready = id == kNoOperation         ? 0
                           : outcomes_[id].end <= now ? outcomes_[id].end
                                                      : outcomes_[id].start;

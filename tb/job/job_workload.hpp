@@ -15,8 +15,7 @@ namespace flitwave {
 
 class JobWorkload final : public Workload {
  public:
-  /// The plan must outlive the workload. Its packets have this class, and the results count them as this
-  /// flow.
+  /// The plan must outlive the workload. The results count its packets as those of `flow`.
   JobWorkload(const JobPlan& plan, const FabricParams& fabric, TrafficClassId traffic_class,
               std::size_t flow);
 
@@ -75,7 +74,7 @@ class JobWorkload final : public Workload {
     bool damaged = false;
   };
 
-  /// Ends a send in the next cycle, if this is its last packet. That may be both injected and then lost.
+  /// Ends a send in the next cycle, if this is its last packet; only once, as it may be lost after it left.
   void end_send_after(const Message& message, Cycle now);
 
   /// One thing fewer is awaited. With none left the message arrives, and so may those that waited for it.

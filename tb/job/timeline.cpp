@@ -51,8 +51,7 @@ JobTimeline make_timeline(const Job& job, std::span<const OperationOutcome> outc
   std::array<std::int64_t, 3> under_way{};
   Cycle since = 0;
   for (const auto& [at, rank, state, step] : state_changes(job, outcomes, end)) {
-    // Since the last change, the rank showed the first of the states that it was in. Each column gets its
-    // part.
+    // The time since the last change counts for the first state that the rank was in, column by column.
     const auto* const shown = std::ranges::find_if(under_way, [](std::int64_t count) { return count > 0; });
     for (Cycle from = since; shown != under_way.end() && from < at; from = (from / width + 1) * width) {
       cells[rank / group * columns + from / width][shown - under_way.begin()] +=
