@@ -18,7 +18,7 @@ std::string name_at(const Json& comparison, const char* side) { return compariso
 
 std::string setting_text(const Json& value) {
   if (value.is_null()) return "-";
-  const std::string text = value.is_string() ? value.get<std::string>() : json_line(value);
+  const std::string text = json_word(value);
   if (text.size() <= kLongestValueShown) return printable(text);
   return value.is_array() ? "a list of " + grouped(value.size())
                           : printable("..." + text.substr(text.size() - kLongestValueShown));

@@ -13,7 +13,7 @@ namespace {
 /// Sections and lists of maps or lists take a line per entry, and everything else one line.
 void emit(YAML::Emitter& yaml, const Json& json, unsigned depth) {
   if (!json.is_structured()) {
-    yaml << (json.is_string() ? json.get<std::string>() : json_line(json));
+    yaml << json_word(json);
     return;
   }
   const bool block = json.is_object() ? depth < 2 : !json.empty() && json.front().is_structured();

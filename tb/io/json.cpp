@@ -27,6 +27,10 @@ void append(const Json& json, std::size_t indent, bool in_list, std::string& tex
 
 std::string json_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
+std::string json_word(const Json& json) {
+  return json.is_string() ? json.get<std::string>() : json_line(json);
+}
+
 std::string json_text(const Json& json) {
   std::string text;
   append(json, 0, false, text);

@@ -81,8 +81,7 @@ Verdict verdict_on(const RegressJob& job, const std::string& text, const Scenari
   Verdict verdict{Outcome::unmet, std::string(trim(failure_text(results) + unexpected)), scenario.warnings};
   const Json scalars = scalar_results(results);
   for (const auto& [key, value] : scalars.items()) {
-    if (!value.is_null())
-      verdict.metrics.emplace_back(key, value.is_string() ? value.get<std::string>() : json_line(value));
+    if (!value.is_null()) verdict.metrics.emplace_back(key, json_word(value));
   }
   if (code == kExitHardwareFailed) verdict.outcome = Outcome::hardware;
   if (code == kExitOk && unexpected.empty()) {

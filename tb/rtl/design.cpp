@@ -41,12 +41,9 @@ Json setting(const Scenario& scenario, std::string key) {
 void require_among(const Scenario& scenario, const char* key, const std::vector<Json>& covered) {
   const Json value = setting(scenario, key);
   if (value.is_null() || std::ranges::count(covered, value) > 0) return;
-  const auto text = [](const Json& each) {
-    return each.is_string() ? each.get<std::string>() : json_line(each);
-  };
   std::vector<std::string> choices(covered.size());
-  std::ranges::transform(covered, choices.begin(), text);
-  refuse_key(key, fmt::format("{}; it needs {}", excerpt(text(value)), fmt::join(choices, " or ")));
+  std::ranges::transform(covered, choices.begin(), json_word);
+  refuse_key(key, fmt::format("{}; it needs {}", excerpt(json_word(value)), fmt::join(choices, " or ")));
 }
 
 const Grid& covered_grid(const Scenario& scenario) {

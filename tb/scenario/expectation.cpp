@@ -29,7 +29,7 @@ bool Expectation::holds_for(const Json& actual) const {
 }
 
 std::string Expectation::wanted_text() const {
-  if (!wanted.is_object()) return wanted.is_string() ? wanted.get<std::string>() : json_line(wanted);
+  if (!wanted.is_object()) return json_word(wanted);
   if (least == -kNoBound) return fmt::format("at most {}", most);
   if (most == kNoBound) return fmt::format("at least {}", least);
   return fmt::format("from {:.12g} to {:.12g}", least, most);

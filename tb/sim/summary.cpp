@@ -16,7 +16,7 @@ namespace {
 
 double number(const Json& json) { return json.get<double>(); }
 std::uint64_t whole(const Json& json) { return json.get<std::uint64_t>(); }
-std::string word(const Json& json) { return json.is_string() ? json.get<std::string>() : json_line(json); }
+
 std::string row(std::string_view label, std::string_view text) {
   return fmt::format("{:<12}{}\n", label, text);
 }
@@ -37,15 +37,15 @@ std::string fabric_text(const Scenario& scenario) {
   return fmt::format("{}, {}, {}{}, {} routing{}", topology.description(),
                      counted(topology.terminals(), "terminal"), counted(router.vcs, "VC"),
                      router.buffer_flits ? " of " + counted(*router.buffer_flits, "flit") : "",
-                     word(scenario.resolved["routing"]["algorithm"]), extras);
+                     json_word(scenario.resolved["routing"]["algorithm"]), extras);
 }
 
 std::string traffic_text(const Json& traffic, const Scale& scale) {
   if (traffic.contains("collective"))
-    return word(traffic["collective"]) +
-           (traffic.contains("algorithm") ? ", " + word(traffic["algorithm"]) : "");
-  if (traffic.contains("job")) return fmt::format("the job {}", excerpt(word(traffic["job"])));
-  if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(word(traffic["trace"])));
+    return json_word(traffic["collective"]) +
+           (traffic.contains("algorithm") ? ", " + json_word(traffic["algorithm"]) : "");
+  if (traffic.contains("job")) return fmt::format("the job {}", excerpt(json_word(traffic["job"])));
+  if (traffic.contains("trace")) return fmt::format("the trace {}", excerpt(json_word(traffic["trace"])));
   if (traffic.contains("packets")) return counted(traffic["packets"].size(), "directed packet");
   if (traffic.contains("flows")) return counted(traffic["flows"].size(), "flow");
   const std::string amount = !traffic.contains("load")
@@ -54,20 +54,20 @@ std::string traffic_text(const Json& traffic, const Scale& scale) {
                                                         number(traffic["load"]) * scale.line_gbps)
                                           : fmt::format("load {}", number(traffic["load"]));
   const bool in_bytes = traffic.contains("packet_bytes");
-  return fmt::format("{}, {}, {}-{} packets{}{}", word(traffic["pattern"]), amount,
-                     word(traffic[in_bytes ? "packet_bytes" : "packet_flits"]), in_bytes ? "byte" : "flit",
-                     traffic.contains("burst") ? ", in bursts" : "",
+  return fmt::format("{}, {}, {}-{} packets{}{}", json_word(traffic["pattern"]), amount,
+                     json_word(traffic[in_bytes ? "packet_bytes" : "packet_flits"]),
+                     in_bytes ? "byte" : "flit", traffic.contains("burst") ? ", in bursts" : "",
                      traffic.contains("reply") ? ", with replies" : "");
 }
 
 std::string status_text(const Json& results) {
-  const std::string status = word(results["status"]);
+  const std::string status = json_word(results["status"]);
   if (results.value("reason", Json()).is_string()) {
     const bool is_long = results["held_back_by"].is_string();
     return fmt::format(
         "{}: {}", status,
-        is_long ? fmt::format("{}", fmt::join(split(word(results["reason"]), ';'), ";\n           "))
-                : word(results["reason"]));
+        is_long ? fmt::format("{}", fmt::join(split(json_word(results["reason"]), ';'), ";\n           "))
+                : json_word(results["reason"]));
   }
   return status == "interrupted" ? "interrupted: these are the results so far" : status;
 }
@@ -191,7 +191,7 @@ std::string collective_rows(const Json& results) {
   if (!results.contains("collective")) return "";
   std::vector<std::string> parts;
   for (const auto& [name, value] : results["collective"].items())
-    parts.push_back(fmt::format("{} {}", name, value.is_null() ? "-" : word(value)));
+    parts.push_back(fmt::format("{} {}", name, value.is_null() ? "-" : json_word(value)));
   return row("Collective", fmt::format("{}", fmt::join(parts, ", ")));
 }
 
@@ -248,19 +248,19 @@ std::string failure_text(const Json& results) {
     text += fmt::format("Deadlock: {}.\n", step_deadlock_text(results));
   if (results.contains("check")) {
     const Json& check = results["check"];
-    text += fmt::format("Check {} failed at router {} port {} in cycle {}: {}.\n", word(check["name"]),
+    text += fmt::format("Check {} failed at router {} port {} in cycle {}: {}.\n", json_word(check["name"]),
                         whole(check["router"]), whole(check["port"]), whole(check["cycle"]),
-                        word(check["meaning"]));
+                        json_word(check["meaning"]));
   }
   if (results.contains("twin") && results["twin"].contains("difference")) {
     const Json& difference = results["twin"]["difference"];
-    text += fmt::format("  {0} in the model: {1}\n  {0} in the RTL:   {2}\n", word(difference["signal"]),
-                        word(difference["model"]), word(difference["rtl"]));
+    text += fmt::format("  {0} in the model: {1}\n  {0} in the RTL:   {2}\n", json_word(difference["signal"]),
+                        json_word(difference["model"]), json_word(difference["rtl"]));
   }
   for (const Json& verdict : results["expectations"]) {
     if (verdict["held"] == true || results["status"] == "interrupted") continue;
-    text += fmt::format("Expectation failed: {} is {}, expected {}\n", word(verdict["key"]),
-                        word(verdict["actual"]), word(verdict["expected"]));
+    text += fmt::format("Expectation failed: {} is {}, expected {}\n", json_word(verdict["key"]),
+                        json_word(verdict["actual"]), json_word(verdict["expected"]));
   }
   return text;
 }
@@ -273,7 +273,7 @@ std::string steps_summary(const Scenario& scenario, const Json& results) {
   const Json& packets = results["packets"];
   std::string text =
       row("Fabric", fmt::format("{}, {}, {} routing", topology.description(), count("terminals", "terminal"),
-                                word(scenario.resolved["routing"]["algorithm"])));
+                                json_word(scenario.resolved["routing"]["algorithm"])));
   text += row("Model", step_model_text(scenario.steps)) + "\n" + row("Status", status_text(results));
   const Json& barrier = results["barrier_step"];
   text +=
@@ -288,8 +288,9 @@ std::string steps_summary(const Scenario& scenario, const Json& results) {
     text += row("Hops", fmt::format("mean {:.2f}, max {}", number(mean), whole(results["max_hops"])));
   if (packets["unroutable"] != 0)
     text += row("Unroutable", counted(whole(packets["unroutable"]), "packet") + " had no path");
-  text += row("Run", fmt::format("{} of {} delivered; fingerprint {}", grouped(whole(packets["delivered"])),
-                                 counted(whole(packets["created"]), "packet"), word(results["fingerprint"])));
+  text += row("Run",
+              fmt::format("{} of {} delivered; fingerprint {}", grouped(whole(packets["delivered"])),
+                          counted(whole(packets["created"]), "packet"), json_word(results["fingerprint"])));
   const std::string failures = failure_text(results);
   return text + expected_row(results["expectations"]) + (failures.empty() ? "" : "\n") + failures;
 }
@@ -320,10 +321,11 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
     text += row("Lost", counted(lost, "measured packet") + " met a dead link");
   text += collective_rows(results);
   if (!scenario.traffic.finite()) text += row("Window", window_text(results["window"]));
-  text += row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
-                                 grouped(whole(results["packets"]["delivered"])),
-                                 counted(whole(results["packets"]["created"]), "measured packet"),
-                                 counted(whole(results["cycles"]), "cycle"), word(results["fingerprint"])));
+  text +=
+      row("Run", fmt::format("{} of {} delivered in {}; fingerprint {}",
+                             grouped(whole(results["packets"]["delivered"])),
+                             counted(whole(results["packets"]["created"]), "measured packet"),
+                             counted(whole(results["cycles"]), "cycle"), json_word(results["fingerprint"])));
   if (results.contains("twin"))
     text += row("Twin", fmt::format("the RTL matched the model in {}",
                                     counted(whole(results["twin"]["flits_compared"]), "flit hop")));

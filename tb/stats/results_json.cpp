@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "flitwave/tb/io/rounding.hpp"
+
 namespace flitwave {
 namespace {
 
@@ -175,7 +177,7 @@ Json result_header(const Json& scenario) {
 Json scaled(const Json& figures, double factor) {
   if (figures.is_null()) return figures;
   // Twelve digits drop the noise of the arithmetic, so that 25 cycles of 2.56 ns read 64.
-  if (figures.is_number()) return std::stod(fmt::format("{:.12g}", figures.get<double>() * factor));
+  if (figures.is_number()) return rounded_to(12, figures.get<double>() * factor);
   Json object = Json::object();
   for (const auto& [key, figure] : figures.items()) object[key] = scaled(figure, factor);
   return object;

@@ -32,7 +32,7 @@ std::string shown(const Json& row, const std::string& key) {
                                                                                        : "{}";
     return fmt::format(fmt::runtime(format), value.get<double>());
   }
-  return value.is_null() ? "-" : value.is_string() ? value.get<std::string>() : json_line(value);
+  return value.is_null() ? "-" : json_word(value);
 }
 
 std::string load_in_gbps(const Json& row) {
