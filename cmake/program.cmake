@@ -7,7 +7,6 @@ endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED COMPONENTS iostreams)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TB_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 libisal pugixml)
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
@@ -27,7 +26,7 @@ target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:f
   $<TARGET_FILE:flitwave_models> $<TARGET_FILE:flitwave_tb> LINKER:--no-whole-archive)
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::fabric fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE ${yaml_cpp} Boost::iostreams ${CSV_LIBRARY} PkgConfig::TB_LIBRARIES ${CMAKE_DL_LIBS})
+  PRIVATE ${yaml_cpp} Boost::iostreams PkgConfig::TB_LIBRARIES ${CMAKE_DL_LIBS})
 target_compile_definitions(flitwave_tb PUBLIC FLITWAVE_VERSION="${PROJECT_VERSION}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed(flitwave_tb hw/rtl *.sv *.ys *.sh *.md)

@@ -1,9 +1,8 @@
 #include "flitwave/tb/io/csv_rows.hpp"
 
+#include <algorithm>
 #include <functional>
-#include <memory>
 
-#include <csv.h>
 #include <fmt/format.h>
 
 #include "flitwave/tb/io/input_error.hpp"
@@ -12,36 +11,39 @@
 namespace flitwave {
 namespace {
 
-/// `next_line` gives more text while a quote is open. If it gives none, the cell ends there.
-Cells split_cells(std::string_view text, char separator, const std::function<std::string_view()>& next_line) {
-  const auto add_cell = [](void* bytes, std::size_t size, void* cells) {
-    if (bytes != nullptr) static_cast<Cells*>(cells)->emplace_back(static_cast<const char*>(bytes), size);
-  };
-  // Without strict mode, `"a" b` would open a quote that swallows the rows below. Between spaces, an empty
-  // cell comes as null, and is dropped.
-  const int options = CSV_STRICT | (separator == ' ' ? CSV_EMPTY_IS_NULL : 0);
-  csv_parser parser;
-  csv_init(&parser, options | CSV_STRICT_FINI);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
-  Cells cells;
-  while (!text.empty()) {
-    const std::size_t parsed = csv_parse(&parser, text.data(), text.size(), add_cell, nullptr, &cells);
-    if (csv_error(&parser) == CSV_ENOMEM) throw std::bad_alloc();
-    if (csv_fini(&parser, add_cell, nullptr, &cells) != 0) {
-      text = next_line();
-      continue;
-    }
-    if (parsed == text.size()) break;
-    // Parsing stopped at a stray quote, as in `5"` or `"a" b`. The rest of that cell is plain text.
-    text.remove_prefix(text.find_last_not_of(" \t", parsed - 1) + 1);
-    const std::string_view rest_of_cell = text.substr(0, text.find(separator));
-    cells.back() += rest_of_cell;
-    text.remove_prefix(std::min(rest_of_cell.size() + 1, text.size()));
+/// Gives more text while a quote is open. If it gives none, the cell ends there.
+using NextLine = std::function<std::string_view()>;
+
+/// Takes from `text` all that is up to the closing quote. Two quotes in a row stand for one.
+std::string take_quoted(std::string_view& text, const NextLine& next_line) {
+  std::string quoted;
+  while (true) {
+    if (text.empty()) text = next_line();
+    if (text.empty()) return quoted;
+    const char letter = text.front();
+    const bool doubled = text.starts_with("\"\"");
+    text.remove_prefix(doubled ? 2 : 1);
+    if (letter == '"' && !doubled) return quoted;
+    quoted += letter;
   }
-  csv_set_opts(&parser, options);
-  csv_fini(&parser, add_cell, nullptr, &cells);
-  for (std::string& cell : cells) cell = std::string(trim(cell));
+}
+
+/// Only a quote at the start of a cell opens one, so `5"` and `"a" b` do not swallow the rows below.
+Cells split_cells(std::string_view text, char separator, const NextLine& next_line) {
+  const std::string_view padding = separator == '\t' ? " " : " \t";
+  Cells cells;
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_not_of(padding), text.size()));
+    if (text.empty()) break;
+    std::string cell;
+    if (text.starts_with('"')) {
+      text.remove_prefix(1);
+      cell = take_quoted(text, next_line);
+    }
+    const std::string_view plain = text.substr(0, text.find(separator));
+    cells.emplace_back(trim(cell.append(plain)));
+    text.remove_prefix(std::min(plain.size() + 1, text.size()));
+  }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
 }

@@ -6,7 +6,7 @@ source "$(dirname "$0")/scratch.sh"
 
 cpack --config "$1/CPackConfig.cmake" -B packed
 depends=$(dpkg-deb --field packed/flitwave_*.deb Depends)
-for package in libsystemc-dev libfmt-dev pkg-config python3-matplotlib libyaml-cpp libglib libcsv libstdc++; do
+for package in libsystemc-dev libfmt-dev pkg-config python3-matplotlib libyaml-cpp libglib libpugixml libstdc++; do
   [[ $depends == *"$package"* ]]
 done
 [[ $(dpkg-deb --field packed/flitwave_*.deb Recommends) == gtkwave ]]
