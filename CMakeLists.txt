@@ -3,9 +3,15 @@ project(flitwave VERSION 0.1.0 DESCRIPTION "A cycle-accurate SystemC model of a 
 
 option(FLITWAVE_PROGRAM "Build the flitwave program as well as the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(FLITWAVE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FLITWAVE_ALL_TESTS "Fail if a test lacks a tool, rather than skip that test" OFF)
 option(FLITWAVE_WERROR "Turn on compiler warnings, as errors" OFF)
 option(FLITWAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLITWAVE_FUZZ "Build the fuzzer of the readers, as scripts/fuzz does" OFF)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Clang ${CMAKE_CXX_COMPILER_VERSION} cannot compile the standard library's ranges. "
+                      "Use Clang 16 or GCC 12, or later: set CXX, and configure a new build folder.")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -6,9 +6,13 @@ if(NOT TARGET ${yaml_cpp})
 endif()
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(Boost REQUIRED COMPONENTS iostreams)
+find_package(Boost CONFIG REQUIRED COMPONENTS iostreams)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TB_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.68 libisal pugixml)
+# The Python that has matplotlib is the one that came with the compiler, from Debian or in a conda environment.
+# The first on the PATH may be another.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+find_program(FLITWAVE_PYTHON python3 HINTS ${compiler_folder} /usr/bin REQUIRED DOC "The Python that draws reports")
 include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 
 flitwave_library(tb tb)
@@ -27,7 +31,8 @@ target_link_options(flitwave_tb INTERFACE LINKER:--whole-archive $<TARGET_FILE:f
 target_link_libraries(flitwave_tb
   PUBLIC flitwave::fabric fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE ${yaml_cpp} Boost::iostreams PkgConfig::TB_LIBRARIES ${CMAKE_DL_LIBS})
-target_compile_definitions(flitwave_tb PUBLIC FLITWAVE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(flitwave_tb PUBLIC FLITWAVE_VERSION="${PROJECT_VERSION}"
+                                       PRIVATE FLITWAVE_PYTHON="${FLITWAVE_PYTHON}")
 flitwave_embed(flitwave_tb waves *.txt *.layout)
 flitwave_embed(flitwave_tb hw/rtl *.sv *.ys *.sh *.md)
 flitwave_embed(flitwave_tb tb/twin *.cc)

@@ -18,13 +18,35 @@ declare -A packages=(
   [bench]="python3 time"
 )
 
+# A conda environment brings its own packages, and so does a system other than Debian.
+uses_apt() {
+  [[ -z ${CONDA_PREFIX:-} ]] && command -v apt-get >/dev/null
+}
+
+# Debian's matplotlib is for Debian's Python, which may not be the first on the PATH.
+if uses_apt; then interpreter=/usr/bin/python3; else interpreter=python3; fi
+interpreter=${FLITWAVE_PYTHON:-$interpreter}
+
+# give_up LINE...
+give_up() {
+  printf '%s\n' "$@"
+  [[ -z ${CONDA_PREFIX:-} ]] || echo "The conda environment $CONDA_PREFIX is active, so apt is not used."
+  echo "$root/docs/install.md has the steps for Debian, for a machine without root, and for other systems."
+  exit 2
+} >&2
+
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
 }
 
+# These only ask. A command that sudo refuses would be reported to the administrator.
+can_be_root() {
+  ((EUID == 0)) || { command -v sudo && { sudo -n -l 2>&1 || sudo -v; }; }
+} >/dev/null
+
 # install_packages PURPOSE...
 install_packages() {
-  command -v dpkg-query >/dev/null || return 0 # not Debian: CMake will name whatever is missing
+  uses_apt || return 0 # CMake will name whatever is missing
   local purpose package missing=() as_root=()
   for purpose; do
     for package in ${packages[$purpose]}; do
@@ -33,19 +55,19 @@ install_packages() {
   done
   ((${#missing[@]} > 0)) || return 0
 
+  local by_hand="As root, run: apt-get update && apt-get install ${missing[*]}"
+  can_be_root || give_up "Some packages are missing, and you cannot use sudo." "$by_hand"
   echo "Installing missing packages: ${missing[*]}"
   ((EUID == 0)) || as_root=(sudo)
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
   "${apt[@]}" update || true # one unreachable source need not stop the installation
-  if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; then
-    echo "Could not install them. As root, run: apt-get update && apt-get install ${missing[*]}"
-    exit 2
-  fi
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" || give_up "Could not install them." "$by_hand"
 } >&2 </dev/null
 
 # The Slurm test starts daemons of its own, so the services that come with this installation are turned off.
 # Those that were already here are left alone.
 install_slurm() {
+  uses_apt || return 0
   local service new=() as_root=()
   for service in slurmd slurmctld munge; do
     is_installed "$service" || new+=("$service")
@@ -63,7 +85,7 @@ install_slurm() {
 # images drop whatever a package puts in /usr/share/doc.
 fetch_tlm_examples() {
   local folder=$root/build/libsystemc-doc examples=usr/share/doc/libsystemc/examples/tlm/common/src
-  command -v dpkg-query >/dev/null || return 0
+  uses_apt || return 0
   [[ ! -d /$examples && ! -d $folder/$examples ]] || return 0
   mkdir -p "$folder"
   if (cd "$folder" && apt-get -q download libsystemc-doc); then
@@ -84,7 +106,10 @@ in_turn() {
 # A folder that was configured by hand keeps its generator.
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
-  CMAKE_GENERATOR=Ninja in_turn "$1" cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}"
+  command -v cmake >/dev/null || give_up "CMake is missing."
+  if command -v ninja >/dev/null; then local -x CMAKE_GENERATOR=Ninja; fi
+  in_turn "$1" cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}" ||
+    give_up "CMake failed, as it says above. After a change of compiler or environment, delete $root/$1."
 }
 
 # build FOLDER TARGET

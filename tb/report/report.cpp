@@ -28,10 +28,10 @@ constexpr std::string_view kZippedPackage{
 #include "scripts/flitwave_report.zip.inc"
 };
 
-/// The system's interpreter is the default, because the first on the PATH may not see the system's packages.
+/// The default is the interpreter that CMake found, because the first on the PATH may have no matplotlib.
 std::string python_program() {
   const char* const chosen = std::getenv("FLITWAVE_PYTHON");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/usr/bin/python3";
+  return chosen != nullptr && *chosen != '\0' ? chosen : FLITWAVE_PYTHON;
 }
 
 /// Returns why the code failed, if it did. Any failure after a request to stop throws Interrupted.

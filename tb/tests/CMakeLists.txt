@@ -19,13 +19,14 @@ gtest_discover_tests(flitwave_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 3
 add_test(NAME lock_step COMMAND ${PROJECT_SOURCE_DIR}/scripts/lock-step --program $<TARGET_FILE:flitwave>
                                 --setups 7 --hops 2e5 --faults 3)
 set_tests_properties(lock_step PROPERTIES TIMEOUT 900 COST 70 ENVIRONMENT ${use_test_cache})
+include(tools.cmake)
 include(integration.cmake)
 
 foreach(report sweep_report run_report compare_report stored_formats)
-  add_test(NAME ${report} COMMAND /usr/bin/python3 -B -m unittest test_${report}
+  add_test(NAME ${report} COMMAND ${FLITWAVE_PYTHON} -B -m unittest test_${report}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tb/report)
   set_tests_properties(${report} PROPERTIES TIMEOUT 300 COST 10
                        ENVIRONMENT "FLITWAVE_PROGRAM=$<TARGET_FILE:flitwave>")
 endforeach()
-add_test(NAME check_includes COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_check_includes.py)
+add_test(NAME check_includes COMMAND ${FLITWAVE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_check_includes.py)
 include(hw/tlm.cmake)

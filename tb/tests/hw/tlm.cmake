@@ -9,9 +9,8 @@ set(documented usr/share/doc/libsystemc/examples/tlm/common)
 find_path(FLITWAVE_TLM_EXAMPLES src/traffic_generator.cpp
           PATHS /${documented} ${PROJECT_SOURCE_DIR}/build/libsystemc-doc/${documented} NO_DEFAULT_PATH)
 if(NOT FLITWAVE_TLM_EXAMPLES)
-  message(WARNING "Accellera's TLM examples are missing, so their test is skipped; scripts/test fetches them")
   add_test(NAME tlm_accellera COMMAND false)
-  set_tests_properties(tlm_accellera PROPERTIES DISABLED ON)
+  flitwave_skip_tests("Accellera's TLM examples (FLITWAVE_TLM_EXAMPLES)" tlm_accellera)
   return()
 endif()
 

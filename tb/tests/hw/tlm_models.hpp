@@ -119,7 +119,8 @@ class RandomMemory final : public RandomModel, tlm::tlm_fw_transport_if<> {
       return tlm::TLM_UPDATED;
     }
     agenda_.post(delay + pause(), [this, &payload, way] {
-      tlm::tlm_phase next = way == 3 ? tlm::tlm_phase(tlm::END_REQ) : IGNORABLE_HINT;
+      tlm::tlm_phase next = IGNORABLE_HINT;
+      if (way == 3) next = tlm::END_REQ;
       sc_time later = pause();
       EXPECT_EQ(socket->nb_transport_bw(payload, next, later), tlm::TLM_ACCEPTED);
       respond_after(payload, later + pause());

@@ -12,11 +12,16 @@ done
 [[ $(dpkg-deb --field packed/flitwave_*.deb Recommends) == gtkwave ]]
 dpkg -x packed/flitwave_*.deb unpacked
 prefix=$PWD/unpacked/usr
+checkout=$(sed -n 's/^flitwave_SOURCE_DIR:STATIC=//p' "$1/CMakeCache.txt")
+if grep -rF -e "$checkout/" -e "$1/" "$prefix"/lib*/cmake "$prefix/include"; then exit 1; fi
 
 "$prefix/bin/flitwave" run "$prefix/share/flitwave/scenarios/lone_packet.yaml" --waves run.fst --report run.html
 fst2vcd run.fst >run.vcd
 grep -q "scope module router_27 " run.vcd
 grep -q '<svg\|<img' run.html
+"$prefix/bin/flitwave" sweep "$prefix/share/flitwave/scenarios/hypercube.yaml" --out study \
+  --vary traffic.load=0.1,0.2 --set run.warmup=100 --set run.measure=500
+grep -q '<svg\|<img' study/report.html
 
 echo '{topology: {kind: mesh, shape: [2]}, router: {vcs: 1, flit_bytes: 1}}' >tiny.yaml
 "$prefix/bin/flitwave" rtl tiny.yaml --out rtl

@@ -15,13 +15,14 @@ flitwave regress allocator_and_pattern/ideas.yaml
 cd custom_routing_plugin
 cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
 cmake --build build
-[[ $(readelf --dynamic build/west_first.so) != *systemc* ]]
+needed=$(ldd build/west_first.so)
+[[ $needed != *systemc* ]]
 flitwave analyze west_first.yaml --json safe.json
 flitwave analyze west_first.yaml --set routing.any_turn=true --json unsafe.json || true
 flitwave sweep west_first.yaml --out study --vary routing.algorithm=west_first,ugal --vary traffic.load=0.1,0.3 \
   --set run.warmup=1000 --set run.measure=8000
 
-/usr/bin/python3 - <<'PYTHON'
+python3 - <<'PYTHON'
 import csv, json
 assert json.load(open("safe.json"))["deadlock_free"] is True
 assert json.load(open("unsafe.json"))["deadlock_free"] is False

@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Stands in for sbatch, scontrol and scancel, by the name of the link that runs it.
 
 It has what the private cluster of slurm_cluster.sh lacks: an accounting limit, and a file system that is slow

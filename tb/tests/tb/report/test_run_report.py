@@ -129,7 +129,7 @@ class RunReport(ReportTest):
 
     def test_what_would_stop_the_report_is_found_before_the_run(self):
         bare = self.folder / "bare"
-        bare.write_text('#!/bin/sh\nexec /usr/bin/python3 -S "$@"\n')  # -S hides the installed packages
+        bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n')  # -S hides the installed packages
         bare.chmod(0o755)
         (self.folder / "taken-plots").touch()
         for report, python, cause in [
