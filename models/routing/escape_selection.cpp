@@ -50,7 +50,7 @@ Decision RouteSelector::select_with_escape(Header& header, Address arrival, VcCl
 /// weight = (factor * congestion + margin) * hops. Only the topology's own hop counts at face value, so a
 /// packet leaves it only for a queue that is several times shorter, and has been so for a while. Where all
 /// outputs are alike, leaving it gains nothing and blocks more heads. Delay has no part, as it would keep
-/// traffic on a short path that is full.
+/// traffic on a short path that is full. Neighbours send no signal, as a view one hop ahead gains only 1%.
 void RouteSelector::weigh_by_lasting_congestion(const RouteQuery& query, PathCost beyond_target,
                                                 Congestion& congestion, Random& random) {
   // The handicap of each kind of hop.

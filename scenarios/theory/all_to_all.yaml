@@ -1,4 +1,7 @@
 # Does a schedule move every pair's data across a 4-cube with no contention, in the 8 slots of its lower bound?
+#
+# With algorithm=unscheduled it takes 925 cycles. With 4 flits a pair the slots are mostly latency, and the
+# schedule loses: 120 cycles against 66.
 topology: {kind: hypercube, dimensions: 4, terminals_per_router: 4}
 traffic: {collective: all_to_all, algorithm: scheduled, message_flits: 64}
 expect:

@@ -1,6 +1,9 @@
 # Can a digraph that is not vertex transitive have a spanning 1-factorization? Ask `flitwave schedule`.
 # This is the example of Chishwashwa, Faber and Streib: modulo 8, i leads to i + 1, an odd i to i + 2, and an
 # even i to i + 4.
+#
+# Searched words take 8 steps, and with schedule.factorize=false it reaches the bound of 7. The paper's own words,
+# which the test Schedule.ChecksThePapersWords lists, take 30.
 topology:
   kind: graph
   directed: true

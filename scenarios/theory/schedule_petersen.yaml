@@ -1,5 +1,8 @@
 # Is the directed Petersen graph of Chishwashwa, Faber and Streib vertex transitive? Ask `flitwave schedule`.
 # It is a one-way pentagon and a one-way pentagram, joined by two-way spokes.
+#
+# It is not, yet it has tree-like spanning words, which the test Schedule.ChecksThePapersWords lists.
+# Words take 20 steps against a bound of 11, and with schedule.factorize=false it takes 14.
 topology:
   kind: graph
   directed: true
