@@ -1,4 +1,4 @@
-// A switch's state as named signals, cycle by cycle, for a waveform. docs/waveforms.md lists them.
+// A switch's state as named signals, cycle by cycle, for a waveform. docs/debugging.md lists them.
 #pragma once
 
 #include <string>

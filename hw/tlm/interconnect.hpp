@@ -1,5 +1,5 @@
 // A TLM-2.0 interconnect whose transactions cross a fabric as packets. This is the folder's only public
-// header; docs/tlm.md gives the protocol and the timing.
+// header; docs/integration.md gives the protocol and the timing.
 #pragma once
 
 #include <cstdint>

@@ -6,7 +6,7 @@
 
 namespace flitwave {
 
-/// The figures that docs/cost.md lists. It elaborates the scenario's simulation. Throws InputError.
+/// The figures that docs/rtl.md lists. It elaborates the scenario's simulation. Throws InputError.
 Json router_cost(const Scenario& scenario, const Liberty& liberty);
 
 std::string cost_text(const Json& cost);

@@ -1,5 +1,5 @@
 // What a run knows of its steady traffic before it starts. steady_overload.hpp and steady_doubts.hpp judge
-// each window against this, and docs/verdicts.md gives their rules in words.
+// each window against this, and docs/results.md outlines their rules.
 #pragma once
 
 #include <cmath>

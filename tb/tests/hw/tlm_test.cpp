@@ -339,7 +339,7 @@ TEST(Tlm, TheManualQuotesTheExample) {
     return (std::ostringstream() << std::ifstream(source_path(path)).rdbuf()).str();
   };
   const std::string example = text_of("examples/platform/main.cpp");
-  EXPECT_THAT(text_of("docs/tlm.md"),
+  EXPECT_THAT(text_of("docs/integration.md"),
               HasSubstr("```cpp\n" + example.substr(example.find("int sc_main")) + "```"));
 }
 

@@ -79,7 +79,7 @@ TEST(QueueingTheory, ASpeedUpGivesBookSimsLatency) {
   }
 }
 
-/// The formulas of docs/architectures.md and docs/links.md, for a whole speed-up and buffers that never fill.
+/// The formulas of docs/router.md, for a whole speed-up and buffers that never fill.
 Cycle contract(const FabricParams& fabric, const PacketRow& packet) {
   const Topology& topology = fabric.routing->topology();
   const RouterParams& router = fabric.router;

@@ -323,8 +323,8 @@ TEST(Tables, ARoutingsRowAgreesWithWhatItsFactoryBuilds) {
 
 std::string scenario_manual() {
   std::string text;
-  for (const char* page : {"docs/scenarios.md", "docs/topologies.md", "docs/collectives.md", "docs/jobs.md",
-                           "docs/architectures.md", "docs/links.md"})
+  for (const char* page : {"docs/scenarios.md", "docs/topologies.md", "docs/router.md", "docs/routing.md",
+                           "docs/traffic.md", "docs/jobs.md"})
     text += read_scenario_text(source_path(page));
   return text;
 }
