@@ -1,8 +1,8 @@
 // Progressive adaptive routing: UGAL on a dragonfly, with a second choice at the router that has the global
 // link. The source cannot see that link's queue, and this router can.
 //
-// On 8 groups of 4 routers, that halves UGAL's latency under `next_group` at load 0.2. Under uniform traffic
-// it saturates sooner, at 0.55 against 0.67.
+// On 8 groups of 4 routers, with links of 4 and 40 cycles, that halves UGAL's latency under `next_group` at
+// load 0.2. Under uniform traffic it saturates sooner, at 0.55 against 0.67.
 //
 // Classes 1 and up are those of two-phase routing. A minimal packet makes its first local hop in class 1. If
 // it then detours, a second local hop in the same group takes class 0, from which it waits only for a global
