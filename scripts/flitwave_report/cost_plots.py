@@ -29,6 +29,13 @@ def throughput_of(configuration: Group) -> float | None:
     return max((each for each in accepted if each is not None), default=None)
 
 
+def name_of(configuration: Group, along: list[str]) -> str:
+    """A router that carried every load that it was offered may carry more."""
+    is_limit = configuration.saturated() or configuration.mean("saturation") is not None
+    name = " ".join(as_text(configuration.settings[key]) for key in along)
+    return name if is_limit else f"{name} (not saturated)"
+
+
 def marks_of(configurations: list[Group]) -> list[tuple[float, float]]:
     """Areas in square millimetres, with their throughputs, from the smallest."""
     return sorted((area / 1e6, throughput) for each in configurations
@@ -52,8 +59,8 @@ def frontier_plots(sweep: Sweep) -> list[Plot]:
                 [area for area, _ in own], [gbps for _, gbps in own], color=COLOURS[index],
                 marker=MARKERS[index], linestyle="", gid=f"series-{index}")
             for each in series.split(along):
-                for mark in marks_of([each]) if along else []:
-                    chart.name_mark(as_text(each.settings[along[0]]), mark, COLOURS[index])
+                for mark in marks_of([each]):
+                    chart.name_mark(name_of(each, along), mark, COLOURS[index])
         chart.axes.step(*zip(*frontier), where="post", color=GREY, zorder=1, gid="frontier", **FRONTIER_STYLE)
         chart.explain("the best for its area", **FRONTIER_STYLE)
         chart.axes.set(xlim=(0, 1.15 * marks[-1][0]), ylim=(0, 1.15 * frontier[-1][1] or 1))

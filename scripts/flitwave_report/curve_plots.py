@@ -27,7 +27,7 @@ def axis_top(metric: Metric, curves: list[list[Group]], along_load: bool) -> flo
     if metric.diverges and any(stable):
         floor = max(min(found.mean for found in curve) for curve in stable if curve)
         needed = max(found.high for curve in stable for found in curve)
-        top = min(top, max(needed, 3 * floor), KNEE * floor if along_load else math.inf)
+        top = min(top, max(needed, 3 * floor), KNEE * floor) if along_load else min(top, 1.3 * needed)
     if metric.key == THROUGHPUT.key and along_load:
         top = max([top] + [step.mean("throughput.offered") or 0 for curve in curves for step in curve])
     return top * HEADROOM or 1
@@ -80,13 +80,17 @@ class Curves:
         if self.axis == LOAD:
             chart.axes.set_xlim(0, self.right)
             return chart
-        if 0 < 16 * self.positions[0] <= self.positions[-1]:
+        first, last, few = self.positions[0], self.positions[-1], len(self.positions) <= 8
+        if 0 < 16 * first <= last:
             chart.axes.set_xscale("log", base=2)
-            if len(self.positions) <= 8:
-                chart.axes.set_xticks(self.positions)
-            chart.plain_numbers()
+        elif few and first == 0 < last and 16 * self.positions[1] <= last:  # such as 0, 8, 32, 128
+            chart.axes.set_xscale("symlog", base=2, linthresh=self.positions[1])
         elif all(position.is_integer() for position in self.positions):
             chart.whole_ticks(chart.axes.xaxis)
+        if few and chart.axes.get_xscale() != "linear":
+            chart.axes.set_xticks(self.positions)
+            chart.axes.minorticks_off()
+        chart.plain_numbers()
         return chart
 
     def draw_series(self, chart: Chart, series: Group, index: int) -> None:
@@ -95,19 +99,21 @@ class Curves:
         found = [step.estimate(self.metric.key) or gap for step in steps]
         xs, ys = [self.position(step) for step in steps], [estimate.mean for estimate in found]
         style: dict[str, Any] = {"color": COLOURS[index], "marker": MARKERS[index], "markersize": 5.5}
-        sure = [math.nan if step.unsettled() else y for step, y in zip(steps, ys)]
+        settled = [not (step.unsettled() or self.metric.diverges and step.saturated()) for step in steps]
+        sure = [y if is_settled else math.nan for y, is_settled in zip(ys, settled)]
         line, = chart.axes.plot(xs, sure, gid=f"series-{index}", **style)
         label = series.label() or self.metric.title.lower()
         chart.legend[label + (" (no result)" if all(map(math.isnan, ys)) else "")] = line
 
+        if not all(settled):
+            # It leads to the caret. The slope to a diverged latency would show a knee that nobody measured.
+            faint = [y if is_settled else min(y, 1.01 * self.top) for y, is_settled in zip(ys, settled)]
+            chart.axes.plot(xs, faint, color=COLOURS[index], alpha=0.3, linewidth=1, gid=f"faint-{index}")
         unsettled = [(x, y) for x, y, step in zip(xs, ys, steps) if step.unsettled() and y <= self.top]
-        if any(step.unsettled() for step in steps):
-            chart.axes.plot(xs, ys, color=COLOURS[index], alpha=0.3, linewidth=1, gid=f"faint-{index}")
         if unsettled:
             chart.axes.plot(*zip(*unsettled), color=COLOURS[index], gid=f"unsettled-{index}",
                             **UNSETTLED_STYLE)
 
-        settled = [not (step.unsettled() or self.metric.diverges and step.saturated()) for step in steps]
         chart.axes.fill_between(xs, [each.low for each in found], [each.high for each in found], settled,
                                 color=COLOURS[index], alpha=0.2, linewidth=0, gid=f"band-{index}")
         saturated = [(x, y) for x, y, step in zip(xs, ys, steps) if step.saturated() and y <= self.top]
@@ -134,11 +140,12 @@ class Curves:
     def draw_bounds(self, chart: Chart, panel: list[Group]) -> None:
         axes, bound = chart.axes, self.metric.bound
         if self.axis != LOAD:
-            for index, series in enumerate(panel):
-                known = [(self.position(step), value) for step in series.along(self.axis)
-                         if (value := step.mean(bound)) is not None]
-                if any(value <= self.top for _, value in known):
-                    axes.plot(*zip(*known), color=COLOURS[index], gid=f"bound-{index}", **BOUND_STYLE)
+            lines = [[(self.position(step), value) for step in series.along(self.axis)
+                      if (value := step.mean(bound)) is not None] for series in panel]
+            for index, line in enumerate(lines):
+                if any(value <= self.top for _, value in line) and lines.index(line) == index:
+                    colour = COLOURS[index] if lines.count(line) == 1 else GREY
+                    axes.plot(*zip(*line), color=colour, gid=f"bound-{index}", **BOUND_STYLE)
                     chart.explain(BOUND_NAMES[bound], **BOUND_STYLE)
             return
         if self.metric.key == THROUGHPUT.key:

@@ -64,8 +64,8 @@ class Chart:
         self.legend[label] = Line2D([], [], color=GREY, **line_style)
 
     def name_mark(self, name: str, at: tuple[float, float], colour: str) -> None:
-        self.axes.annotate(shortened(name, 24), at, xytext=(5, 3), textcoords="offset points", color=colour,
-                           fontsize="x-small")
+        self.axes.annotate(shortened(name, 24), at, xytext=(0, 6), textcoords="offset points", color=colour,
+                           ha="center", fontsize="small")
 
     @staticmethod
     def whole_ticks(axis: Any) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from .stored import Record, as_text, flatten
 
 LONGEST_SETTING = 200
+LONGEST_UNBROKEN = 16  # a cell this short, such as a number or an interval, stays on one line
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff; max-width: 62rem;
        margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
@@ -14,9 +15,11 @@ h2 { margin-top: 2.2rem; border-bottom: 1px solid #ccc }
 figure { margin: 1.2rem 0; break-inside: avoid }
 img { max-width: 100% }
 pre { background: #f3f3f3; padding: .7rem; white-space: pre-wrap }
-.table { overflow-x: auto; margin: 1rem 0 }
+.table { margin: 1rem 0 }
+@media (max-width: 62rem) { .table { overflow-x: auto } }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: .25rem .7rem; border-bottom: 1px solid #ddd }
+td.short { white-space: nowrap }
 th { vertical-align: bottom; border-color: #777 }
 .verdict { font-size: 1.3rem; background: #f3f3f3; border-left: .3rem solid #0072b2; padding: .8rem 1rem }
 summary { cursor: pointer; margin-top: 1rem }
@@ -34,6 +37,11 @@ def element(tag: str, value: object) -> str:
     return f"<{tag}>{html.escape(as_text(value))}</{tag}>"
 
 
+def data_cell(value: object) -> str:
+    cell = element("td", value)
+    return cell.replace("<td>", '<td class="short">') if len(as_text(value)) <= LONGEST_UNBROKEN else cell
+
+
 class Page:
     def __init__(self, title: str) -> None:
         self.title = title
@@ -49,7 +57,7 @@ class Page:
     def add_table(self, header: Sequence[str], rows: Iterable[Sequence[object]], folded: str = "") -> None:
         """With `folded`, the table is hidden behind those words until they are clicked."""
         lines = ["".join(element("th", cell) for cell in header)] if header else []
-        lines += ["".join(element("td", cell) for cell in row) for row in rows]
+        lines += ["".join(map(data_cell, row)) for row in rows]
         table = '<div class="table"><table>\n' + "".join(f"<tr>{line}</tr>\n" for line in lines)
         table += "</table></div>"
         self.parts.append(f"<details>{element('summary', folded)}{table}</details>" if folded else table)

@@ -17,6 +17,9 @@ STATUS_NOTES = {
     "interrupted": "the figures cover only the cycles before the signal",
 }
 FIGURES = {
+    "makespan": "Makespan ({time})",
+    "job.algorithm_gbps": "Algorithm bandwidth (Gb/s)", "job.bus_gbps": "Bus bandwidth (Gb/s)",
+    "job.ranks": "Ranks", "job.messages": "Messages", "job.bytes": "Bytes sent",
     "packets.created": "Measured packets", "packets.delivered": "Of which delivered",
     "throughput.offered": "Offered load ({rate})", "throughput.accepted": "Accepted load ({rate})",
     "bounds.ideal_throughput": "Ideal throughput ({rate})",
@@ -24,9 +27,7 @@ FIGURES = {
     "latency.p50": "Median latency ({time})", "latency.p99": "99th-percentile latency ({time})",
     "latency.max": "Longest latency ({time})", "bounds.zero_load_latency": "Zero-load latency ({time})",
     "round_trip.mean": "Mean round trip ({time})", "hops.mean": "Mean hops",
-    "detours.fraction": "Detour share (fraction of packets)", "makespan": "Makespan ({time})",
-    "job.ranks": "Ranks", "job.messages": "Messages", "job.bytes": "Bytes sent",
-    "job.algorithm_gbps": "Algorithm bandwidth (Gb/s)", "job.bus_gbps": "Bus bandwidth (Gb/s)",
+    "detours.fraction": "Detour share (fraction of packets)",
     "buffer_flits.min": "Shallowest input buffer (flits per VC)",
     "buffer_flits.max": "Deepest input buffer (flits per VC)",
     "buffer_flits.output": "Output queues (flits per VC)",
@@ -37,10 +38,11 @@ FIGURES = {
 def fabric_name(scenario: Record) -> str:
     topology = scenario["topology"]
     if topology["kind"] == "hypercube":
-        return f"a {topology['dimensions']}-cube"
-    if "shape" in topology:
-        return f"a {'×'.join(map(str, topology['shape']))} {topology['kind'].replace('hyperx', 'HyperX')}"
-    return "a Slim Fly" if topology["kind"] == "slim_fly" else f"a {topology['kind'].replace('_', ' ')}"
+        return f"{topology['dimensions']}-cube"
+    kind: str = topology["kind"].replace("hyperx", "HyperX").replace("slim_fly", "Slim Fly").replace("_", " ")
+    if shape := topology.get("shape"):
+        return f"{'×'.join(map(str, shape))}{'-router' if len(shape) == 1 else ''} {kind}"
+    return kind
 
 
 def add_summary(page: Page, results: Record) -> None:
@@ -142,7 +144,7 @@ def add_stalls(page: Page, results: Record, routers: int) -> None:
 
 
 def run_page(results: Record) -> Page:
-    page = Page(f"Run on {fabric_name(results['scenario'])}")
+    page = Page(f"Run on the {fabric_name(results['scenario'])}")
     routers = len(results["router_stalls"]["no_vc"])
     add_summary(page, results)
     add_failures(page, results)

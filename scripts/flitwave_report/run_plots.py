@@ -7,6 +7,7 @@ from .stored import Record, rounded
 
 MOST_COLUMNS = 128
 MOST_ROWS = 32
+LONG_TAIL = 10  # times the median, beyond which the slow packets would not show on a linear scale
 CAUSES = {"no_vc": "no output VC", "no_credit": "no credit", "lost_switch": "lost the switch",
           "link_busy": "link busy"}
 HATCHES = ["////", "....", "", "xxxx"]
@@ -43,7 +44,7 @@ def latency_plot(results: Record) -> Plot:
     chart = Chart(f"Latency ({unit})", "Packets" + per_bin, height=3)
     chart.axes.stairs(counts, edges, fill=True, color=COLOURS[5], gid="histogram")
     marks = [("zero-load mean", results["bounds"]["zero_load_latency"], ":", COLOURS[6]),
-             ("mean", results["latency"]["mean"], "-", COLOURS[0]),
+             ("mean", results["latency"]["mean"], "-", COLOURS[7]),
              ("99th percentile", results["latency"]["p99"], "--", COLOURS[1])]
     for name, value, dashes, colour in marks:
         if value is not None:
@@ -51,7 +52,11 @@ def latency_plot(results: Record) -> Plot:
             chart.legend[f"{name}: {rounded(cycle * value)}"] = line
     chart.axes.set_xlim(0, 1.03 * max(edges[-1], cycle * (marks[0][1] or 0)))
     chart.whole_ticks(chart.axes.xaxis)
-    chart.whole_ticks(chart.axes.yaxis)
+    if (results["latency"]["p99"] or 0) > LONG_TAIL * (results["latency"]["p50"] or 0):
+        chart.axes.set(yscale="log", ylim=(0.5, None), ylabel=f"Packets{per_bin} (log scale)")
+        chart.plain_numbers()
+    else:
+        chart.whole_ticks(chart.axes.yaxis)
     chart.axes.grid(axis="y")
     return chart.finish("latency-distribution")
 

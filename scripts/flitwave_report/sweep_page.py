@@ -56,8 +56,9 @@ def add_saturation(page: Page, sweep: Sweep) -> None:
 def add_costs(page: Page, sweep: Sweep) -> None:
     if plots := frontier_plots(sweep):
         page.add_section("Throughput against area", "Each router runs at the fastest clock that it reaches. "
-                         "Throughput is the saturation load, or else the most that was accepted. Area leaves "
-                         "out placement, wires and SRAM macros.", plots)
+                         "Throughput is the saturation load, or else the most that was accepted; a router "
+                         "that never saturated may carry more. Area leaves out placement, wires and SRAM "
+                         "macros.", plots)
     if plots := latency_plots(sweep):
         page.add_section("Latency at each router's own clock", "Links keep their delays in cycles.", plots)
 

@@ -15,7 +15,7 @@ from matplotlib.image import imread
 from reading import ROOT, Html, ReportTest, Svg
 
 sys.path.insert(0, str(ROOT / "scripts"))
-from flitwave_report import job_plots, run_plots  # noqa: E402
+from flitwave_report import job_plots, run_page, run_plots  # noqa: E402
 
 PROGRAM = os.environ["FLITWAVE_PROGRAM"]
 MESH = "{topology: {kind: mesh, shape: [3, 3]}, traffic: {pattern: uniform, load: 0.4}, run: {measure: %d}}"
@@ -95,6 +95,22 @@ class RunReport(ReportTest):
         (self.folder / "map.svg").write_bytes(run_plots.utilisation_plot(links, 4096).svg)
         self.assertEqual(Svg(self.folder / "map.svg").fills("links"),
                          [shade(1.0 if column == 1000 // 32 else 0.25) for column in range(128)])
+
+    def test_a_long_tail_is_drawn_on_a_log_scale(self):
+        for slowest, label in ((20, "Packets per 10 cycles"), (500, "Packets per 10 cycles (log scale)")):
+            starts = list(range(10, slowest + 1, 10))
+            (self.folder / "tail.svg").write_bytes(run_plots.latency_plot({
+                "scenario": {}, "bounds": {"zero_load_latency": None},
+                "latency": {"mean": 15, "p50": 10, "p99": slowest},
+                "latency_histogram": {"from": starts, "packets": [1000] + [1] * len(starts[1:])}}).svg)
+            self.assertIn(label, Svg(self.folder / "tail.svg").texts())
+
+    def test_fabrics_are_named_in_words(self):
+        for name, topology in {"8-cube": {"kind": "hypercube", "dimensions": 8},
+                               "8-router torus": {"kind": "torus", "shape": [8]},
+                               "4×2 HyperX": {"kind": "hyperx", "shape": [4, 2]},
+                               "fat tree": {"kind": "fat_tree"}}.items():
+            self.assertEqual(run_page.fabric_name({"topology": topology}), name)
 
     def test_a_deadlock_is_reported(self):
         self.finish(self.start((ROOT / "scenarios/torus_deadlock.yaml").read_text()), 0)

@@ -13,6 +13,7 @@ from reading import ROOT, Html, ReportTest, Svg
 
 sys.path.insert(0, str(ROOT / "scripts"))
 from flitwave_report import cli  # noqa: E402
+from flitwave_report.figure import GREY  # noqa: E402
 
 LOAD, ROUTING = "traffic.load", "routing.algorithm"
 
@@ -93,10 +94,12 @@ class SweepReport(ReportTest):
                    point({LOAD: 0.4, "run.seed": 2}, 9000, "saturated")]
         page = self.draw([LOAD, "run.seed"], points)
         plot = self.plot("latency")
-        self.assert_close(plot.markers("series-0")[:2], [(0.2, 23), (0.3, 33)])
+        self.assert_close(plot.markers("series-0"), [(0.2, 23), (0.3, 33)])
         self.assertEqual({round(y, 3) for y in plot.outline("band-0", "y")}, {21, 25, 31, 35})
         self.assertLess(max(plot.outline("plot-area", "y")), 100)
         self.assert_close([x for x, _ in plot.markers("above-0")], [0.4])
+        self.assert_close(plot.outline("faint-0", "x"), [0.2, 0.3, 0.4])
+        self.assertLess(max(plot.outline("faint-0", "y")), 100)
         self.assertIn(["0.3", "5", "deadlock", "stuck"], page.rows)
 
     def test_unsettled_points_are_marked_and_listed(self):
@@ -140,6 +143,26 @@ class SweepReport(ReportTest):
                                      for bias in (0, 4, 8)])
         self.assert_close(self.plot("latency").markers("series-0"), [(0, 30), (4, 34), (8, 38)])
         self.assertIn("routing.bias (cycles)", self.plot("latency").texts())
+
+    def test_values_that_multiply_from_zero_are_spread_evenly_over_a_shared_bound(self):
+        biases = (0, 8, 32, 128)
+        self.draw([ROUTING, "routing.bias"], [
+            point({ROUTING: routing, "routing.bias": bias}, 30, bounds__zero_load_latency=20)
+            for routing in "ab" for bias in biases])
+        plot = self.plot("latency")
+        self.assertEqual(plot.texts("matplotlib.axis_1")[:-1], [str(bias) for bias in biases])
+        self.assert_close([x for x, _ in plot.markers("series-0")], [128 * place / 3 for place in range(4)])
+        self.assertIn(f"stroke: {GREY}", plot.group("bound-0")[0].get("style"))
+        self.assertIsNone(plot.group("bound-1"))
+
+    def test_a_router_that_never_saturated_may_carry_more(self):
+        self.draw(["design"], [
+            point({"design": design}, 30, status, throughput__accepted=0.5, cost__area_um2__total=area,
+                  cost__period_ns=2, cost__link_gbps=8)
+            for design, status, area in (("a", "saturated", 1e6), ("b", "ok", 2e6))])
+        plot = self.plot("throughput-area")
+        self.assert_close(plot.markers("series-0"), [(1, 4), (2, 4)])
+        self.assertLess({"a", "b (not saturated)"}, set(plot.texts()))
 
     def test_one_point_of_a_finite_workload_is_a_bar(self):
         self.draw([], [point({}, None, makespan=1234)])
