@@ -28,5 +28,10 @@ foreach(report sweep_report run_report compare_report stored_formats)
   set_tests_properties(${report} PROPERTIES TIMEOUT 300 COST 10
                        ENVIRONMENT "FLITWAVE_PROGRAM=$<TARGET_FILE:flitwave>")
 endforeach()
+if(NOT FLITWAVE_SANITIZE)
+  add_test(NAME tutorial COMMAND ${FLITWAVE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/package/test_tutorial.py)
+  set_tests_properties(tutorial PROPERTIES TIMEOUT 600 COST 35
+                       ENVIRONMENT "FLITWAVE_PROGRAM=$<TARGET_FILE:flitwave>;${use_test_cache}")
+endif()
 add_test(NAME check_includes COMMAND ${FLITWAVE_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/test_check_includes.py)
 include(hw/tlm.cmake)
