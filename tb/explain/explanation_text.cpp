@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
@@ -87,14 +88,20 @@ std::string decision_table(const Json& hop) {
   std::string text =
       fmt::format("\nThe choice at router {}\n  {:<22}{:>5}{:>12}{:>6}{:>7}{:>9}\n", cell(hop["router"]),
                   "Route", "Port", "Congestion", "Hops", "Delay", "Weight");
+  const auto decimals = [&](const char* key) {
+    const Json& candidates = hop["candidates"];
+    const auto is_whole = [&](const Json& each) { return std::fmod(each[key].get<double>(), 1) == 0; };
+    return std::all_of(candidates.begin(), candidates.end(), is_whole) ? 0 : 2;
+  };
   for (const Json& each : hop["candidates"]) {
     const std::string route =
         !each["intermediate"].is_null()
             ? fmt::format("detour via {}", cell(each["intermediate"]))
             : fmt::format("{} to {}", each["detour"] == true ? "detour" : "minimal", cell(each["next"]));
-    text += fmt::format("  {:<22}{:>5} {:>11.6g} {:>5} {:>6} {:>8.6g}{}\n", route, cell(each["port"]),
-                        each["congestion"].get<double>(), cell(each["hops"]), cell(each["delay"]),
-                        each["weight"].get<double>(), each["chosen"] == true ? "  <- chosen" : "");
+    text += fmt::format("  {:<22}{:>5} {:>11.{}f} {:>5} {:>6} {:>8.{}f}{}\n", route, cell(each["port"]),
+                        each["congestion"].get<double>(), decimals("congestion"), cell(each["hops"]),
+                        cell(each["delay"]), each["weight"].get<double>(), decimals("weight"),
+                        each["chosen"] == true ? "  <- chosen" : "");
   }
   return text;
 }

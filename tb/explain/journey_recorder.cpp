@@ -88,10 +88,25 @@ class JourneyRecorder final : public Recorder {
       if (has_waited && --stay.waits.back().cycles == 0) stay.waits.pop_back();
       stay.departures.push_back(now);
     } else if (!has_waited && (stay.departures.empty() || stay.departures.back() < now)) {
-      const auto [cause, blocker] = at_front ? cause_of(stay.input.router, queue, queues)
-                                             : std::pair(Cause::behind_packet, Blocker(id_of(queue.front)));
+      const auto [cause, blocker] =
+          at_front ? cause_of(stay.input.router, queue, queues) : cause_behind(stay, queue);
       add_wait(stay, {now, 1, cause, blocker});
     }
+  }
+
+  /// In a virtual output queue a head passes its first stages as it arrives, so the packet ahead of it costs
+  /// it nothing until they are over.
+  std::pair<Cause, Blocker> cause_behind(const Stay& stay, const QueueState& queue) const {
+    const RouterParams& router = fabric_.config().router;
+    if (router.queueing == Queueing::virtual_output && stay.departures.empty()) {
+      const std::size_t awaited =
+          router.switching == Switching::store_and_forward ? journey_->message.flits : 1;
+      if (stay.arrivals.size() < awaited) return {Cause::store_and_forward, {}};
+      const Cycle since = fabric_.now() - stay.arrivals[awaited - 1];
+      if (since < router.pipeline.route) return {Cause::route, {}};
+      if (since < router.pipeline.route + router.vc_to_switch_delay()) return {Cause::vc_alloc, {}};
+    }
+    return {Cause::behind_packet, id_of(queue.front)};
   }
 
   std::pair<Cause, Blocker> cause_of(RouterId router, const QueueState& queue,

@@ -96,7 +96,9 @@ WavePlan plan_for_journey(const Journey& journey) {
                                      stay.input.port, stay.vc),
                          stay.arrivals.front(), !stay.candidates.empty()});
   }
-  plan.cycles_in_view = plan.to - plan.from + 1;
+  // No signal shows a packet while it waits at its source.
+  plan.first_in_view = std::max(journey.stays.front().departures.front() - kMargin, plan.from);
+  plan.cycles_in_view = plan.to - plan.first_in_view + 1;
   return plan;
 }
 

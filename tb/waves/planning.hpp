@@ -24,6 +24,7 @@ struct WavePlan {
   Cycle from = 0;
   Cycle to = kNever;          // inclusive
   Cycle last_start = 0;       // no traffic is planned to start later
+  Cycle first_in_view = 0;    // unless the dump lacks that cycle
   Cycle cycles_in_view = 40;  // few enough to read a value that lasts one cycle
   std::vector<PathStep> path;
   std::vector<Signal> twin;  // the model's and the RTL's outputs, where they came to differ

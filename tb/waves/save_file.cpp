@@ -203,13 +203,14 @@ std::string view_text(const WavePlan& plan, std::uint64_t period) {
     names += fmt::format("[markername] {}router {}\n", static_cast<char>('A' + markers++), step.input.router);
   }
   for (; markers < kNamedMarkers; ++markers) times += " -1";
-  const Cycle cycles = std::min(plan.to - plan.from + 1, plan.cycles_in_view);
+  const Cycle first = plan.first_in_view > plan.to ? plan.from : std::max(plan.first_in_view, plan.from);
+  const Cycle cycles = std::min(plan.to - first + 1, plan.cycles_in_view);
   const double zoom =
       -std::log2(200 * static_cast<double>(cycles) * static_cast<double>(period) / kWavePixels);
   return fmt::format(
       "[timestart] {}\n[size] 1600 1000\n[pos] -1 -1\n*{:f} -1{}\n{}[sst_expanded] 0\n[sst_width] "
       "1\n[signals_width] 320\n",
-      static_cast<std::uint64_t>(plan.from) * period, zoom, times, names);
+      static_cast<std::uint64_t>(first) * period, zoom, times, names);
 }
 
 }  // namespace
