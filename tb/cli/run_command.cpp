@@ -8,6 +8,7 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/summary.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
 #include "flitwave/tb/twin/runner.hpp"
 #include "flitwave/tb/waves/replay.hpp"
 
@@ -53,12 +54,12 @@ ExitCode run_command(const RunOptions& options) {
   Simulation& simulation = Simulation::elaborate(scenario);
   const Results results = simulate(scenario, simulation, packets, dump, runner);
   const Json judged = judged_results(scenario, results);
-  std::string text = run_summary(scenario, judged);
+  std::string text = run_summary(scenario, judged, results.hardware.links);
   if (dump) text.append("\n").append(dump->finish());
   if (results.hardware_failed())
     text.append("\n").append(runner.write_failure_waves(failure_waves_path(options), simulation, results));
-  outputs.commit(judged, text);
-  if (options.report) outputs.attempt([&] { write_report(*options.report, json_text(judged)); });
+  outputs.commit([&](const WriteText& write) { write_results(judged, results, write); }, text);
+  if (options.report) outputs.attempt([&] { write_report(*options.report, results_text(judged, results)); });
   outputs.throw_failures();
   return exit_code_of(judged);
 }

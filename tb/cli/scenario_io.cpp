@@ -90,9 +90,9 @@ bool Outputs::attempt(const std::function<void()>& write) {
   }
 }
 
-void Outputs::commit(const Json& json, const std::string& text) {
+void Outputs::commit(const std::function<void(const WriteText&)>& write_json, const std::string& text) {
   committing_ = true;
-  if (json_ != nullptr) json_->write(json_text(json));
+  if (json_ != nullptr) write_json([this](std::string_view part) { json_->write(part); });
   for (std::deque<OutputFile>& group : groups_) attempt([&] { commit_together(group); });
   if (std::ranges::find(paths_, fs::path("-")) == paths_.end()) {
     attempt([&] { write_file("-", text); });

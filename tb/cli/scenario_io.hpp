@@ -43,7 +43,10 @@ class Outputs {
 
   /// Writes the JSON, puts the files in place, and prints the text, to standard error if standard output is
   /// taken.
-  void commit(const Json& json, const std::string& text);
+  void commit(const std::function<void(const WriteText&)>& write_json, const std::string& text);
+  void commit(const Json& json, const std::string& text) {
+    commit([&](const WriteText& write) { write(json_text(json)); }, text);
+  }
 
   /// Throws InputError, naming each output that failed, if any did.
   void throw_failures() const;

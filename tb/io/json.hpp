@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -8,6 +10,9 @@ namespace flitwave {
 
 /// Keeps keys in the order in which they were added.
 using Json = nlohmann::ordered_json;
+
+/// Takes the next part of a text.
+using WriteText = std::function<void(std::string_view)>;
 
 /// On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string json_line(const Json& json);

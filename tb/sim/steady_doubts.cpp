@@ -30,8 +30,7 @@ constexpr std::uint64_t kFewestPacketsForATrend = 200;
 
 const LinkStats* busiest_link(const Results& results) {
   const std::vector<LinkStats>& links = results.hardware.links;
-  const auto busy_cycles = [](const LinkStats& link) { return real(link.flits) / link.rate; };
-  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, busy_cycles);
+  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, &LinkStats::busy_cycles);
 }
 
 std::optional<std::string> shortfall(const SteadyState& steady, const Backlog& backlog) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -141,27 +140,27 @@ std::string hops_rows(const Json& results) {
   return row("Hops", text);
 }
 
+std::string links_row(std::span<const LinkStats> links, const Json& window) {
+  if (links.empty()) return "";
+  const double percent_per_cycle = 100 / std::max(number(window["to"]) - number(window["from"]), 1.0);
+  double busy_cycles = 0;
+  for (const LinkStats& link : links) busy_cycles += link.busy_cycles();
+  const LinkStats& busiest = *std::ranges::max_element(links, {}, &LinkStats::busy_cycles);
+  return row("Links",
+             fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
+                         busy_cycles * percent_per_cycle / static_cast<double>(links.size()),
+                         busiest.from.router, busiest.to, busiest.busy_cycles() * percent_per_cycle));
+}
+
 std::string hardware_rows(const Json& results) {
-  std::string text;
-  const Json& links = results["links"];
-  std::vector<double> busy;
-  for (std::size_t at = 0; at < links["rate"].size(); ++at)
-    busy.push_back(100 * number(links["utilisation"][at]) / number(links["rate"][at]));
-  if (!busy.empty()) {
-    const auto busiest = static_cast<std::size_t>(std::ranges::max_element(busy) - busy.begin());
-    text = row("Links",
-               fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
-                           std::accumulate(busy.begin(), busy.end(), 0.0) / static_cast<double>(busy.size()),
-                           whole(links["from"][busiest]), whole(links["to"][busiest]), busy[busiest]));
-  }
   if (results.contains("deflection")) {
     const Json& deflection = results["deflection"];
-    return text + row("Deflected", fmt::format("{:.1f}% of hops; a terminal held up to {} to reassemble",
-                                               100 * number(deflection["fraction"]),
-                                               counted(whole(deflection["reassembly_flits"]), "flit")));
+    return row("Deflected", fmt::format("{:.1f}% of hops; a terminal held up to {} to reassemble",
+                                        100 * number(deflection["fraction"]),
+                                        counted(whole(deflection["reassembly_flits"]), "flit")));
   }
   const Json& stalls = results["stalls"];
-  return text + row("Buffers", buffer_depths_text(results["buffer_flits"])) +
+  return row("Buffers", buffer_depths_text(results["buffer_flits"])) +
          row("Stalls", fmt::format("{} with no VC, {} with no credit, {} lost the switch{}",
                                    counted(whole(stalls["no_vc"]), "cycle"),
                                    grouped(whole(stalls["no_credit"])), grouped(whole(stalls["lost_switch"])),
@@ -295,7 +294,7 @@ std::string steps_summary(const Scenario& scenario, const Json& results) {
   return text + expected_row(results["expectations"]) + (failures.empty() ? "" : "\n") + failures;
 }
 
-std::string run_summary(const Scenario& scenario, const Json& results) {
+std::string run_summary(const Scenario& scenario, const Json& results, std::span<const LinkStats> links) {
   const Scale& scale = scenario.scale;
   std::string text = row("Fabric", fabric_text(scenario));
   if (scale.real) {
@@ -313,7 +312,8 @@ std::string run_summary(const Scenario& scenario, const Json& results) {
                                     in_real_units(scale, results["physical"]["makespan_ns"], "ns"));
   text += job_rows(results);
   text += bounds_rows(results, scenario.traffic.finite(), scale) + hops_rows(results);
-  if (results["packets"]["created"] != 0) text += hardware_rows(results);
+  if (results["packets"]["created"] != 0)
+    text += links_row(links, results["window"]) + hardware_rows(results);
   if (const std::uint64_t dropped = whole(results["packets"]["unroutable"]); dropped > 0)
     text +=
         row("Unroutable", counted(dropped, "measured packet") + " had no path, and never left the source");

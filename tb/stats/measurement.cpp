@@ -13,22 +13,30 @@ HardwareStats read_hardware_stats(const Fabric& fabric) {
   HardwareStats stats{.deflects = params.router.traits().deflects,
                       .depths = buffer_depths(params),
                       .has_output_queues = params.router.has_output_queues()};
-  std::vector<SwitchCounters> routers;
-  for (RouterId id = 0; id < fabric.topology().routers(); ++id) {
-    const SwitchCounters& counters = routers.emplace_back(fabric.router(id).counters());
+  const Topology& topology = fabric.topology();
+  std::size_t ports = 0;
+  for (RouterId id = 0; id < topology.routers(); ++id) ports += topology.ports(id);
+  stats.links.reserve(ports);
+  std::vector<std::vector<BufferUse>> inputs;  // per router
+  for (RouterId id = 0; id < topology.routers(); ++id) {
+    const SwitchCounters counters = fabric.router(id).counters();
+    inputs.push_back(counters.inputs);
     stats.stalls.push_back(counters.stalls);
     stats.deflections += counters.deflections;
-    for (Port port = 0; port < static_cast<Port>(counters.outputs.size()); ++port) {
-      if (fabric.topology().output({id, port}).kind != Wire::Kind::unconnected)
+    for (Port port = 0; port < topology.ports(id); ++port) {
+      const Wire wire = topology.output({id, port});
+      if (!counters.outputs.empty() && wire.kind != Wire::Kind::unconnected)
         stats.output_queues.push_back(counters.outputs[port]);
+      if (!wire.to_router()) continue;
+      const LinkSpec link = params.link_from(id, wire);
+      stats.links.push_back({{id, port},
+                             wire.to.router,
+                             stats.deflects ? 0 : link.depth,
+                             link.rate,
+                             counters.flits_sent[port]});
     }
   }
-  fabric.topology().for_each_link([&](Address from, const Wire& wire) {
-    const LinkSpec link = params.link_from(from.router, wire);
-    stats.links.push_back({from, wire.to.router, routers[from.router].flits_sent[from.port],
-                           routers[wire.to.router].inputs[wire.to.port], link.rate,
-                           stats.deflects ? 0 : link.depth});
-  });
+  for (LinkStats& link : stats.links) link.buffers = inputs[link.to][topology.output(link.from).to.port];
   return stats;
 }
 

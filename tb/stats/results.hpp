@@ -57,10 +57,12 @@ struct TrafficStats {
 struct LinkStats {
   Address from;
   RouterId to = 0;
+  FlitCount depth = 0;
+  double rate = 1;
   std::uint64_t flits = 0;
   BufferUse buffers;
-  double rate = 1;
-  FlitCount depth = 0;
+
+  double busy_cycles() const { return static_cast<double>(flits) / rate; }
 };
 
 struct HardwareStats {

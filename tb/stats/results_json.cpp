@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -81,15 +82,20 @@ void add_physical(const Scale& scale, Json& json) {
   json["physical"] = std::move(physical);
 }
 
-Json occupancy_json(std::span<const BufferUse> ports, Cycle window) {
+double per_cycle(auto count, Cycle window) {
+  return static_cast<double>(count) / static_cast<double>(std::max<Cycle>(window, 1));
+}
+
+/// `use_of` gives a port's BufferUse.
+Json occupancy_json(const auto& ports, auto use_of, Cycle window) {
   Cycle flit_cycles = 0;
   FlitCount peak = 0;
-  for (const BufferUse& port : ports) {
-    flit_cycles += port.flit_cycles;
-    peak = std::max(peak, port.peak);
+  for (const auto& port : ports) {
+    const BufferUse& use = std::invoke(use_of, port);
+    flit_cycles += use.flit_cycles;
+    peak = std::max(peak, use.peak);
   }
-  const double per_cycle = static_cast<double>(flit_cycles) / static_cast<double>(std::max<Cycle>(window, 1));
-  return {{"mean", ratio(per_cycle, ports.size(), 0.0)}, {"max", peak}};
+  return {{"mean", ratio(per_cycle(flit_cycles, window), ports.size(), 0.0)}, {"max", peak}};
 }
 
 Json stalls_json(const std::vector<Stalls>& routers) {
@@ -104,31 +110,14 @@ Json stalls_json(const std::vector<Stalls>& routers) {
           {"link_busy", total.link_busy}};
 }
 
-void add_links(const std::vector<LinkStats>& links, Cycle window, Json& json) {
-  const auto per_cycle = [&](auto count) {
-    return static_cast<double>(count) / static_cast<double>(std::max<Cycle>(window, 1));
-  };
-  const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+Json utilisation_json(const std::vector<LinkStats>& links, Cycle window) {
   std::uint64_t flits = 0;
   std::uint64_t busiest = 0;
-  std::vector<BufferUse> buffers;
   for (const LinkStats& link : links) {
     flits += link.flits;
     busiest = std::max(busiest, link.flits);
-    buffers.push_back(link.buffers);
   }
-  json["utilisation"] = {{"mean", ratio(per_cycle(flits), links.size(), 0.0)}, {"max", per_cycle(busiest)}};
-  json["occupancy"] = occupancy_json(buffers, window);
-  Json& table = json["links"] = object_with_room(8);
-  table["from"] = column(links, [](const LinkStats& link) { return link.from.router; });
-  table["port"] = column(links, [](const LinkStats& link) { return link.from.port; });
-  table["to"] = column(links, &LinkStats::to);
-  table["utilisation"] = column(links, [&](const LinkStats& link) { return rounded(per_cycle(link.flits)); });
-  table["occupancy"] =
-      column(links, [&](const LinkStats& link) { return rounded(per_cycle(link.buffers.flit_cycles)); });
-  table["peak_occupancy"] = column(links, [](const LinkStats& link) { return link.buffers.peak; });
-  table["rate"] = column(links, &LinkStats::rate);
-  table["buffer_flits"] = column(links, &LinkStats::depth);
+  return {{"mean", ratio(per_cycle(flits, window), links.size(), 0.0)}, {"max", per_cycle(busiest, window)}};
 }
 
 Json deflection_json(const HardwareStats& hardware) {
@@ -215,9 +204,11 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
   const std::vector<Stalls>& stalls = results.hardware.stalls;
   json["stalls"] = stalls_json(stalls);
   json["buffer_flits"] = buffer_depths_json(results.hardware.depths);
+  const Cycle window = results.window.cycles();
   if (results.hardware.has_output_queues)
-    json["output_occupancy"] = occupancy_json(results.hardware.output_queues, results.window.cycles());
-  add_links(results.hardware.links, results.window.cycles(), json);
+    json["output_occupancy"] = occupancy_json(results.hardware.output_queues, std::identity(), window);
+  json["utilisation"] = utilisation_json(results.hardware.links, window);
+  json["occupancy"] = occupancy_json(results.hardware.links, &LinkStats::buffers, window);
   json["router_stalls"] = {{"no_vc", column(stalls, &Stalls::no_vc)},
                            {"no_credit", column(stalls, &Stalls::no_credit)},
                            {"lost_switch", column(stalls, &Stalls::lost_switch)},
@@ -226,6 +217,34 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
   json["latency_histogram"] = {{"from", column(bins, &LatencyStats::Bin::from)},
                                {"packets", column(bins, &LatencyStats::Bin::count)}};
   return json;
+}
+
+void write_results(const Json& json, const Results& results, const WriteText& write) {
+  const std::string text = json_text(json);
+  write(std::string_view(text).substr(0, text.rfind("\n}")));
+  std::string_view lead = ",\n  \"links\": {";
+  const auto write_column = [&](std::string_view name, auto field) {
+    write(fmt::format("{}\n    \"{}\": ", std::exchange(lead, ","), name));
+    write(json_line(column(results.hardware.links, field)));
+  };
+  const auto rounded = [&](auto count) {
+    return std::round(per_cycle(count, results.window.cycles()) * 1e6) / 1e6;
+  };
+  write_column("from", [](const LinkStats& link) { return link.from.router; });
+  write_column("port", [](const LinkStats& link) { return link.from.port; });
+  write_column("to", &LinkStats::to);
+  write_column("utilisation", [&](const LinkStats& link) { return rounded(link.flits); });
+  write_column("occupancy", [&](const LinkStats& link) { return rounded(link.buffers.flit_cycles); });
+  write_column("peak_occupancy", [](const LinkStats& link) { return link.buffers.peak; });
+  write_column("rate", &LinkStats::rate);
+  write_column("buffer_flits", &LinkStats::depth);
+  write("\n  }\n}\n");
+}
+
+std::string results_text(const Json& json, const Results& results) {
+  std::string text;
+  write_results(json, results, [&](std::string_view part) { text += part; });
+  return text;
 }
 
 Json step_figures(const StepResults& results, TerminalId terminals) {

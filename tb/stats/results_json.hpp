@@ -25,7 +25,12 @@ std::string_view program_version();
 /// The keys that every stored result opens with: `format`, `version` and `scenario`.
 Json result_header(const Json& scenario);
 
+/// All but the table of links, which as JSON would add a sixth to the memory of a large fabric.
 Json results_json(const Results& results, const Json& scenario, const Scale& scale);
+
+/// The whole file: `json`, and then the table of links, a column at a time.
+void write_results(const Json& json, const Results& results, const WriteText& write);
+std::string results_text(const Json& json, const Results& results);
 
 /// A figure, or each one in an object, in another unit. A null stays so.
 Json scaled(const Json& figures, double factor);

@@ -12,9 +12,17 @@
 #include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "flitwave/tb/stats/packet_log.hpp"
+#include "flitwave/tb/stats/results_json.hpp"
 #include "support/program.hpp"
 
 namespace flitwave {
+namespace {
+
+Json stored_results(const Scenario& scenario, const Results& results) {
+  return Json::parse(results_text(judged_results(scenario, results), results));
+}
+
+}  // namespace
 
 Json in_child(const std::function<Json()>& work) {
   const Folder folder;
@@ -37,7 +45,7 @@ Json in_child(const std::function<Json()>& work) {
 
 Json simulate(const std::string& scenario, const Settings& settings) {
   const Scenario read = parse_scenario(scenario, "scenario.yaml", settings);
-  return in_child([&] { return judged_results(read, Simulation::elaborate(read).run()); });
+  return in_child([&] { return stored_results(read, Simulation::elaborate(read).run()); });
 }
 
 std::vector<PacketRow> parse_packets(const std::string& csv) {
@@ -62,7 +70,7 @@ LoggedRun simulate_logged(const std::string& scenario, const Settings& settings)
     Simulation& simulation = Simulation::elaborate(read);
     OutputFile file(folder.path() / "packets.csv");
     PacketLog log(simulation.fabric(), read.traffic, file);
-    Json judged = judged_results(read, simulation.run(std::array<Watcher*, 1>{&log}));
+    Json judged = stored_results(read, simulation.run(std::array<Watcher*, 1>{&log}));
     file.commit();
     return judged;
   });

@@ -289,7 +289,7 @@ TEST(FailedCheck, EndsTheRunWithItsNameAndPlaceAndResetClearsIt) {
   EXPECT_EQ(results["status"], "check_failed");
   EXPECT_EQ(exit_code_of(results), kExitHardwareFailed);
   EXPECT_TRUE(results["makespan"].is_null());
-  EXPECT_THAT(run_summary(bench.scenario, results),
+  EXPECT_THAT(run_summary(bench.scenario, results, {}),
               HasSubstr("Check flit_once failed at router 1 port 0 in cycle 7"));
   expect_drained(bench.run());
 }
