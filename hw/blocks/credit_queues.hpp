@@ -17,8 +17,8 @@ class CreditQueues {
   bool empty() const { return waiting_ == 0; }
 
   /// A flit has left this VC.
-  void push(const InputVc& vc, CoreStep step) {
-    queues_[vc.input()].push({&vc, step});
+  void push(const InputPort& port, Vc vc, CoreStep step) {
+    queues_[port.number()].push({&port.upstream, vc, step});
     ++waiting_;
   }
 
@@ -28,8 +28,8 @@ class CreditQueues {
       if (queue.empty()) continue;
       for (const CoreStep step = queue.front().step; !queue.empty() && queue.front().step == step;
            --waiting_) {
-        const InputVc& vc = *queue.pop().vc;
-        vc.port().upstream.send(vc.vc());
+        const Credit credit = queue.pop();
+        credit.upstream->send(credit.vc);
       }
     }
   }
@@ -41,7 +41,8 @@ class CreditQueues {
 
  private:
   struct Credit {
-    const InputVc* vc;
+    const CreditPort* upstream;
+    Vc vc;
     CoreStep step;
   };
 

@@ -4,8 +4,6 @@
 // core reports back what the stage decided.
 #pragma once
 
-#include <algorithm>
-
 #include "flitwave/hw/blocks/input_vcs.hpp"
 #include "flitwave/hw/blocks/work_sets.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
@@ -15,8 +13,8 @@ namespace flitwave {
 template <Width kWidth>
 class InputBuffers : public InputVcs {
  public:
-  InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits)
-      : InputVcs(depths, vcs, shared_flits), work_(size()) {}
+  InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits)
+      : InputVcs(depths, vcs, shared_flits, flits), work_(size()) {}
 
   /// Visits the indices of the VCs that wait in a state, in ascending order: idle ones that hold a head,
   /// routed ones, or active ones that can send. `visit` may move the VC that it is given to the next state.
@@ -25,16 +23,16 @@ class InputBuffers : public InputVcs {
   bool maybe_several_waiting(VcState state) const { return work_.maybe_several(state); }
 
   /// False if there is no room, which a sender that keeps to its credits never finds.
-  [[nodiscard]] bool push(InputVc& vc, const Flit& flit, Cycle now) {
-    InputPort& port = *vc.port_;
-    const FlitCount count = vc.count_;
-    if (count == vc.ring_size_ || port.held.flits() >= port.capacity) [[unlikely]] {
+  [[nodiscard]] bool push(InputPort& port, const Flit& flit, Cycle now) {
+    if (!has_room(port, flit.vc)) [[unlikely]] {
       return false;
     }
-    const FlitCount place = vc.front_ + count;
-    // Wraps without a branch: short of the ring's end, the unsigned difference is huge.
-    vc.ring_[std::min(place, place - vc.ring_size_)] = flit;
-    vc.count_ = count + 1;
+    InputVc& vc = port.vcs[flit.vc];
+    const FlitPool::Place place = flits().add(flit);
+    const bool was_empty = vc.count_++ == 0;
+    flits().link(value_if(!was_empty, vc.back_), place);
+    vc.front_ ^= value_if(was_empty, vc.front_ ^ place);
+    vc.back_ = place;
     work_.word_of(vc.index()).occupied |= bit_of(vc);
     port.held.add(now);
     return true;
@@ -47,12 +45,12 @@ class InputBuffers : public InputVcs {
     if (stage > 0) masks.skip_this_cycle |= bit_of(vc);
     vc.state_ = VcState::routed;
     vc.crossing_.output = output;
-    vc.allowed_vcs_ = allowed_vcs;
+    flits().allowed_vcs(vc.front_) = allowed_vcs;
     vc.ready_at_ = now + stage;
   }
 
   /// The head may ask for the switch once `stage` cycles have passed.
-  void set_output_vc(InputVc& vc, Vc output_vc, OutputVc& downstream, Cycle now, Delay stage) {
+  void set_output_vc(InputVc& vc, Vc output_vc, const OutputVc& downstream, Cycle now, Delay stage) {
     auto& masks = work_.word_of(vc.index());
     masks.routed ^= bit_of(vc);
     masks.active |= bit_of(vc);
@@ -61,7 +59,6 @@ class InputBuffers : public InputVcs {
     if (stage > 1) masks.recheck |= bit_of(vc);  // skip_blocked_senders holds it for the later cycles
     vc.state_ = VcState::active;
     vc.output_vc_ = output_vc;
-    vc.downstream_ = &downstream;
     vc.ready_at_ = now + stage;
   }
 
@@ -77,7 +74,7 @@ class InputBuffers : public InputVcs {
         const InputVc& vc = (*this)[first + offset];
         if (vc.ready_at() > now) {
           masks.skip_this_cycle |= bit(offset);
-        } else if (vc.downstream().has_own_credit()) {
+        } else if (credits.output_vc(vc.output(), vc.output_vc()).has_own_credit()) {
           masks.recheck ^= bit(offset);
         } else if (!credits.can_send(vc.output(), vc.output_vc())) {
           masks.skip_this_cycle |= bit(offset);
@@ -89,21 +86,17 @@ class InputBuffers : public InputVcs {
 
   /// Removes the front flit and returns its credit upstream, unless the caller will. Spend the downstream
   /// credit first.
-  void pop(InputVc& vc, bool was_tail, Cycle now, bool return_credit = true) {
-    InputPort& port = *vc.port_;
-    if (return_credit) port.upstream.send(vc.vc());
+  void pop(InputVc& vc, const OutputVc& downstream, bool was_tail, Cycle now, bool return_credit = true) {
+    InputPort& input = port(vc.input());
+    if (return_credit) input.upstream.send(vc.vc());
     const bool was_last = --vc.count_ == 0;
     auto& masks = work_.word_of(vc.index());
     masks.occupied ^= bit_of(vc, was_last);
     masks.active ^= bit_of(vc, was_tail);
-    masks.recheck |= bit_of(vc, !vc.downstream().has_own_credit());
-    FlitCount next = vc.front_ + 1;
-    if (next == vc.ring_size_) [[unlikely]] {
-      next = 0;
-    }
-    vc.front_ = value_if(!was_last, next);  // an empty ring restarts, so a deep one stays in the cache
+    masks.recheck |= bit_of(vc, !downstream.has_own_credit());
+    vc.front_ = flits().remove(vc.front_);
     vc.state_ = was_tail ? VcState::idle : VcState::active;
-    port.held.remove(now);
+    input.held.remove(now);
   }
 
   /// Returns whether any flit is left.

@@ -1,29 +1,20 @@
 #include "flitwave/hw/blocks/input_vcs.hpp"
 
-#include <utility>
-
 namespace flitwave {
 
-InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits)
+InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits)
     : vcs_(fixed_array<InputVc>(depths.size() * vcs)),
       ports_(fixed_array<InputPort>(depths.size())),
+      flits_(flits),
       vcs_per_port_(static_cast<std::uint16_t>(vcs)),
-      port_count_(static_cast<Port>(depths.size())) {
-  std::size_t slots = 0;
+      port_count_(static_cast<Port>(depths.size())),
+      counted_again_((vcs - 1) * shared_flits) {
   for (Port port = 0; port < port_count_; ++port) {
-    const FlitCount shared = depths[port] == 0 ? 0 : shared_flits;
-    ports_[port].capacity = depths[port] * vcs + shared;
-    for (Vc vc = 0; vc < vcs_per_port_; ++vc) {
-      InputVc& each = vcs_[index_of(port, vc)];
-      each.crossing_ = {.input = port, .vc = vc, .index = index_of(port, vc)};
-      each.port_ = &ports_[port];
-      each.ring_size_ = depths[port] + shared;  // any one VC may borrow the whole pool
-      slots += each.ring_size_;
-    }
+    ports_[port].vcs = &vcs_[index_of(port, 0)];
+    ports_[port].vc_capacity = depths[port] == 0 ? 0 : depths[port] + shared_flits;
+    for (Vc vc = 0; vc < vcs_per_port_; ++vc)
+      vcs_[index_of(port, vc)].crossing_ = {.input = port, .vc = vc, .index = index_of(port, vc)};
   }
-  rings_ = fixed_array<Flit>(slots);
-  Flit* next = rings_.get();
-  for (InputVc& vc : std::span(vcs_.get(), size())) vc.ring_ = std::exchange(next, next + vc.ring_size_);
 }
 
 void InputVcs::connect(Port port, FlitReceiver* owner, CreditPort upstream) {
@@ -37,8 +28,8 @@ void InputVcs::clear_counters(Cycle now) {
 
 void InputVcs::reset() {
   for (InputVc& vc : std::span(vcs_.get(), size())) {
+    for (; vc.count_ > 0; --vc.count_) vc.front_ = flits_.remove(vc.front_);
     vc.state_ = VcState::idle;
-    vc.front_ = vc.count_ = 0;
     vc.ready_at_ = 0;
   }
   for (InputPort& input : std::span(ports_.get(), port_count_)) input.held = {};

@@ -6,6 +6,7 @@
 
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
+#include "flitwave/hw/core/flit_pool.hpp"
 #include "flitwave/hw/link/ports.hpp"
 #include "flitwave/models/core/fixed_array.hpp"
 
@@ -22,25 +23,14 @@ class InputBuffers;
 /// leaves.
 enum class VcState : std::uint8_t { active, idle, routed };
 
-/// What the VCs of one input port share. It fits a cache line.
-struct alignas(kCacheLine) InputPort {
-  CreditPort upstream;
-  FlitReceiver* owner = nullptr;  // the switch, which a flit's arrival must wake
-  FlitCount capacity = 0;
-  BufferGauge held;
-};
-
-/// One VC's flit queue, which is a ring, and its state. It fits a cache line.
-class alignas(kCacheLine) InputVc : public FlitInlet {
+/// One VC's state, and the ends of its flit queue. It fits half a cache line.
+class alignas(kCacheLine / 2) InputVc {
  public:
   Port input() const { return crossing_.input; }
   Vc vc() const { return crossing_.vc; }
   VcIndex index() const { return crossing_.index; }
-  const InputPort& port() const { return *port_; }
   VcState state() const { return state_; }
   FlitCount count() const { return count_; }
-  FlitCount capacity() const { return ring_size_; }
-  const Flit& front() const { return ring_[front_]; }
 
   /// The first cycle in which the packet is through the stage that it last entered.
   Cycle ready_at() const { return ready_at_; }
@@ -48,18 +38,9 @@ class alignas(kCacheLine) InputVc : public FlitInlet {
   /// These hold once the VC is routed.
   Port output() const { return crossing_.output; }
   const Crossing& crossing() const { return crossing_; }
-  VcMask allowed_vcs() const { return allowed_vcs_; }
 
-  /// These hold while it is active.
+  /// This holds while it is active.
   Vc output_vc() const { return output_vc_; }
-  OutputVc& downstream() const { return *downstream_; }
-
-  void prefetch_port_and_ring() const {
-    prefetch_lines(port_);
-    prefetch_lines(ring_);
-  }
-
-  void prefetch_downstream() const { prefetch_lines(downstream_); }
 
  private:
   friend class InputVcs;
@@ -67,23 +48,30 @@ class alignas(kCacheLine) InputVc : public FlitInlet {
   friend class InputBuffers;
 
   Crossing crossing_;
-  InputPort* port_ = nullptr;
-  OutputVc* downstream_ = nullptr;
-  Flit* ring_ = nullptr;
-  VcMask allowed_vcs_ = 0;
   Cycle ready_at_ = 0;
-  FlitCount ring_size_ = 0;
-  FlitCount front_ = 0;
+  FlitPool::Place front_ = FlitPool::kNowhere;
   FlitCount count_ = 0;
+  FlitPool::Place back_ = FlitPool::kNowhere;
   Vc output_vc_ = 0;
   VcState state_ = VcState::idle;
 };
-static_assert(sizeof(InputPort) == kCacheLine && sizeof(InputVc) == kCacheLine);
+
+/// What the VCs of one input port share. It fits a cache line.
+struct alignas(kCacheLine) InputPort : FlitInlet {
+  Port number() const { return vcs->input(); }
+
+  CreditPort upstream;
+  FlitReceiver* owner = nullptr;  // the switch, which a flit's arrival must wake
+  InputVc* vcs = nullptr;
+  [[no_unique_address]] BufferGauge held;
+  FlitCount vc_capacity = 0;  // any one VC may borrow the whole shared pool
+};
+static_assert(sizeof(InputPort) == kCacheLine && sizeof(InputVc) == kCacheLine / 2);
 
 class InputVcs {
  public:
   /// `depths` gives each port's own flits per VC, 0 if it is unconnected; its VCs share `shared_flits` more.
-  InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits);
+  InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits);
 
   void connect(Port port, FlitReceiver* owner, CreditPort upstream);
 
@@ -93,21 +81,36 @@ class InputVcs {
   const InputPort& port(Port port) const { return ports_[port]; }
   const InputVc& operator[](std::size_t index) const { return vcs_[index]; }
 
-  /// A VC to hand to the methods of InputBuffers.
+  /// These two give what the methods of InputBuffers take.
+  InputPort& port(Port port) { return ports_[port]; }
   InputVc& operator[](std::size_t index) { return vcs_[index]; }
+
+  /// The VC must hold a flit.
+  const Flit& front(const InputVc& vc) const { return flits_.flit(vc.front_); }
+
+  /// The output VCs that a routed VC may ask for.
+  VcMask allowed_vcs(const InputVc& vc) const { return flits_.allowed_vcs(vc.front_); }
 
   BufferUse use(Port port, Cycle now) const { return ports_[port].held.use(now); }
   void clear_counters(Cycle now);
 
  protected:
+  /// Whether a port has this VC, and room in it for another flit.
+  bool has_room(const InputPort& port, Vc vc) const {
+    return vc < vcs_per_port_ && port.vcs[vc].count_ < port.vc_capacity &&
+           port.held.flits() + counted_again_ < port.vc_capacity * vcs_per_port_;
+  }
+
+  FlitPool& flits() { return flits_; }
   void reset();
 
  private:
   FixedArray<InputVc> vcs_;
   FixedArray<InputPort> ports_;
-  FixedArray<Flit> rings_;
+  FlitPool& flits_;
   std::uint16_t vcs_per_port_;
   Port port_count_;
+  FlitCount counted_again_;  // the shared pool is in the capacity of each VC, but is there only once
 };
 
 }  // namespace flitwave

@@ -85,11 +85,11 @@ Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
   list.first = std::exchange(entry.next, std::exchange(spare_, list.first));
   --flits_;
 
-  OutputVc& downstream = credits_.acquire(port, vc);
+  credits_.acquire(port, vc);
   if (params_.moves_whole_packets() && flit.head() && !credits_.reserve(port, vc, room_needed(flit)))
     fail(Check::credit_underflow, port);
-  credits_.spend(port, vc, downstream, flit.tail());
-  downstream.send(flit, vc);
+  credits_.spend(port, vc, flit.tail());
+  credits_.downstream(port).send(flit, vc);
 
   OutputPort& output = ports_[port];
   output.held.remove(now);

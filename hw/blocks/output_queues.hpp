@@ -69,7 +69,6 @@ class OutputQueues {
     prefetch_lines(&ports_[port]);
     prefetch_lines(&queue(port, 0));
     prefetch_lines(entries_.data());
-    credits_.prefetch();
     credits_.prefetch(port);
   }
 

@@ -12,6 +12,7 @@
 #include "flitwave/hw/blocks/switch_hold.hpp"
 #include "flitwave/hw/core/packet.hpp"
 #include "flitwave/hw/core/workspace.hpp"
+#include "flitwave/hw/link/credit_counters.hpp"
 
 namespace flitwave {
 

@@ -1,7 +1,8 @@
-// Scratch space for one switch's cycle, and the place where failed checks are reported.
+// Scratch space for one switch's cycle, the memory of buffered flits, and the place where failed checks are
+// reported.
 //
-// Switches run one at a time, so those of a fabric share one workspace, and it stays in the cache. Nothing in
-// it is hardware state.
+// Switches run one at a time, so those of a fabric share one workspace, and it stays in the cache. No switch
+// learns anything of another through it.
 #pragma once
 
 #include <functional>
@@ -10,6 +11,7 @@
 #include "flitwave/hw/alloc/allocator.hpp"
 #include "flitwave/hw/core/check.hpp"
 #include "flitwave/hw/core/crossing.hpp"
+#include "flitwave/hw/core/flit_pool.hpp"
 #include "flitwave/models/routing/route_selector.hpp"
 
 namespace flitwave {
@@ -35,6 +37,7 @@ struct Workspace {
   }
 
   RouteSelector selector;
+  FlitPool flits;
   AllocatorScratch allocator;
   std::vector<Request> requests;
   std::vector<VcGrant> vc_grants;

@@ -64,7 +64,6 @@ bool DeflectionCore::try_to_send(Departure departure, bool may_wait) {
   }
   crossbar_.traverse(departure.flit, departure.output, departure.flit.vc,
                      ports_[departure.output].downstream);
-  ++ports_[departure.output].flits_sent;
   ports_[departure.output].latest_sent = packet.message.id;
   if (departure.flit.head()) {
     const Wire wire = config_.topology().output({id_, departure.output});
@@ -74,11 +73,10 @@ bool DeflectionCore::try_to_send(Departure departure, bool may_wait) {
   return true;
 }
 
-/// Deflection switches and terminals take every VC at one inlet, so one FlitPort serves a whole link.
 void DeflectionCore::connect(Port port, FlitReceiver* /*owner*/, CreditPort upstream,
-                             std::span<const FlitPort> downstream) {
+                             const FlitPort& downstream) {
   ports_[port].upstream = upstream;
-  ports_[port].downstream = downstream.front();
+  ports_[port].downstream = downstream;
 }
 
 void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
@@ -93,7 +91,7 @@ void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
 void DeflectionCore::reset() {
   for (PortState& port : ports_) {
     port.injection_queue.clear();
-    port.flits_sent = 0;
+    port.downstream.reset();
   }
   contenders_.clear();
   queued_flits_ = 0;

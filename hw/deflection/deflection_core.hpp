@@ -26,8 +26,7 @@ class DeflectionCore {
   /// One clock cycle. Returns whether any flit is left, and throws CheckError.
   bool step(Cycle now);
 
-  static unsigned credits_per_cycle() { return 1; }
-  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream);
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, const FlitPort& downstream);
 
   /// Takes a flit that can be used in cycle `now`. Throws CheckError.
   void receive_flit(Port port, Flit flit, Cycle now);
@@ -41,7 +40,7 @@ class DeflectionCore {
   void remove_observer(SwitchObserver& observer) { observers_.remove(observer); }
   const SwitchCounters& counters(Cycle /*now*/) const { return counters_; }
   void clear_counters(Cycle now);
-  std::uint64_t flits_sent(Port port) const { return ports_[port].flits_sent; }
+  std::uint64_t flits_sent(Port port) const { return ports_[port].downstream.flits_sent(); }
   void list_queues(Cycle now, std::vector<QueueState>& queues) const;
 
  private:
@@ -51,7 +50,6 @@ class DeflectionCore {
     FlitPort downstream;
     Fifo<Departure> injection_queue;
     PacketId latest_sent = 0;
-    std::uint64_t flits_sent = 0;
   };
 
   void rank_by_age();

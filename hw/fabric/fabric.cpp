@@ -29,6 +29,7 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
       workspace_(*params.routing),
       first_port_{0},
       injection_links_(topology().terminals()),
+      switch_links_(topology().routers()),
       switches_(topology().routers()) {
   on_failed_check(report_to_kernel);
   wires_.clk_i(clk_i);
@@ -61,20 +62,25 @@ Fabric::~Fabric() {
 /// Returns what feeds each input port.
 std::vector<Fabric::Feed> Fabric::connect_links() {
   output_links_ = std::vector<Link>(first_port_.back());
+  input_links_.resize(first_port_.back(), &stub_);
   std::vector<Feed> feeds(first_port_.back());
+  const auto feed = [&](Address input, Link& by, Feed buffers) {
+    input_links_[port_number(input)] = &by;
+    feeds[port_number(input)] = buffers;
+  };
   for (TerminalId terminal = 0; terminal < topology().terminals(); ++terminal) {
-    const LinkSpec injection = params_.injection_link(terminal);
-    injection_links_[terminal].connect(wires_, injection.timing);
+    const LinkSpec spec = params_.injection_link(terminal);
+    injection(terminal).connect(wires_, spec.timing);
     ejection(terminal).connect(wires_, params_.ejection_link(terminal).timing);
-    feeds[port_number(topology().injection(terminal))] = {&injection_links_[terminal], injection.depth, true};
+    feed(topology().injection(terminal), injection(terminal), {spec.depth, true});
   }
   topology().for_each_link([&](Address from, const Wire& wire) {
     const LinkSpec spec = params_.link_from(from.router, wire);
     link(from).connect(wires_, spec.timing);
-    feeds[port_number(wire.to)] = {&link(from), spec.depth};
+    feed(wire.to, link(from), {spec.depth});
   });
   for (const Address from : params_.dead_links) {
-    if (const Wire wire = topology().output(from); wire.to_router()) feeds[port_number(wire.to)] = {};
+    if (const Wire wire = topology().output(from); wire.to_router()) feed(wire.to, stub_, {});
   }
   return feeds;
 }
@@ -104,10 +110,9 @@ void Fabric::build_switch(RouterId id, std::span<const Feed> feeds) {
       *(switches_[id] = make(fmt::format("router{}", id).c_str(), site_of(id, feeds), wires_, run_order_));
   built.clk_i(clk_i);
   built.rst_i(rst_i);
-  for (Port port = 0; port < topology().ports(id); ++port) {
-    built.links_i(feeds[port].link != nullptr ? *feeds[port].link : stubs_.emplace_back());
-    built.links_o(link({id, port}));
-  }
+  switch_links_[id].inputs = std::span(input_links_).subspan(first_port_[id], feeds.size());
+  switch_links_[id].outputs = std::span(output_links_).subspan(first_port_[id], feeds.size());
+  built.links(switch_links_[id]);
 }
 
 void Fabric::end_of_elaboration() {

@@ -3,7 +3,6 @@
 // The links to and from terminals are left open at their outer ends, for Terminals or the user's own modules.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -62,9 +61,8 @@ class Fabric : public sc_core::sc_module {
   void skip(Cycle cycles) { wires_.skip(cycles); }
 
  private:
-  /// What feeds one input port.
+  /// The buffers of one input port, and who fills them.
   struct Feed {
-    Link* link = nullptr;
     FlitCount depth = 0;
     bool from_terminal = false;
   };
@@ -89,7 +87,9 @@ class Fabric : public sc_core::sc_module {
   std::vector<std::size_t> first_port_;  // per router
   std::vector<Link> output_links_;
   std::vector<Link> injection_links_;
-  std::deque<Link> stubs_;  // for inputs that nothing feeds, as SystemC wants every port bound
+  Link stub_;                       // never connected
+  std::vector<Link*> input_links_;  // per port; the stub where nothing feeds it
+  std::vector<SwitchLinks> switch_links_;
   std::vector<std::unique_ptr<Switch>> switches_;
 };
 

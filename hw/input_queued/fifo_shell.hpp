@@ -17,11 +17,10 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
   /// state of the three that follow it. The loads form a pipeline: each step follows only pointers that the
   /// step before has brought in. Nothing here changes a result.
   void prefetch_next_switches() const {
-    prefetch_lines<Core::kHotLines>(&running_after(2).gate_);  // the hot members, which start at `gate_`
+    prefetch_lines<Core::kHotLines>(&running_after(2).in_reset_);  // the first of the hot members
 
     const FifoShell& second = running_after(1);
     second.gate_.prefetch();
-    second.core_.fifo_core().credits().prefetch();
     second.core_.fifo_core().switch_allocator().prefetch();
     if constexpr (Core::kIsNarrow) {  // a wide switch has too many busy VCs to guess at
       second.core_.fifo_core().inputs().for_lowest_and_highest_busy(
@@ -30,14 +29,10 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
       const Core& whole = running_after(0).core_;
       const auto& next = whole.fifo_core();
       next.inputs().for_lowest_and_highest_busy([&](const InputVc& vc) {
-        vc.prefetch_downstream();
-        vc.prefetch_port_and_ring();
+        prefetch_lines(&next.inputs().front(vc));
+        prefetch_lines(&next.inputs().port(vc.input()));
+        next.credits().prefetch(vc.output());
         if constexpr (requires { whole.outputs(); }) whole.outputs().prefetch(vc.output());
-      });
-      next.inputs().for_each_waiting(VcState::routed, [&](std::size_t index) {
-        const Port output = next.inputs()[index].output();
-        next.credits().prefetch(output);
-        next.vc_allocator().prefetch(index, next.inputs().index_of(output, 0));
       });
     }
   }
@@ -47,36 +42,35 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
     return static_cast<const FifoShell&>(*this->runs_next_[others]);
   }
 
-  FlitInlet* inlet(Port port, Vc vc) override {
-    return vc < this->site_.config.router.vcs ? &this->core_.inlet(port, vc) : nullptr;
-  }
-
+  FlitInlet* inlet(Port port) override { return &this->core_.inlet(port); }
   DeliverFlits* batch_delivery() const override { return deliver; }
 
-  /// Only a flit for a VC that does not exist comes this way.
-  void receive_flit(Port port, Flit /*flit*/) override { this->report(Check::buffer_overflow, port); }
-
-  static InputVc& vc_of(const FlitArrival& arrival) { return static_cast<InputVc&>(*arrival.inlet); }
-  static FifoShell& owner_of(const InputVc& vc) { return static_cast<FifoShell&>(*vc.port().owner); }
+  static InputPort& port_of(const FlitArrival& arrival) { return static_cast<InputPort&>(*arrival.inlet); }
+  static FifoShell& owner_of(const FlitArrival& arrival) {
+    return static_cast<FifoShell&>(*port_of(arrival).owner);
+  }
 
   /// A batch belongs to one fabric, so its cycle and its pool are read once.
   FLITWAVE_HOT static void deliver(std::span<const FlitArrival> arrivals) {
-    const FifoShell& first = owner_of(vc_of(arrivals.front()));
+    const FifoShell& first = owner_of(arrivals.front());
     const PacketPool& packets = first.site_.packets;
     const PacketSlot slots = packets.slots();
     const CoreStep now = first.site_.config.core_clock.first_step(first.wires_.now());
-    const FlitArrival* const end = arrivals.data() + arrivals.size();
+    const FlitArrival* const prefetch_until =
+        arrivals.data() + std::max<std::ptrdiff_t>(std::ssize(arrivals) - kPrefetchDistance, 0);
     for (const FlitArrival& arrival : arrivals) {
-      if (end - &arrival > kPrefetchDistance) {
+      if (&arrival < prefetch_until) {
         prefetch_lines((&arrival)[kPrefetchDistance].inlet);
-        vc_of((&arrival)[kPrefetchDistance / 2]).prefetch_port_and_ring();
+        const FlitArrival& later = (&arrival)[kPrefetchDistance / 2];
+        prefetch_lines(port_of(later).vcs + later.flit.vc);
+        prefetch_lines(&owner_of(later).gate_);
       }
-      InputVc& vc = vc_of(arrival);
-      FifoShell& owner = owner_of(vc);
+      InputPort& port = port_of(arrival);
+      FifoShell& owner = owner_of(arrival);
       if (arrival.flit.packet >= slots) [[unlikely]] {
-        owner.report(Check::flit_once, vc.input());
-      } else if (!owner.core_.receive_flit(vc, arrival.flit, now)) [[unlikely]] {
-        owner.report(Check::buffer_overflow, vc.input());
+        owner.report(Check::flit_once, port.number());
+      } else if (!owner.core_.receive_flit(port, arrival.flit, now)) [[unlikely]] {
+        owner.report(Check::buffer_overflow, port.number());
       } else {
         packets.prefetch(arrival.flit.packet);
         owner.wake();

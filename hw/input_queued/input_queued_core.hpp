@@ -24,9 +24,9 @@ namespace flitwave {
 
 /// Where the crossbar's outputs lead: here, straight to the links.
 struct ToLinks {
-  static OutputVc& towards(const InputVc& vc) { return vc.downstream(); }
+  static FlitPort& towards(Port output, CreditCounters& credits) { return credits.downstream(output); }
   static OutputGate gate() { return {}; }
-  static bool queues_credit(const InputVc& /*vc*/) { return false; }
+  static bool queues_credit(const InputPort& /*port*/, Vc /*vc*/) { return false; }
 };
 
 template <Width kWidth, class Outlets = ToLinks>
@@ -42,7 +42,8 @@ class InputQueuedCore {
   InputQueuedCore(const SwitchSite& site, std::span<const FlitCount> output_depths, Outlets outlets,
                   const CreditCounters& links)
       : outlets_(outlets),
-        inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits),
+        inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits,
+                site.workspace.flits),
         params_(site.config.core),
         packets_(site.packets),
         credits_(output_depths, params_),
@@ -64,23 +65,21 @@ class InputQueuedCore {
     return inputs_.end_cycle();
   }
 
-  unsigned credits_per_cycle() const { return params_.crossbar_inputs_per_port(); }
-
   /// Joins one port to its links. `owner` is the shell, which a flit's arrival at this port must wake.
-  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, const FlitPort& downstream) {
     inputs_.connect(port, owner, upstream);
     credits_.connect(port, downstream);
   }
 
-  InputVc& inlet(Port port, Vc vc) { return inputs_[inputs_.index_of(port, vc)]; }
+  InputPort& inlet(Port port) { return inputs_.port(port); }
   std::span<OutputVc> output_vcs(Port port) { return credits_.output_vcs(port); }
 
-  /// Takes a flit that can be used in cycle `now`. False if its buffer is full.
-  [[nodiscard]] bool receive_flit(InputVc& vc, const Flit& flit, Cycle now) {
-    if (!inputs_.push(vc, flit, now)) return false;
+  /// Takes a flit that can be used in cycle `now`. False if no buffer has room for it.
+  [[nodiscard]] bool receive_flit(InputPort& port, const Flit& flit, Cycle now) {
+    if (!inputs_.push(port, flit, now)) return false;
     if (!has_observer_or_meter_) return true;
-    if (meter() != nullptr) meter()->flit_arrived(vc, flit);
-    notify(&SwitchObserver::flit_arrived, vc.input(), flit);
+    if (meter() != nullptr) meter()->flit_arrived(port.vcs[flit.vc], flit);
+    notify(&SwitchObserver::flit_arrived, port.number(), flit);
     return true;
   }
 
@@ -157,7 +156,7 @@ class InputQueuedCore {
   }
 
   void route_head(InputVc& vc, Cycle now) {
-    const Flit& head = vc.front();
+    const Flit& head = inputs_.front(vc);
     require(head.head() && packets_.holds(head.packet), Check::packet_framing, vc.input());
     Packet& packet = packets_[head.packet];
     if (params_.switching == Switching::store_and_forward && vc.count() < packet.message.flits) return;
@@ -191,25 +190,25 @@ class InputQueuedCore {
     report_bids(&SwitchObserver::vcs_requested);
     for (const VcGrant grant : grants) {
       InputVc& vc = inputs_[grant.input];
-      const FlitCount flits = packets_[vc.front().packet].message.flits;
+      const FlitCount flits = packets_[inputs_.front(vc).packet].message.flits;
       if (params_.moves_whole_packets() && !credits_.reserve(vc.output(), grant.output_vc, flits)) {
         ++stalls_.no_vc;
         continue;
       }
       give_output_vc(vc, grant.output_vc, now);
-      notify(&SwitchObserver::vc_granted, vc.crossing(), vc.front().packet, grant.output_vc);
+      notify(&SwitchObserver::vc_granted, vc.crossing(), inputs_.front(vc).packet, grant.output_vc);
     }
     if (routing_unit_.adaptive_classes() == 0) return;
     inputs_.for_each_waiting(VcState::routed, [&](std::size_t index) { offer_escape(inputs_[index], now); });
   }
 
   void offer_escape(InputVc& vc, Cycle now) {
-    Packet& packet = packets_[vc.front().packet];
+    Packet& packet = packets_[inputs_.front(vc).packet];
     const std::optional<RouteResult> route = routing_unit_.escape(packet, vc, credits_, now);
     if (!route) return;
     meter()->packet_rerouted(vc, route->output, packet.message.flits);
     inputs_.set_route(vc, route->output, route->allowed_vcs, vc.ready_at(), 0);
-    notify(&SwitchObserver::routed, vc.crossing(), vc.front().packet, std::span<const Candidate>());
+    notify(&SwitchObserver::routed, vc.crossing(), inputs_.front(vc).packet, std::span<const Candidate>());
   }
 
   std::span<const Crossing> allocate_switch(Cycle now) {
@@ -225,10 +224,11 @@ class InputQueuedCore {
     Crossbar<kWidth> crossbar;
     for (const Crossing& grant : grants) {
       InputVc& vc = inputs_[grant.index];
-      const bool tail = vc.front().tail();
-      credits_.spend(vc.output(), vc.output_vc(), vc.downstream(), tail);
-      crossbar.traverse(vc.front(), vc.output(), vc.output_vc(), outlets_.towards(vc));
-      inputs_.pop(vc, tail, now, !outlets_.queues_credit(vc));
+      const Flit& flit = inputs_.front(vc);
+      const bool tail = flit.tail();
+      const OutputVc& downstream = credits_.spend(vc.output(), vc.output_vc(), tail);
+      crossbar.traverse(flit, vc.output(), vc.output_vc(), outlets_.towards(vc.output(), credits_));
+      inputs_.pop(vc, downstream, tail, now, !outlets_.queues_credit(inputs_.port(vc.input()), vc.vc()));
     }
     if (!kDrivesLinks || !has_observer_or_meter_ || meter() == nullptr) return;
     for (const Crossing& grant : grants) meter()->flit_sent(grant.output, grant.vc, now);
@@ -251,7 +251,7 @@ class InputQueuedCore {
     notify(&SwitchObserver::switch_granted, grants);
     observed_grants_ = {};
     for (const Crossing& grant : grants) {
-      Departure departure{inputs_[grant.index].front(), grant.input, grant.output};
+      Departure departure{inputs_.front(inputs_[grant.index]), grant.input, grant.output};
       departure.flit.vc = inputs_[grant.index].output_vc();
       notify(&SwitchObserver::departed, departure);
     }

@@ -16,21 +16,11 @@ CreditCounters::CreditCounters(std::span<const FlitCount> depths, const RouterPa
   reset();
 }
 
-void CreditCounters::connect(Port port, std::span<const FlitPort> downstream) {
-  for (Vc vc = 0; vc < vcs_per_port_; ++vc) output_vc(port, vc).downstream_ = downstream[vc];
-}
-
 void CreditCounters::report_every_credit(bool every) {
   for (Port port = 0; port < ports(); ++port) {
     for (OutputVc& each : output_vcs(port))
       each.fast_count_limit_ = simple() && !every ? ports_[port].depth : 0;
   }
-}
-
-std::uint64_t CreditCounters::flits_sent(Port port) const {
-  std::uint64_t flits = 0;
-  for (Vc vc = 0; vc < vcs_per_port_; ++vc) flits += output_vc(port, vc).flits_sent_;
-  return flits;
 }
 
 bool CreditCounters::reserve(Port port, Vc vc, FlitCount flits) {
@@ -52,13 +42,11 @@ bool CreditCounters::receive(Port port, Vc vc) {
 
 void CreditCounters::reset() {
   for (Port port = 0; port < ports(); ++port) {
-    const FlitCount depth = ports_[port].depth;
-    ports_[port] = {
-        .free = bit_range(0, vcs_per_port_), .depth = depth, .shared_free = depth == 0 ? 0U : shared_flits_};
-    for (OutputVc& each : output_vcs(port)) {
-      each.credits_ = static_cast<std::int32_t>(depth);
-      each.flits_sent_ = 0;
-    }
+    OutputPort& output = ports_[port];
+    output.free = bit_range(0, vcs_per_port_);
+    output.shared_free = output.depth == 0 ? 0U : shared_flits_;
+    output.downstream.reset();
+    for (OutputVc& each : output_vcs(port)) each.credits_ = static_cast<std::int32_t>(output.depth);
   }
   if (reserved_) std::fill_n(reserved_.get(), index_of(ports(), 0), 0);
   if (draining_) std::fill_n(draining_.get(), ports(), 0);

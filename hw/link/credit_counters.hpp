@@ -21,8 +21,10 @@ class CreditCounters {
   /// `depths` gives each port's own flits per VC downstream, 0 if it is unconnected.
   CreditCounters(std::span<const FlitCount> depths, const RouterParams& params);
 
-  /// Gives each VC of an output the port that it sends through.
-  void connect(Port port, std::span<const FlitPort> downstream);
+  void connect(Port port, const FlitPort& downstream) { ports_[port].downstream = downstream; }
+
+  /// Where an output's flits go. Spend a credit for each.
+  FlitPort& downstream(Port port) { return ports_[port].downstream; }
 
   /// A port's VCs, in which its link counts returning credits.
   std::span<OutputVc> output_vcs(Port port) { return {&output_vc(port, 0), vcs_per_port_}; }
@@ -30,6 +32,7 @@ class CreditCounters {
   /// Makes the links pass every credit to `receive`. Otherwise they count most credits themselves.
   void report_every_credit(bool every);
 
+  OutputVc& output_vc(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
   Port ports() const { return port_count_; }
   Vc vcs() const { return vcs_per_port_; }
   bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
@@ -77,10 +80,10 @@ class CreditCounters {
   }
 
   /// Since reset.
-  std::uint64_t flits_sent(Port port) const;
+  std::uint64_t flits_sent(Port port) const { return ports_[port].downstream.flits_sent(); }
 
   /// Takes a free VC for a packet.
-  OutputVc& acquire(Port port, Vc vc) {
+  const OutputVc& acquire(Port port, Vc vc) {
     ports_[port].free &= ~bit(vc);
     return output_vc(port, vc);
   }
@@ -88,14 +91,17 @@ class CreditCounters {
   /// Sets room aside for a whole packet, or returns false if there is not enough.
   bool reserve(Port port, Vc vc, FlitCount flits);
 
-  /// Spends a credit, or a reserved one, on the VC that `acquire` returned. A tail releases the VC.
-  void spend(Port port, Vc vc, OutputVc& acquired, bool tail) {
+  /// Spends a credit, or a reserved one, and returns the counter. A tail releases the VC.
+  const OutputVc& spend(Port port, Vc vc, bool tail) {
+    OutputVc& counter = output_vc(port, vc);
     if (!simple()) [[unlikely]] {
-      return spend_with_options(port, vc, tail);
+      spend_with_options(port, vc, tail);
+      return counter;
     }
-    require(acquired.has_own_credit(), Check::credit_underflow, port);
-    --acquired.credits_;
+    require(counter.has_own_credit(), Check::credit_underflow, port);
+    --counter.credits_;
     ports_[port].free |= VcMask{tail} << vc;
+    return counter;
   }
 
   /// Counts a returning credit. False if that VC has no credit outstanding.
@@ -103,21 +109,23 @@ class CreditCounters {
 
   void reset();
 
-  void prefetch() const { prefetch_lines<2>(ports_.get()); }
-  void prefetch(Port port) const { prefetch_lines<2>(&output_vc(port, 0)); }
+  void prefetch(Port port) const {
+    prefetch_lines(&ports_[port]);
+    prefetch_lines(&output_vc(port, 0));
+  }
 
  private:
   struct OutputPort {
     VcMask free = 0;
     FlitCount depth = 0;
     FlitCount shared_free = 0;
+    FlitPort downstream;
   };
 
   /// Whether there is no shared pool, no reservation and no wait for the tail credit.
   bool simple() const { return reserved_ == nullptr; }
 
   std::size_t index_of(Port port, Vc vc) const { return std::size_t{port} * vcs_per_port_ + vc; }
-  OutputVc& output_vc(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
   FlitCount reserved(Port port, Vc vc) const { return simple() ? 0 : reserved_[index_of(port, vc)]; }
   void take_credit(Port port, Vc vc);
   void spend_with_options(Port port, Vc vc, bool tail);

@@ -28,15 +28,12 @@ class DelayLine {
     batches_.clear();
   }
 
-  /// Reserves room for `entries` more in every cycle, so that `post_booked` needs no bounds check.
-  void book(std::ptrdiff_t entries) { keep_free(booked_ += entries); }
-
-  /// Both return an entry to be filled in at once. The first is for a sender that keeps to what it booked.
-  Entry& post_booked() { return *end_++; }
-
+  /// Returns an entry to be filled in at once.
   Entry& post() {
-    keep_free(booked_ + 1);
-    return post_booked();
+    if (end_ == limit_) [[unlikely]] {
+      make_room();
+    }
+    return *end_++;
   }
 
   /// To be called once the cycle count has moved on. Calls deliver(std::span<const Entry>) for all that is
@@ -44,7 +41,6 @@ class DelayLine {
   template <class Deliver>
   void advance(Deliver deliver) {
     close_batch(now_ - 1);
-    keep_free(booked_);  // first, since `deliver` may throw
     while (!batches_.empty() && batches_.front().due == now_) deliver(batches_.pop().entries);
   }
 
@@ -59,14 +55,8 @@ class DelayLine {
     unbatched_ = end_;
   }
 
-  void keep_free(std::ptrdiff_t entries) {
-    if (limit_ - end_ < entries) [[unlikely]] {
-      make_room(entries);
-    }
-  }
-
   /// Finds contiguous room: up to the oldest batch, or the ring's end, or else by wrapping or growing.
-  [[gnu::noinline]] void make_room(std::ptrdiff_t entries) {
+  [[gnu::noinline, gnu::cold]] void make_room() {
     close_batch(now_);
     Entry* const last = entries_.data() + capacity_;
     if (batches_.empty()) {
@@ -74,19 +64,17 @@ class DelayLine {
       limit_ = last;
     } else if (Entry* const oldest = batches_.front().entries.data(); oldest >= end_) {
       limit_ = oldest;
-    } else if (last - end_ >= entries) {
+    } else if (end_ != last) {
       limit_ = last;
     } else {
       end_ = unbatched_ = entries_.data();
       limit_ = oldest;
     }
-    if (limit_ - end_ < entries) grow(entries);
+    if (end_ == limit_) grow();
   }
 
-  void grow(std::ptrdiff_t entries) {
-    std::ptrdiff_t held = 0;
-    for (std::size_t at = 0; at < batches_.size(); ++at) held += std::ssize(batches_[at].entries);
-    capacity_ = std::max(capacity_ + capacity_ / 4 + 16, held + entries);
+  void grow() {
+    capacity_ += capacity_ / 2 + 256;
     std::vector<Entry> larger(static_cast<std::size_t>(capacity_ + kPrefetchDistance));
     end_ = larger.data();
     for (std::size_t left = batches_.size(); left > 0; --left) {
@@ -99,9 +87,8 @@ class DelayLine {
     entries_.swap(larger);
   }
 
-  Entry* end_ = nullptr;    // where the next entry goes
-  Entry* limit_ = nullptr;  // the end of the room after it
-  std::ptrdiff_t booked_ = 0;
+  Entry* end_ = nullptr;        // where the next entry goes
+  Entry* limit_ = nullptr;      // the end of the room after it
   Entry* unbatched_ = nullptr;  // the first entry posted since the latest batch was closed
   std::vector<Entry> entries_;
   std::ptrdiff_t capacity_ = 0;

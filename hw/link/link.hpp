@@ -4,8 +4,6 @@
 // can be spent upstream in cycle t + credit_latency.
 #pragma once
 
-#include <vector>
-
 #include <systemc>
 
 #include "flitwave/hw/core/check.hpp"
@@ -14,42 +12,23 @@
 
 namespace flitwave {
 
-/// The end of a link that sends flits and gets credits back.
-class LinkSendIf : public virtual sc_core::sc_interface {
- public:
-  virtual void attach_sender(CreditReceiver& sender, Port port) = 0;
-
-  /// Checks that the link is free in this cycle.
-  virtual void send(Flit flit) = 0;
-
-  /// A port for each VC, which sends without that check. Call it once, when both ends are attached.
-  virtual std::vector<FlitPort> open_flit_ports(unsigned vcs) = 0;
-};
-
-/// The end of a link that gets flits and returns credits.
-class LinkReceiveIf : public virtual sc_core::sc_interface {
- public:
-  virtual void attach_receiver(FlitReceiver& receiver, Port port) = 0;
-
-  /// Checks that the sender has this VC.
-  virtual void return_credit(Vc vc) = 0;
-
-  /// A port that returns credits without that check. Call it once, when both ends are attached.
-  virtual CreditPort open_credit_port(unsigned credits_per_cycle) = 0;
-};
-
-/// A link that is never connected accepts attachments, and opens ports that must not be used.
-class Link final : public LinkSendIf, public LinkReceiveIf {
+/// A link that is never connected accepts attachments, and gives ports that must not be used.
+class Link {
  public:
   void connect(Wires& wires, LinkTiming timing);
-  void attach_sender(CreditReceiver& sender, Port port) override;
-  void attach_receiver(FlitReceiver& receiver, Port port) override;
+  void attach_sender(CreditReceiver& sender, Port port);
+  void attach_receiver(FlitReceiver& receiver, Port port);
   bool has_receiver() const { return far_end_.receiver != nullptr; }
 
-  void send(Flit flit) override;
-  void return_credit(Vc vc) override;
-  std::vector<FlitPort> open_flit_ports(unsigned vcs) override;
-  CreditPort open_credit_port(unsigned credits_per_cycle) override;
+  /// Checks that the link is free in this cycle.
+  void send(Flit flit);
+
+  /// Checks that the sender has this VC.
+  void return_credit(Vc vc);
+
+  /// These do the same without the checks. Both ends must be attached.
+  FlitPort flit_port();
+  CreditPort credit_port();
 
   /// The check that `send` makes, for a sender that uses ports and has no crossbar to make it.
   void claim_cycle() {
@@ -60,14 +39,14 @@ class Link final : public LinkSendIf, public LinkReceiveIf {
   void reset() { last_sent_ = -1; }
 
  private:
-  /// The receiver. It is also the inlet of every VC, unless the receiver takes its flits in batches.
+  /// The receiver. It is also the inlet, unless the receiver takes its flits in batches.
   struct FarEnd : FlitInlet {
     FlitReceiver* receiver = nullptr;
     Port port = 0;
     bool takes_batches = false;
+    Delay latency = 0;
   };
 
-  FlitInlet* inlet(Vc vc);
   static void deliver_one_by_one(std::span<const FlitArrival> arrivals);
 
   Wires* wires_ = nullptr;
@@ -76,8 +55,13 @@ class Link final : public LinkSendIf, public LinkReceiveIf {
   CreditLine* credit_line_ = nullptr;
   FarEnd far_end_;
   FlitLine* flit_line_ = nullptr;
-  Delay flit_latency_ = 0;
-  Vc sender_vcs_ = 0;
+};
+
+/// The links at the ports of one switch. They are one channel, because binding them one at a time costs the
+/// kernel more than a kilobyte for each switch.
+struct SwitchLinks final : sc_core::sc_interface {
+  std::span<Link* const> inputs;
+  std::span<Link> outputs;
 };
 
 }  // namespace flitwave

@@ -9,7 +9,7 @@
 
 namespace flitwave {
 
-/// Where a flit is to land, such as the buffer of one VC. A flit on a wire carries a pointer to its inlet, so
+/// Where a link's flits land, such as an input port. A flit on a wire carries a pointer to its inlet, so
 /// delivery looks nothing up. The receiver derives its own type from this, and casts back to it.
 struct FlitInlet {};
 
@@ -27,50 +27,44 @@ class FlitReceiver {
  public:
   virtual ~FlitReceiver() = default;
 
-  virtual void receive_flit(Port port, Flit flit) = 0;
+  virtual void receive_flit(Port /*port*/, Flit /*flit*/) {}
 
-  /// A busy receiver overrides both of these to save a virtual call per flit. `receive_flit` is then called
-  /// only for a VC that has no inlet, at the moment when that flit is sent.
+  /// A busy receiver overrides both of these instead, to save a virtual call per flit.
   virtual DeliverFlits* batch_delivery() const { return nullptr; }
-  virtual FlitInlet* inlet(Port /*port*/, Vc /*vc*/) { return nullptr; }
+  virtual FlitInlet* inlet(Port /*port*/) { return nullptr; }
 };
 
 using FlitLine = DelayLine<FlitArrival>;
 
-/// Sends flits to one inlet. The ports of one link may send one flit a cycle between them.
+/// Sends a link's flits, at most one a cycle, and counts them.
 class FlitPort {
  public:
   FlitPort() = default;
-
-  /// Opens a link's first port, which books the link's room in the delay line.
-  FlitPort(FlitLine& line, FlitInlet* inlet) : line_(&line), inlet_(inlet) { line.book(1); }
-
-  /// Opens a further port of the same link.
-  FlitPort(const FlitPort& first, FlitInlet* inlet) : line_(first.line_), inlet_(inlet) {}
+  FlitPort(FlitLine& line, FlitInlet* inlet) : line_(&line), inlet_(inlet) {}
 
   /// The flit travels on the VC given.
-  void send(const Flit& flit, Vc vc) const {
-    FlitArrival& arrival = line_->post_booked();
+  void send(const Flit& flit, Vc vc) {
+    ++flits_sent_;
+    FlitArrival& arrival = line_->post();
     arrival.inlet = inlet_;
     arrival.flit = flit;
     arrival.flit.vc = vc;
   }
 
+  std::uint64_t flits_sent() const { return flits_sent_; }
+  void reset() { flits_sent_ = 0; }
+
  private:
   FlitLine* line_ = nullptr;
   FlitInlet* inlet_ = nullptr;
+  std::uint64_t flits_sent_ = 0;
 };
 
-/// The sender's end of one VC of a link: its credit counter and its port. CreditCounters keeps these.
-class alignas(32) OutputVc {
+/// The credit counter of one VC of a link. CreditCounters keeps these.
+class OutputVc {
  public:
   /// A VC without a credit of its own may still send; CreditCounters::can_send knows.
   bool has_own_credit() const { return credits_ > 0; }
-
-  void send(const Flit& flit, Vc vc) {
-    ++flits_sent_;
-    downstream_.send(flit, vc);
-  }
 
   /// Counts a returning credit, unless it has to go through CreditReceiver::receive_credit.
   bool try_count_credit() {
@@ -85,8 +79,6 @@ class alignas(32) OutputVc {
   std::int32_t credits_ = 0;  // negative while the VC borrows from its port's shared pool
   // The link counts a credit itself while 0 <= credits_ < this. It is the buffer's depth, or 0 for never.
   std::uint32_t fast_count_limit_ = 0;
-  FlitPort downstream_;
-  std::uint64_t flits_sent_ = 0;
 };
 
 class CreditReceiver {
@@ -106,6 +98,7 @@ struct CreditTarget {
   OutputVc* vcs = nullptr;
   CreditReceiver* receiver = nullptr;
   Port port = 0;
+  Vc vc_count = 0;
 };
 
 struct CreditArrival {
@@ -120,14 +113,12 @@ class CreditPort {
  public:
   CreditPort() = default;
 
-  /// Books room in the delay line for so many credits a cycle. The target must outlive the port.
-  CreditPort(CreditLine& line, const CreditTarget& target, unsigned per_cycle)
-      : line_(&line), vcs_(target.vcs), target_(&target) {
-    line.book(per_cycle);
-  }
+  /// The target must outlive the port.
+  CreditPort(CreditLine& line, const CreditTarget& target)
+      : line_(&line), vcs_(target.vcs), target_(&target) {}
 
   /// The VC must exist.
-  void send(Vc vc) const { line_->post_booked() = {vcs_ + vc, target_}; }
+  void send(Vc vc) const { line_->post() = {vcs_ + vc, target_}; }
 
  private:
   CreditLine* line_ = nullptr;

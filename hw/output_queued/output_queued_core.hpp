@@ -54,20 +54,18 @@ class OutputQueuedCore {
     return inputs_busy_ || outputs_.flits() > 0 || (is_fifo_ && !returning_.empty());
   }
 
-  unsigned credits_per_cycle() const { return inner_.credits_per_cycle() * (clock_.first_step(1) + 1); }
-
-  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream) {
-    inner_.connect(port, owner, upstream, std::vector<FlitPort>(downstream.size()));
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, const FlitPort& downstream) {
+    inner_.connect(port, owner, upstream, {});
     outputs_.credits().connect(port, downstream);
   }
 
-  InputVc& inlet(Port port, Vc vc) { return inner_.inlet(port, vc); }
+  InputPort& inlet(Port port) { return inner_.inlet(port); }
   std::span<OutputVc> output_vcs(Port port) { return outputs_.credits().output_vcs(port); }
 
-  /// Takes a flit that can be used from this step on. False if its buffer is full.
-  [[nodiscard]] bool receive_flit(InputVc& vc, const Flit& flit, CoreStep first) {
+  /// Takes a flit that can be used from this step on. False if no buffer has room for it.
+  [[nodiscard]] bool receive_flit(InputPort& port, const Flit& flit, CoreStep first) {
     inputs_busy_ = true;
-    return inner_.receive_flit(vc, flit, first);
+    return inner_.receive_flit(port, flit, first);
   }
 
   /// False if that VC has no credit outstanding.
@@ -168,10 +166,10 @@ class OutputQueuedCore {
       }
     };
 
-    Outlet towards(const InputVc& vc) const { return {*core, vc.output()}; }
+    Outlet towards(Port output, const CreditCounters& /*credits*/) const { return {*core, output}; }
 
-    bool queues_credit(const InputVc& vc) const {
-      if (core->is_fifo_) core->returning_.push(vc, core->step_);
+    bool queues_credit(const InputPort& port, Vc vc) const {
+      if (core->is_fifo_) core->returning_.push(port, vc, core->step_);
       return core->is_fifo_;
     }
 

@@ -55,11 +55,11 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
   const Workspace& workspace_;
 
   // What every cycle uses comes last, from the start of a cache line.
-  alignas(kCacheLine) ClockGate gate_;
-  const bool* in_reset_ = nullptr;  // the value of rst_i, without a call through the port
+  alignas(kCacheLine) const bool* in_reset_ = nullptr;  // the value of rst_i, without a call through the port
   const Wires& wires_;
   RunOrder& order_;
   std::array<const Shell*, 3> runs_next_{this, this, this};
+  alignas(kCacheLine) ClockGate gate_;  // in the one line that an arrival touches, with the start of the core
   Core core_;
 
  private:
@@ -87,20 +87,19 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
 
   std::uint64_t flits_sent(Port port) const final { return core_.flits_sent(port); }
 
-  // A link's ports can be opened only once both its ends are attached, hence the two phases.
+  // A link's ports exist only once both its ends are attached, hence the two phases.
 
   void end_of_elaboration() final {
     for (Port port = 0; port < ports(); ++port) {
-      links_i[port]->attach_receiver(*this, port);
-      links_o[port]->attach_sender(*this, port);
+      links->inputs[port]->attach_receiver(*this, port);
+      links->outputs[port].attach_sender(*this, port);
     }
   }
 
   void start_of_simulation() override {
     in_reset_ = &rst_i.read();
     for (Port port = 0; port < ports(); ++port) {
-      core_.connect(port, this, links_i[port]->open_credit_port(core_.credits_per_cycle()),
-                    links_o[port]->open_flit_ports(site_.config.router.vcs));
+      core_.connect(port, this, links->inputs[port]->credit_port(), links->outputs[port].flit_port());
     }
   }
 

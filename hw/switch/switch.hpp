@@ -24,8 +24,7 @@ class Switch : public sc_core::sc_module {
  public:
   sc_core::sc_in<bool> rst_i{"rst_i"};  // synchronous, active high; a sleeping switch needs `wake` to see it
   sc_core::sc_in<bool> clk_i{"clk_i"};
-  sc_core::sc_port<LinkReceiveIf, 0> links_i{"links_i"};  // bound once per port, in order
-  sc_core::sc_port<LinkSendIf, 0> links_o{"links_o"};
+  sc_core::sc_port<SwitchLinks> links{"links"};
 
   /// Lets the next rising edge through.
   virtual void wake() = 0;

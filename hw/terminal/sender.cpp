@@ -37,7 +37,7 @@ Sender::Sender(TerminalId terminal, Fabric& fabric)
   reset();
 }
 
-void Sender::open_ports() { credits_.connect(kOnlyPort, link_.open_flit_ports(fabric_.config().router.vcs)); }
+void Sender::connect() { credits_.connect(kOnlyPort, link_.flit_port()); }
 
 bool Sender::cycle(TerminalClient& client, Cycle now) {
   return awake_ = scheduler_ ? schedule(client, now) : offer_flit(0, turn_, client, now) != Offer::nothing;
@@ -94,7 +94,7 @@ bool Sender::choose_packet(TerminalClient& client, Cycle now) {
     const auto set = static_cast<VcSet>(index);
     if (!streams_[set].busy() && !load(streams_[set], set, client, now)) continue;
     waiting = true;
-    const Cycle created = fabric_.packets()[streams_[set].packet].message.created;
+    const Cycle created = fabric_.packets()[streams_[set].next.packet].message.created;
     const bool is_request = set % sets_ == 0;
     if (!is_request && created >= now) continue;
     const std::tuple order(is_request, router.classes.empty() ? 0 : router.rank_of(set), created);
@@ -129,12 +129,11 @@ bool Sender::load(Stream& stream, VcSet set, TerminalClient& client, Cycle now) 
     refuse(*message);
   }
   const Address destination = fabric_.topology().ejection(message->destination);
-  stream = {.vc = stream.vc,
-            .sent = 0,
-            .flits = message->flits,
-            .packet = fabric_.packets().add(*message, destination, set)};
+  stream = {
+      {fabric_.packets().add(*message, destination, set), 0, stream.next.vc, flit_kind(0, message->flits)},
+      message->flits};
   if (fabric_.config().routing->traits().intermediates == Intermediates::always)
-    fabric_.packets()[stream.packet].header.intermediate = client.intermediate_of(*message);
+    fabric_.packets()[stream.next.packet].header.intermediate = client.intermediate_of(*message);
   return true;
 }
 
@@ -146,31 +145,31 @@ void Sender::refuse(const Message& message) const {
 }
 
 bool Sender::start_packet(Stream& stream, VcSet set, Cycle now) {
-  const FlitCount flits = stream.flits;
-  const FlitCount needed = fabric_.config().router.moves_whole_packets() ? flits : 1;
-  const unsigned first = (stream.vc + 1U) % kMaxVcs;
+  const FlitCount needed = fabric_.config().router.moves_whole_packets() ? stream.flits_left : 1;
+  const unsigned first = (stream.next.vc + 1U) % kMaxVcs;
   const VcMask free = fabric_.config().vc_map.vcs_of(set) & credits_.free_vcs(kOnlyPort);
   for (VcMask in_turn = std::rotr(free, static_cast<int>(first)); in_turn != 0; in_turn &= in_turn - 1) {
     const auto vc = static_cast<Vc>((first + lowest_bit(in_turn)) % kMaxVcs);
     if (credits_.room(kOnlyPort, vc) < needed) continue;
-    stream.downstream = &credits_.acquire(kOnlyPort, vc);
+    credits_.acquire(kOnlyPort, vc);
     if (needed > 1) credits_.reserve(kOnlyPort, vc, needed);
-    stream.vc = vc;
-    fabric_.packets()[stream.packet].injected = now;
+    stream.next.vc = vc;
+    fabric_.packets()[stream.next.packet].injected = now;
     return true;
   }
   return false;
 }
 
 inline bool Sender::send_flit(Stream& stream, VcSet set, TerminalClient& client, Cycle now) {
-  if (stream.sent == 0 ? !start_packet(stream, set, now) : !credits_.can_send(kOnlyPort, stream.vc))
+  if (stream.next.head() ? !start_packet(stream, set, now) : !credits_.can_send(kOnlyPort, stream.next.vc))
     return false;
-  const Flit flit{stream.packet, static_cast<std::uint16_t>(stream.sent), stream.vc,
-                  flit_kind(stream.sent, stream.flits)};
-  credits_.spend(kOnlyPort, stream.vc, *stream.downstream, ++stream.sent == stream.flits);
+  const Flit flit = stream.next;
+  ++stream.next.index;
+  stream.next.kind = --stream.flits_left == 1 ? FlitKind::tail : FlitKind::body;
+  credits_.spend(kOnlyPort, flit.vc, flit.tail());
   link_.claim_cycle();
-  stream.downstream->send(flit, flit.vc);
-  client.flit_injected(fabric_.packets()[stream.packet], flit, now);
+  credits_.downstream(kOnlyPort).send(flit, flit.vc);
+  client.flit_injected(fabric_.packets()[flit.packet], flit, now);
   return true;
 }
 
@@ -183,7 +182,7 @@ void Sender::reset() {
   credits_.reset();
   turn_ = 0;
   awake_ = false;
-  std::fill_n(streams_.get(), fabric_.config().router.all_vc_sets(), Stream{.vc = kMaxVcs - 1});
+  std::fill_n(streams_.get(), fabric_.config().router.all_vc_sets(), Stream{.next = {.vc = kMaxVcs - 1}});
   if (!scheduler_) return;
   scheduler_->pacer.reset();
   scheduler_->classes.reset();

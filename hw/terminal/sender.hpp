@@ -22,7 +22,7 @@ class Sender final : public CreditReceiver {
   Sender(TerminalId terminal, Fabric& fabric);
 
   /// To be called after elaboration.
-  void open_ports();
+  void connect();
 
   /// Returns whether the sender was asleep.
   bool wake() { return !std::exchange(awake_, true); }
@@ -34,7 +34,6 @@ class Sender final : public CreditReceiver {
   void prefetch() const {
     prefetch_lines(streams_.get());
     credits_.prefetch(0);
-    credits_.prefetch();
     prefetch_lines(&link_);
   }
 
@@ -43,13 +42,10 @@ class Sender final : public CreditReceiver {
  private:
   /// One VC set's packet under way.
   struct Stream {
-    Vc vc = 0;  // of the packet under way, or else of the one before
-    FlitCount sent = 0;
-    FlitCount flits = 0;
-    PacketSlot packet = 0;
-    OutputVc* downstream = nullptr;
+    Flit next;  // its VC is that of the packet under way, or else of the one before
+    FlitCount flits_left = 0;
 
-    bool busy() const { return sent < flits; }
+    bool busy() const { return flits_left > 0; }
   };
 
   /// What only a slow link, traffic classes or injection by packet need.

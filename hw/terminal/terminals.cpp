@@ -32,9 +32,8 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
 }
 
 void Terminals::start_of_simulation() {
-  for (Sender& sender : senders_) sender.open_ports();
-  // Two credits a cycle, since Link::send can add a flit beside the switch's own, as tests of the checks do.
-  for (Sink& sink : sinks_) sink.upstream = sink.link.open_credit_port(2);
+  for (Sender& sender : senders_) sender.connect();
+  for (Sink& sink : sinks_) sink.upstream = sink.link.credit_port();
 }
 
 void Terminals::wake(TerminalId terminal) {

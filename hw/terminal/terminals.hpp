@@ -49,8 +49,7 @@ class Terminals : public sc_core::sc_module {
   struct alignas(kCacheLine) Sink final : FlitReceiver, FlitInlet {
     Sink(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
         : terminal(id), at(output), owner(terminals), link(fabric.link(output)) {}
-    void receive_flit(Port /*port*/, Flit flit) override { owner.arrivals_.push_back({this, flit}); }
-    FlitInlet* inlet(Port /*port*/, Vc /*vc*/) override { return this; }
+    FlitInlet* inlet(Port /*port*/) override { return this; }
     DeliverFlits* batch_delivery() const override { return queue_arrivals; }
     static void queue_arrivals(std::span<const FlitArrival> arrivals);
 

@@ -128,9 +128,8 @@ void VirtualOutputCore::traverse_crossbar(Cycle now) {
   for (const Crossing& grant : grants_) {
     Queue& queue = queue_of(grant);
     const Flit flit = queue.front_flit();
-    OutputVc& downstream = credits_.output_vcs(grant.output)[*queue.output_vc];
-    credits_.spend(grant.output, *queue.output_vc, downstream, flit.tail());
-    crossbar.traverse(flit, grant.output, *queue.output_vc, downstream);
+    credits_.spend(grant.output, *queue.output_vc, flit.tail());
+    crossbar.traverse(flit, grant.output, *queue.output_vc, credits_.downstream(grant.output));
     scheduler_.flit_sent(grant, flit.tail(), now);
     if (CongestionMeter* const meter = routing_unit_.meter()) meter->flit_sent(grant.output, grant.vc, now);
     inputs_.pop(queue, now);
@@ -139,7 +138,7 @@ void VirtualOutputCore::traverse_crossbar(Cycle now) {
 }
 
 void VirtualOutputCore::connect(Port port, FlitReceiver* /*owner*/, CreditPort upstream,
-                                std::span<const FlitPort> downstream) {
+                                const FlitPort& downstream) {
   inputs_.connect(port, upstream);
   credits_.connect(port, downstream);
 }

@@ -26,8 +26,7 @@ class VirtualOutputCore {
   /// One clock cycle. Returns whether any flit is left, and throws CheckError.
   bool step(Cycle now);
 
-  unsigned credits_per_cycle() const { return params_.crossbar_inputs_per_port(); }
-  void connect(Port port, FlitReceiver* owner, CreditPort upstream, std::span<const FlitPort> downstream);
+  void connect(Port port, FlitReceiver* owner, CreditPort upstream, const FlitPort& downstream);
 
   /// Takes a flit that can be used in cycle `now`.
   void receive_flit(Port port, Flit flit, Cycle now);

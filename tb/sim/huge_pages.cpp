@@ -15,7 +15,6 @@ void prefer_huge_pages(double bytes) {
   if (bytes < kHugePage) return;
   const std::size_t size = (static_cast<std::size_t>(bytes) / kHugePage + 1) * kHugePage;
   mallopt(M_TRIM_THRESHOLD, -1);
-  mallopt(M_MMAP_THRESHOLD, 16 * kHugePage);
   mallopt(M_MMAP_MAX, 0);
   void* const block = std::aligned_alloc(kHugePage, size);
   mallopt(M_MMAP_MAX, kUsualMappings);

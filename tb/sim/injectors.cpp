@@ -28,9 +28,12 @@ Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc
 }
 
 void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
+  for (Measurement& each : measurements_) each.flit_delivered(packet.message, now);
+  if (tail) packet_delivered(packet, now);
+}
+
+[[gnu::noinline]] void Injectors::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
-  for (Measurement& each : measurements_) each.flit_delivered(message, now);
-  if (!tail) return;
   fingerprint_ += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
   for (Measurement& each : measurements_) each.packet_delivered(packet, now);
   for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, now);
@@ -41,7 +44,10 @@ void Injectors::begin_sending(Cycle now) {
   if (job_ != nullptr) {
     for (const TerminalId terminal : job_->advance(now)) terminals_.wake(terminal);
   }
-  for (; next_alarm() <= now; alarms_.pop()) terminals_.wake(alarms_.top().second);
+  alarms_.ring(now, [this](TerminalId terminal) {
+    workload_.prefetch(terminal);
+    terminals_.wake(terminal);
+  });
 }
 
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
@@ -64,10 +70,14 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
 void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
   for (Measurement& each : measurements_) each.packet_dropped(message, count, now);
   for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);
-  for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.emplace(now + 1, terminal);
+  for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.set(now + 1, terminal);
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
+  if (job_ != nullptr || !watchers_.empty()) report_injection(packet, flit, now);
+}
+
+[[gnu::noinline]] void Injectors::report_injection(const Packet& packet, Flit flit, Cycle now) {
   if (job_ != nullptr && flit.tail()) job_->injected(packet.message, now);
   for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
 }
@@ -76,7 +86,7 @@ void Injectors::set_alarm(TerminalId terminal, VcSet set, Cycle at) {
   Cycle& latest = latest_alarm_[std::size_t{terminal} * vc_sets_ + set];
   if (at == kNever || at == latest) return;
   latest = at;
-  alarms_.emplace(at, terminal);
+  alarms_.set(at, terminal);
 }
 
 }  // namespace flitwave

@@ -1,7 +1,6 @@
 #include "flitwave/tb/sim/simulation.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "flitwave/hw/fabric/footprint.hpp"
 #include "flitwave/tb/checks/deadlock.hpp"
@@ -240,7 +239,7 @@ class Simulation::Run {
 };
 
 Simulation& Simulation::elaborate(const Scenario& scenario) {
-  prefer_huge_pages(estimated_bytes(scenario.fabric, std::numeric_limits<double>::infinity()));
+  prefer_huge_pages(footprint(scenario.fabric).empty);
   return *new Simulation(scenario);
 }
 

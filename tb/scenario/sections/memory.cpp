@@ -36,7 +36,7 @@ double least_bytes_per_router(Model model, unsigned ports) {
   fabric.routing = make_minimal_routing(pair, {});
   fabric.router.vcs = 1;
   fabric.router.buffer_flits = 1;
-  return estimated_bytes(fabric, std::numeric_limits<double>::infinity()) / 2;
+  return footprint(fabric).total() / 2;
 }
 
 void refuse_oversized_steps(const Section& root, const Scenario& scenario) {
@@ -76,7 +76,7 @@ void refuse_oversized(const Section& root, const Scenario& scenario) {
   const double sources =
       static_cast<double>(scenario.traffic.drawn_flows().size()) * scenario.topology().terminals();
   const double enough = 10 * memory_limit();  // the estimate may stop here, far over the limit
-  const double fabric = estimated_bytes(scenario.fabric, enough) + sources * kBytesPerSource;
+  const double fabric = footprint(scenario.fabric, enough).total() + sources * kBytesPerSource;
   require_fabric_memory(root, fabric);
   refuse_oversized_traffic(root, fabric + scenario.collective_bytes);
 }

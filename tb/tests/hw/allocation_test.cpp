@@ -49,10 +49,8 @@ struct Core {
       : config(std::make_shared<ScriptedRouting>(router.vcs), with_lookahead(router), 1),
         core({0, config, packets, workspace, std::vector<FlitCount>(ports, 100),
               std::vector(ports, downstream)}) {
-    for (Port port = 0; port < ports; ++port) {
-      core.connect(port, nullptr, {credit_line, upstream, router.vcs},
-                   std::vector(router.vcs, FlitPort(flit_line, nullptr)));
-    }
+    for (Port port = 0; port < ports; ++port)
+      core.connect(port, nullptr, {credit_line, upstream}, {flit_line, nullptr});
   }
 
   void add(const std::vector<Waiting>& waiting) {
@@ -63,7 +61,7 @@ struct Core {
           packets.add({.id = static_cast<PacketId>(each.name), .created = each.created, .flits = each.flits},
                       {target, 0});
       for (std::uint16_t index = 0; index < each.flits; ++index) {
-        EXPECT_TRUE(core.receive_flit(core.inlet(each.port, each.vc),
+        EXPECT_TRUE(core.receive_flit(core.inlet(each.port),
                                       {slot, index, each.vc, flit_kind(index, each.flits)}, now));
       }
     }

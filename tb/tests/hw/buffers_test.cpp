@@ -24,16 +24,21 @@ auto fails(Check check, Port port) {
       testing::AllOf(testing::Field(&CheckError::check, check), testing::Field(&CheckError::port, port)));
 }
 
+struct OwnPool {
+  FlitPool pool;
+};
+
 /// Input buffers whose credits go nowhere.
 template <Width kWidth = Width::one_word>
-struct Buffers : InputBuffers<kWidth> {
-  Buffers(const Depths& depths, unsigned vcs, FlitCount shared) : InputBuffers<kWidth>(depths, vcs, shared) {
-    for (Port port = 0; port < this->ports(); ++port)
-      this->connect(port, nullptr, {credit_line, upstream, 1});
+struct Buffers : OwnPool, InputBuffers<kWidth> {
+  Buffers(const Depths& depths, unsigned vcs, FlitCount shared)
+      : InputBuffers<kWidth>(depths, vcs, shared, pool) {
+    for (Port port = 0; port < this->ports(); ++port) this->connect(port, nullptr, {credit_line, upstream});
   }
 
-  bool push(VcIndex index, const Flit& flit, Cycle now) {
-    return InputBuffers<kWidth>::push((*this)[index], flit, now);
+  bool push(VcIndex index, Flit flit, Cycle now) {
+    flit.vc = (*this)[index].vc();
+    return InputBuffers<kWidth>::push(this->port((*this)[index].input()), flit, now);
   }
 
   /// Takes the flit at the front of a VC, by way of the stages that it has yet to pass.
@@ -41,8 +46,8 @@ struct Buffers : InputBuffers<kWidth> {
     InputVc& vc = (*this)[index];
     if (vc.state() == VcState::idle) this->set_route(vc, 0, 1, now, 0);
     if (vc.state() == VcState::routed) this->set_output_vc(vc, 0, upstream_vcs[0], now, 0);
-    const Flit flit = vc.front();
-    this->pop(vc, flit.tail(), now);
+    const Flit flit = this->front(vc);
+    this->pop(vc, upstream_vcs[0], flit.tail(), now);
     ++line_cycle;
     credit_line.advance([](auto /*credits*/) {});
     return flit;
@@ -89,14 +94,10 @@ TEST(InputBuffers, ListTheWaitingVcsAtEitherWidthAndSkipOneThatHasJustEnteredASt
   expect_waiting_vcs_to_match_a_set<Width::any>(kMaxPorts, kMaxVcs);
 }
 
-void send(CreditCounters& credits, Port port, Vc vc, bool tail) {
-  credits.spend(port, vc, credits.output_vcs(port)[vc], tail);
-}
-
 TEST(InputBuffers, SkipASenderForAsLongAsItHasNoCredit) {
   Buffers buffers(Depths{4}, 2, 0);
   CreditCounters credits(Depths{1}, {.vcs = 2});
-  send(credits, 0, 1, true);
+  credits.spend(0, 1, true);
   for (const Vc vc : {0, 1}) {
     EXPECT_TRUE(buffers.push(vc, {}, 0));
     buffers.set_route(buffers[vc], 0, 1, 0, 0);
@@ -117,10 +118,9 @@ TEST(InputBuffers, SkipASenderForAsLongAsItHasNoCredit) {
 
 TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
   Random random = seeded();
-  for (const auto& [delay, booked] : {std::pair{1, 0}, {3, 0}, {40, 0}, {1, 30}, {3, 1}, {40, 30}}) {
+  for (const Delay delay : {1, 3, 40}) {
     Cycle now = 0;
     DelayLine<int> line(now, delay);
-    line.book(booked);
     std::deque<std::pair<Cycle, int>> twin;
     for (int posted = 0; now < 1000;) {
       ++now;
@@ -135,11 +135,8 @@ TEST(DelayLine, DeliversEachEntryOnTimeAndInOrderAsItsRingWrapsAndGrows) {
         line.clear();
         twin.clear();
       }
-      int room = booked;
-      for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 15); left > 0; --left) {
-        int& entry = random.below(4) != 0 && room-- > 0 ? line.post_booked() : line.post();
-        twin.emplace_back(now + delay, entry = ++posted);
-      }
+      for (unsigned left = random.below(4) == 0 ? 0 : random.below(1 + now / 2); left > 0; --left)
+        twin.emplace_back(now + delay, line.post() = ++posted);
     }
   }
 }
@@ -207,6 +204,18 @@ TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
   EXPECT_FALSE(buffers.push(buffers.index_of(1, 0), {}, 0));
 }
 
+TEST(InputBuffers, GiveTheirPlacesBackToThePoolOnLeavingAndOnReset) {
+  Buffers buffers(Depths{8}, 2, 0);
+  std::set<const Flit*> places;
+  for (int round = 0; round < 1000; ++round) {
+    for (const VcIndex index : {0, 1, 1}) EXPECT_TRUE(buffers.push(index, {}, 0));
+    places.insert({&buffers.front(buffers[0]), &buffers.front(buffers[1])});
+    buffers.take_front(0, 0);
+    buffers.reset();
+  }
+  EXPECT_LE(places.size(), 3);
+}
+
 TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
   constexpr int kOwn = 2;
   constexpr int kShared = 3;
@@ -224,7 +233,7 @@ TEST(CreditCounters, AVcBorrowsFromThePoolButNeverFromAnothersReserve) {
     ASSERT_EQ(credits.unreturned(0, vc), out[vc]);
     ASSERT_EQ(credits.unreturned(0), out[0] + out[1] + out[2]);
     if (room > 0 && random.below(2) == 0) {
-      send(credits, 0, vc, false);
+      credits.spend(0, vc, false);
       ++out[vc];
     } else if (out[vc] > 0) {
       EXPECT_TRUE(credits.receive(0, vc));
@@ -241,7 +250,7 @@ TEST(CreditCounters, AReservationKeepsRoomForItsPacketAlone) {
   EXPECT_FALSE(credits.receive(0, 0));
   for (int flit = 0; flit < 3; ++flit) {
     EXPECT_TRUE(credits.can_send(0, 0));
-    send(credits, 0, 0, flit == 2);
+    credits.spend(0, 0, flit == 2);
   }
   EXPECT_FALSE(credits.can_send(0, 0));
   for (int flit = 0; flit < 3; ++flit) EXPECT_TRUE(credits.receive(0, 0));
@@ -252,11 +261,11 @@ TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
   for (const bool wait : {false, true}) {
     CreditCounters credits(Depths{4}, {.vcs = 2, .wait_for_tail_credit = wait});
     credits.acquire(0, 1);
-    send(credits, 0, 1, false);
+    credits.spend(0, 1, false);
     EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), 0b01);
-    send(credits, 0, 1, false);
-    send(credits, 0, 1, true);
+    credits.spend(0, 1, false);
+    credits.spend(0, 1, true);
     EXPECT_TRUE(credits.receive(0, 1));
     EXPECT_EQ(credits.free_vcs(0), wait ? 0b01 : 0b11);
     EXPECT_TRUE(credits.receive(0, 1));
@@ -266,10 +275,10 @@ TEST(CreditCounters, AVcIsFreeAfterItsTailOrElseAfterTheTailsCredit) {
 
 TEST(Checks, CreditUnderflowFiresOnASendWithoutACredit) {
   CreditCounters credits(Depths{0, 1}, {.shared_flits = 1});
-  send(credits, 1, 0, false);
-  send(credits, 1, 0, false);
-  EXPECT_THAT([&] { send(credits, 1, 0, false); }, fails(Check::credit_underflow, 1));
-  EXPECT_THAT([&] { send(credits, 0, 0, false); }, fails(Check::credit_underflow, 0));
+  credits.spend(1, 0, false);
+  credits.spend(1, 0, false);
+  EXPECT_THAT([&] { credits.spend(1, 0, false); }, fails(Check::credit_underflow, 1));
+  EXPECT_THAT([&] { credits.spend(0, 0, false); }, fails(Check::credit_underflow, 0));
 }
 
 TEST(Checks, CrossbarConflictFiresOnTwoGrantsOfOneOutputInACycle) {
@@ -346,7 +355,7 @@ std::vector<FlitCount> readings(CongestionSignal signal) {
     }
     read.push_back(meter.flits(0, 0, now));
     if (now >= 2) continue;
-    send(credits, 0, 0, false);
+    credits.spend(0, 0, false);
     meter.flit_sent(0, 0, now);
   }
   return read;

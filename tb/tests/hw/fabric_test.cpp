@@ -180,7 +180,7 @@ TEST(Checks, CreditOverflowFiresOnASpuriousCreditToASwitchOrATerminal) {
     rig.fabric.link({0, 1}).return_credit(vc);
     expect_failed_check(rig, Check::credit_overflow, {0, 1});
     rig.reset();
-    rig.fabric.router(1).links_i[0]->return_credit(vc);
+    rig.fabric.router(1).links->inputs[0]->return_credit(vc);
     expect_failed_check(rig, Check::credit_overflow, {1, 0});
     rig.reset();
   }
