@@ -22,8 +22,7 @@ struct RoundRobinPointers {
   /// The winning i among outputs `base` + i, for each bit i of a mask.
   unsigned pick_output(unsigned input, unsigned base, std::uint64_t outputs) const {
     const unsigned pointer = of_input[input] - base;
-    const unsigned first = value_if(pointer < 64, pointer);
-    return (first + lowest_bit(std::rotr(outputs, static_cast<int>(first)))) % 64;
+    return first_bit_from(outputs, value_if(pointer < 64, pointer));
   }
 };
 

@@ -13,8 +13,9 @@ namespace flitwave {
 template <Width kWidth>
 class InputBuffers : public InputVcs {
  public:
-  InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits)
-      : InputVcs(depths, vcs, shared_flits, flits), work_(size()) {}
+  InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
+               NodePool<InputFlit>& pool)
+      : InputVcs(depths, vcs, shared_flits, pool), work_(size()) {}
 
   /// Visits the indices of the VCs that wait in a state, in ascending order: idle ones that hold a head,
   /// routed ones, or active ones that can send. `visit` may move the VC that it is given to the next state.
@@ -28,11 +29,7 @@ class InputBuffers : public InputVcs {
       return false;
     }
     InputVc& vc = port.vcs[flit.vc];
-    const FlitPool::Place place = flits().add(flit);
-    const bool was_empty = vc.count_++ == 0;
-    flits().link(value_if(!was_empty, vc.back_), place);
-    vc.front_ ^= value_if(was_empty, vc.front_ ^ place);
-    vc.back_ = place;
+    vc.queue_.push(pool()).flit = flit;
     work_.word_of(vc.index()).occupied |= bit_of(vc);
     port.held.add(now);
     return true;
@@ -45,12 +42,12 @@ class InputBuffers : public InputVcs {
     if (stage > 0) masks.skip_this_cycle |= bit_of(vc);
     vc.state_ = VcState::routed;
     vc.crossing_.output = output;
-    flits().allowed_vcs(vc.front_) = allowed_vcs;
+    vc.queue_.front().allowed_vcs = allowed_vcs;
     vc.ready_at_ = now + stage;
   }
 
   /// The head may ask for the switch once `stage` cycles have passed.
-  void set_output_vc(InputVc& vc, Vc output_vc, const OutputVc& downstream, Cycle now, Delay stage) {
+  void set_output_vc(InputVc& vc, Vc output_vc, const CreditCounter& downstream, Cycle now, Delay stage) {
     auto& masks = work_.word_of(vc.index());
     masks.routed ^= bit_of(vc);
     masks.active |= bit_of(vc);
@@ -74,7 +71,7 @@ class InputBuffers : public InputVcs {
         const InputVc& vc = (*this)[first + offset];
         if (vc.ready_at() > now) {
           masks.skip_this_cycle |= bit(offset);
-        } else if (credits.output_vc(vc.output(), vc.output_vc()).has_own_credit()) {
+        } else if (credits.counter(vc.output(), vc.output_vc()).has_own_credit()) {
           masks.recheck ^= bit(offset);
         } else if (!credits.can_send(vc.output(), vc.output_vc())) {
           masks.skip_this_cycle |= bit(offset);
@@ -84,17 +81,18 @@ class InputBuffers : public InputVcs {
     });
   }
 
-  /// Removes the front flit and returns its credit upstream, unless the caller will. Spend the downstream
-  /// credit first.
-  void pop(InputVc& vc, const OutputVc& downstream, bool was_tail, Cycle now, bool return_credit = true) {
+  /// Removes the front flit and returns its credit upstream, unless the caller will. `downstream` is the
+  /// output VC's counter after this flit's credit was spent: with none left, the VC is checked before it
+  /// bids.
+  void pop(InputVc& vc, const CreditCounter& downstream, bool was_tail, Cycle now,
+           bool return_credit = true) {
     InputPort& input = port(vc.input());
     if (return_credit) input.upstream.send(vc.vc());
-    const bool was_last = --vc.count_ == 0;
+    vc.queue_.pop(pool());
     auto& masks = work_.word_of(vc.index());
-    masks.occupied ^= bit_of(vc, was_last);
+    masks.occupied ^= bit_of(vc, vc.count() == 0);
     masks.active ^= bit_of(vc, was_tail);
     masks.recheck |= bit_of(vc, !downstream.has_own_credit());
-    vc.front_ = flits().remove(vc.front_);
     vc.state_ = was_tail ? VcState::idle : VcState::active;
     input.held.remove(now);
   }

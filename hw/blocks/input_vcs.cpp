@@ -2,17 +2,17 @@
 
 namespace flitwave {
 
-InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits)
+InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
+                   NodePool<InputFlit>& pool)
     : vcs_(fixed_array<InputVc>(depths.size() * vcs)),
       ports_(fixed_array<InputPort>(depths.size())),
-      flits_(flits),
-      vcs_per_port_(static_cast<std::uint16_t>(vcs)),
-      port_count_(static_cast<Port>(depths.size())),
-      counted_again_((vcs - 1) * shared_flits) {
+      pool_(pool),
+      shared_{shared_flits, static_cast<std::uint16_t>(vcs)},
+      port_count_(static_cast<Port>(depths.size())) {
   for (Port port = 0; port < port_count_; ++port) {
     ports_[port].vcs = &vcs_[index_of(port, 0)];
-    ports_[port].vc_capacity = depths[port] == 0 ? 0 : depths[port] + shared_flits;
-    for (Vc vc = 0; vc < vcs_per_port_; ++vc)
+    ports_[port].depth = depths[port];
+    for (Vc vc = 0; vc < vcs; ++vc)
       vcs_[index_of(port, vc)].crossing_ = {.input = port, .vc = vc, .index = index_of(port, vc)};
   }
 }
@@ -28,7 +28,7 @@ void InputVcs::clear_counters(Cycle now) {
 
 void InputVcs::reset() {
   for (InputVc& vc : std::span(vcs_.get(), size())) {
-    for (; vc.count_ > 0; --vc.count_) vc.front_ = flits_.remove(vc.front_);
+    vc.queue_.clear(pool_);
     vc.state_ = VcState::idle;
     vc.ready_at_ = 0;
   }

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <span>
 
+#include "flitwave/hw/blocks/shared_buffer.hpp"
+#include "flitwave/hw/core/buffered_flit.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
-#include "flitwave/hw/core/flit_pool.hpp"
+#include "flitwave/hw/core/pooled_queue.hpp"
 #include "flitwave/hw/link/ports.hpp"
 #include "flitwave/models/core/fixed_array.hpp"
 
@@ -23,14 +25,15 @@ class InputBuffers;
 /// leaves.
 enum class VcState : std::uint8_t { active, idle, routed };
 
-/// One VC's state, and the ends of its flit queue. It fits half a cache line.
+/// One VC's flit queue and its state. It fits half a cache line.
 class alignas(kCacheLine / 2) InputVc {
  public:
   Port input() const { return crossing_.input; }
   Vc vc() const { return crossing_.vc; }
   VcIndex index() const { return crossing_.index; }
   VcState state() const { return state_; }
-  FlitCount count() const { return count_; }
+  FlitCount count() const { return queue_.size(); }
+  const Flit& front() const { return queue_.front().flit; }
 
   /// The first cycle in which the packet is through the stage that it last entered.
   Cycle ready_at() const { return ready_at_; }
@@ -39,8 +42,13 @@ class alignas(kCacheLine / 2) InputVc {
   Port output() const { return crossing_.output; }
   const Crossing& crossing() const { return crossing_; }
 
+  /// The output VCs that it may ask for, until it is active.
+  VcMask allowed_vcs() const { return queue_.front().allowed_vcs; }
+
   /// This holds while it is active.
   Vc output_vc() const { return output_vc_; }
+
+  void prefetch_flits() const { prefetch_lines(queue_.latest()); }
 
  private:
   friend class InputVcs;
@@ -49,9 +57,7 @@ class alignas(kCacheLine / 2) InputVc {
 
   Crossing crossing_;
   Cycle ready_at_ = 0;
-  FlitPool::Place front_ = FlitPool::kNowhere;
-  FlitCount count_ = 0;
-  FlitPool::Place back_ = FlitPool::kNowhere;
+  [[no_unique_address]] PooledQueue<InputFlit> queue_;
   Vc output_vc_ = 0;
   VcState state_ = VcState::idle;
 };
@@ -64,53 +70,51 @@ struct alignas(kCacheLine) InputPort : FlitInlet {
   FlitReceiver* owner = nullptr;  // the switch, which a flit's arrival must wake
   InputVc* vcs = nullptr;
   [[no_unique_address]] BufferGauge held;
-  FlitCount vc_capacity = 0;  // any one VC may borrow the whole shared pool
+  FlitCount depth = 0;  // of each VC, apart from the shared buffer
 };
 static_assert(sizeof(InputPort) == kCacheLine && sizeof(InputVc) == kCacheLine / 2);
 
 class InputVcs {
  public:
   /// `depths` gives each port's own flits per VC, 0 if it is unconnected; its VCs share `shared_flits` more.
-  InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits, FlitPool& flits);
+  InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
+           NodePool<InputFlit>& pool);
 
   void connect(Port port, FlitReceiver* owner, CreditPort upstream);
 
   Port ports() const { return port_count_; }
-  unsigned size() const { return port_count_ * vcs_per_port_; }
-  VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
+  unsigned size() const { return port_count_ * shared_.vcs; }
+  VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * shared_.vcs + vc); }
   const InputPort& port(Port port) const { return ports_[port]; }
   const InputVc& operator[](std::size_t index) const { return vcs_[index]; }
 
-  /// These two give what the methods of InputBuffers take.
+  /// Mutable references, to pass to the methods of InputBuffers.
   InputPort& port(Port port) { return ports_[port]; }
   InputVc& operator[](std::size_t index) { return vcs_[index]; }
 
-  /// The VC must hold a flit.
-  const Flit& front(const InputVc& vc) const { return flits_.flit(vc.front_); }
-
-  /// The output VCs that a routed VC may ask for.
-  VcMask allowed_vcs(const InputVc& vc) const { return flits_.allowed_vcs(vc.front_); }
-
+  FlitCount vc_capacity(Port port) const { return shared_.vc_capacity(ports_[port].depth); }
   BufferUse use(Port port, Cycle now) const { return ports_[port].held.use(now); }
   void clear_counters(Cycle now);
 
  protected:
   /// Whether a port has this VC, and room in it for another flit.
   bool has_room(const InputPort& port, Vc vc) const {
-    return vc < vcs_per_port_ && port.vcs[vc].count_ < port.vc_capacity &&
-           port.held.flits() + counted_again_ < port.vc_capacity * vcs_per_port_;
+    if (vc >= shared_.vcs) return false;
+    if (port.vcs[vc].count() < port.depth) [[likely]] {
+      return true;
+    }
+    return shared_.can_lend(port.depth, port.held.flits(), [&](Vc each) { return port.vcs[each].count(); });
   }
 
-  FlitPool& flits() { return flits_; }
+  NodePool<InputFlit>& pool() { return pool_; }
   void reset();
 
  private:
   FixedArray<InputVc> vcs_;
   FixedArray<InputPort> ports_;
-  FlitPool& flits_;
-  std::uint16_t vcs_per_port_;
+  NodePool<InputFlit>& pool_;
+  [[no_unique_address]] SharedBuffer shared_;
   Port port_count_;
-  FlitCount counted_again_;  // the shared pool is in the capacity of each VC, but is there only once
 };
 
 }  // namespace flitwave

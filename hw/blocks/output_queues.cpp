@@ -1,13 +1,12 @@
 #include "flitwave/hw/blocks/output_queues.hpp"
 
-#include <utility>
-
 namespace flitwave {
 
 OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
-                           const RouterParams& params, const PacketPool& packets)
+                           const RouterParams& params, const PacketPool& packets, NodePool<OutputFlit>& pool)
     : queues_(fixed_array<Queue>(downstream_depths.size() * params.vcs)),
       ports_(fixed_array<OutputPort>(downstream_depths.size())),
+      pool_(pool),
       credits_(downstream_depths, params),
       params_(params),
       packets_(packets),
@@ -15,15 +14,7 @@ OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::sp
       classes_(params.vc_owners().empty() ? 0 : downstream_depths.size(), ClassArbiter(params.classes)) {}
 
 void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
-  if (spare_ == kNoSpare) [[unlikely]] {
-    spare_ = static_cast<std::uint32_t>(entries_.size());
-    entries_.push_back({.next = kNoSpare});
-  }
-  const std::uint32_t place = std::exchange(spare_, entries_[spare_].next);
-  entries_[place] = {flit, crossed};
-  Queue& list = queue(port, flit.vc);
-  (list.flits++ == 0 ? list.first : entries_[list.last].next) = place;
-  list.last = place;
+  queue(port, flit.vc).push(pool_) = {flit, crossed};
   ports_[port].occupied |= bit(flit.vc);
   ports_[port].held.add(now);
   busy_[port / 64] |= bit(port % 64);
@@ -33,9 +24,7 @@ void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
 FlitCount OutputQueues::flits_crossed(Port port, CoreStep step) const {
   FlitCount crossed = 0;
   for_each_bit(ports_[port].occupied, [&](unsigned vc) {
-    const Entry* entry = &front(port, vc);
-    for (FlitCount left = flits(port, vc); left > 0 && entry->crossed <= step; --left, ++crossed)
-      entry = &entries_[entry->next];
+    crossed += queue(port, vc).count_leading([&](const OutputFlit& each) { return each.crossed <= step; });
   });
   return crossed;
 }
@@ -80,9 +69,8 @@ VcMask OutputQueues::keep_class_that_is_due(Port port, VcMask able) const {
 
 Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
   Queue& list = queue(port, vc);
-  Entry& entry = entries_[list.first];
-  const Flit flit = entry.flit;
-  list.first = std::exchange(entry.next, std::exchange(spare_, list.first));
+  const Flit flit = list.front().flit;
+  list.pop(pool_);
   --flits_;
 
   credits_.acquire(port, vc);
@@ -93,7 +81,7 @@ Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
 
   OutputPort& output = ports_[port];
   output.held.remove(now);
-  output.occupied &= ~(VcMask{--list.flits == 0} << vc);
+  output.occupied &= ~(VcMask{list.size() == 0} << vc);
   busy_[port / 64] &= ~(std::uint64_t{output.occupied == 0} << port % 64);
   if (!pacers_.empty()) pacers_[port].send(now);
   if (!classes_.empty()) classes_[port].serve(params_.class_of(vc));
@@ -106,10 +94,9 @@ void OutputQueues::clear_counters(Cycle now) {
 
 void OutputQueues::reset() {
   credits_.reset();
-  std::fill_n(queues_.get(), credits_.ports() * credits_.vcs(), Queue{});
+  for (Queue& each : std::span(queues_.get(), std::size_t{credits_.ports()} * credits_.vcs()))
+    each.clear(pool_);
   std::fill_n(ports_.get(), credits_.ports(), OutputPort{});
-  entries_.clear();
-  spare_ = kNoSpare;
   flits_ = 0;
   busy_ = {};
   for (Pacer& pacer : pacers_) pacer.reset();

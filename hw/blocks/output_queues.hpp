@@ -8,27 +8,21 @@
 #include <array>
 #include <vector>
 
+#include "flitwave/hw/core/buffered_flit.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
 #include "flitwave/hw/core/packet.hpp"
+#include "flitwave/hw/core/pooled_queue.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
 
 namespace flitwave {
 
 class OutputQueues {
  public:
-  /// A flit takes its place as it wins the switch, and can leave once the core has reached the step
-  /// `crossed`.
-  struct Entry {
-    Flit flit;
-    CoreStep crossed = 0;
-    std::uint32_t next = 0;  // in its queue, or else in the list of spare entries
-  };
-
   /// `downstream_depths` is as for CreditCounters. `rates` has an entry for each port, or none if no link is
   /// slow.
   OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
-               const RouterParams& params, const PacketPool& packets);
+               const RouterParams& params, const PacketPool& packets, NodePool<OutputFlit>& pool);
 
   void push(Port port, Flit flit, CoreStep crossed, Cycle now);
 
@@ -50,12 +44,12 @@ class OutputQueues {
                        : credits_.can_send(port, vc);
   }
 
-  FlitCount flits(Port port, Vc vc) const { return queue(port, vc).flits; }
+  FlitCount flits(Port port, Vc vc) const { return queue(port, vc).size(); }
 
   /// The flits of all of a port's queues that have crossed by `step`.
   FlitCount flits_crossed(Port port, CoreStep step) const;
 
-  const Entry& front(Port port, Vc vc) const { return entries_[queue(port, vc).first]; }
+  const OutputFlit& front(Port port, Vc vc) const { return queue(port, vc).front(); }
   VcMask occupied(Port port) const { return ports_[port].occupied; }
   std::uint32_t flits() const { return flits_; }
   CreditCounters& credits() { return credits_; }
@@ -68,7 +62,6 @@ class OutputQueues {
   void prefetch(Port port) const {
     prefetch_lines(&ports_[port]);
     prefetch_lines(&queue(port, 0));
-    prefetch_lines(entries_.data());
     credits_.prefetch(port);
   }
 
@@ -78,25 +71,17 @@ class OutputQueues {
     BufferGauge held;
   };
 
-  /// The queues are lists in one pool of entries, so the few flits that are here lie close together.
-  struct Queue {
-    std::uint32_t first = 0;
-    std::uint32_t last = 0;
-    FlitCount flits = 0;
-  };
-
-  static constexpr std::uint32_t kNoSpare = ~std::uint32_t{0};
+  using Queue = PooledQueue<OutputFlit>;
 
   Queue& queue(Port port, Vc vc) const { return queues_[std::size_t{port} * credits_.vcs() + vc]; }
   std::optional<Vc> pick_at(Port port, CoreStep step, Cycle now, Stalls& stalls) const;
   VcMask keep_class_that_is_due(Port port, VcMask able) const;
 
   std::uint32_t flits_ = 0;
-  std::uint32_t spare_ = kNoSpare;
   std::array<std::uint64_t, kMaxPorts / 64> busy_{};  // the ports that hold a flit
   FixedArray<Queue> queues_;
   FixedArray<OutputPort> ports_;
-  std::vector<Entry> entries_;
+  NodePool<OutputFlit>& pool_;
   CreditCounters credits_;
   const RouterParams& params_;
   const PacketPool& packets_;

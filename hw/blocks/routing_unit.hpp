@@ -12,8 +12,17 @@
 #include "flitwave/hw/blocks/congestion_meter.hpp"
 #include "flitwave/hw/core/fabric_config.hpp"
 #include "flitwave/hw/core/packet.hpp"
+#include "flitwave/hw/core/switch_site.hpp"
 
 namespace flitwave {
+
+/// Null unless the switch senses congestion. `links` holds the credits of the links that leave it.
+inline std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site, const CreditCounters& links,
+                                                   const RouterParams& params) {
+  if (!site.senses_congestion) return nullptr;
+  return std::make_unique<CongestionMeter>(links, site.credit_loops, site.output_rates, params,
+                                           site.config.routing->params().congestion);
+}
 
 struct RouteResult {
   Port output = 0;

@@ -6,14 +6,15 @@ namespace flitwave {
 
 VirtualOutputQueues::VirtualOutputQueues(std::span<const FlitCount> depths, unsigned vcs,
                                          FlitCount shared_flits)
-    : vcs_(depths.size() * vcs), vcs_per_port_(vcs), shared_flits_(shared_flits) {
+    : vcs_(depths.size() * vcs), shared_{shared_flits, static_cast<std::uint16_t>(vcs)} {
   for (const FlitCount depth : depths) ports_.push_back({.depth = depth});
 }
 
 bool VirtualOutputQueues::admit(Port port, Vc vc, Cycle now) {
   PortState& input = ports_[port];
-  if (vc >= vcs_per_port_ || flits(index_of(port, vc)) == capacity(port) ||
-      input.held.flits() == input.depth * vcs_per_port_ + shared_flits_)
+  const auto flits_in = [&](Vc each) { return flits(index_of(port, each)); };
+  if (vc >= shared_.vcs) return false;
+  if (flits_in(vc) >= input.depth && !shared_.can_lend(input.depth, input.held.flits(), flits_in))
     return false;
   input.held.add(now);
   ++vcs_[index_of(port, vc)].flits;

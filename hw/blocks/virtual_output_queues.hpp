@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "flitwave/hw/blocks/shared_buffer.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
 #include "flitwave/hw/core/packet.hpp"
@@ -77,11 +78,9 @@ class VirtualOutputQueues {
   void pop(Queue& queue, Cycle now);
 
   Port ports() const { return static_cast<Port>(ports_.size()); }
-  VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * vcs_per_port_ + vc); }
+  VcIndex index_of(Port port, Vc vc) const { return static_cast<VcIndex>(port * shared_.vcs + vc); }
   FlitCount flits(VcIndex index) const { return vcs_[index].flits; }
-  FlitCount capacity(Port port) const {
-    return ports_[port].depth == 0 ? 0 : ports_[port].depth + shared_flits_;
-  }
+  FlitCount vc_capacity(Port port) const { return shared_.vc_capacity(ports_[port].depth); }
   bool empty() const { return flits_ == 0; }
 
   BufferUse use(Port port, Cycle now) const { return ports_[port].held.use(now); }
@@ -108,8 +107,7 @@ class VirtualOutputQueues {
 
   std::vector<PortState> ports_;
   std::vector<VcBuffer> vcs_;
-  unsigned vcs_per_port_;
-  FlitCount shared_flits_;
+  SharedBuffer shared_;
   std::uint64_t flits_ = 0;
 };
 

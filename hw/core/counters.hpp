@@ -54,8 +54,8 @@ class BufferGauge {
  private:
   std::uint64_t departures_less_arrivals_ = 0;  // of their cycle numbers, mod 2^64: the flit-cycles held
   FlitCount flits_ = 0;
-  FlitCount peak_ = 0;
   FlitCount flits_at_clear_ = 0;
+  FlitCount peak_ = 0;
 };
 
 struct SwitchCounters {

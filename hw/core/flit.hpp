@@ -1,4 +1,4 @@
-// A flit: eight bytes that name its packet, whose header and payload fields live in the fabric's pool.
+// A flit: eight bytes that name its packet, whose header and payload fields live in the PacketPool.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace flitwave {
 
-/// A packet's place in the pool. Slots are reused; PacketId is what names a packet to the outside.
+/// A packet's place in the PacketPool. Slots are reused; PacketId is what names a packet to the outside.
 using PacketSlot = std::uint32_t;
 
 enum class FlitKind : std::uint8_t { body = 0, head = 1, tail = 2, single = 3 };

@@ -1,5 +1,4 @@
-// The ways in which a switch can move packets, and what the rest of the model must know about each. Other
-// code asks these traits, never which kind of switch it has.
+// The ways in which a switch can move packets, and what the rest of the model must know about each.
 #pragma once
 
 #include <array>

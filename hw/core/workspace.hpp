@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "flitwave/hw/alloc/allocator.hpp"
+#include "flitwave/hw/core/buffered_flit.hpp"
 #include "flitwave/hw/core/check.hpp"
 #include "flitwave/hw/core/crossing.hpp"
-#include "flitwave/hw/core/flit_pool.hpp"
+#include "flitwave/hw/core/pooled_queue.hpp"
 #include "flitwave/models/routing/route_selector.hpp"
 
 namespace flitwave {
@@ -37,7 +38,8 @@ struct Workspace {
   }
 
   RouteSelector selector;
-  FlitPool flits;
+  NodePool<InputFlit> input_flits;
+  NodePool<OutputFlit> output_flits;
   AllocatorScratch allocator;
   std::vector<Request> requests;
   std::vector<VcGrant> vc_grants;

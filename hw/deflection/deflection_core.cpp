@@ -91,7 +91,7 @@ void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
 void DeflectionCore::reset() {
   for (PortState& port : ports_) {
     port.injection_queue.clear();
-    port.downstream.reset();
+    port.downstream.clear_count();
   }
   contenders_.clear();
   queued_flits_ = 0;

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "flitwave/hw/blocks/crossbar.hpp"
+#include "flitwave/hw/core/switch_site.hpp"
 #include "flitwave/hw/deflection/port_assigner.hpp"
 #include "flitwave/hw/switch/queue_state.hpp"
 #include "flitwave/hw/switch/switch_observer.hpp"
-#include "flitwave/hw/switch/switch_site.hpp"
 #include "flitwave/models/core/fifo.hpp"
 
 namespace flitwave {
@@ -32,7 +32,7 @@ class DeflectionCore {
   void receive_flit(Port port, Flit flit, Cycle now);
 
   /// Terminals return credits, but they always accept, so the switch has no use for them.
-  static std::span<OutputVc> output_vcs(Port /*port*/) { return {}; }
+  static std::span<CreditCounter> output_vcs(Port /*port*/) { return {}; }
   static bool receive_credit(Port /*port*/, Vc /*vc*/) { return true; }
 
   void reset();

@@ -8,6 +8,8 @@
 namespace flitwave {
 namespace {
 
+constexpr std::size_t kPortsInCache = 2048;  // what a megabyte holds
+
 const FabricParams& validated(const FabricParams& params) {
   params.validate();
   return params;
@@ -37,6 +39,7 @@ Fabric::Fabric(const sc_core::sc_module_name& name, const FabricParams& params)
 
   const RouterId routers = topology().routers();
   for (RouterId id = 0; id < routers; ++id) first_port_.push_back(first_port_.back() + topology().ports(id));
+  run_order_.outgrows_cache = first_port_.back() > kPortsInCache;
   const std::vector<Feed> feeds = connect_links();
   for (RouterId built = 0; built < routers; ++built) {
     const RouterId id = params.build_in_reverse ? routers - 1 - built : built;

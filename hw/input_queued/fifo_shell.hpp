@@ -25,11 +25,12 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
     if constexpr (Core::kIsNarrow) {  // a wide switch has too many busy VCs to guess at
       second.core_.fifo_core().inputs().for_lowest_and_highest_busy(
           [](const InputVc& vc) { prefetch_lines(&vc); });
+      if (!this->order_.outgrows_cache) return;
 
       const Core& whole = running_after(0).core_;
       const auto& next = whole.fifo_core();
       next.inputs().for_lowest_and_highest_busy([&](const InputVc& vc) {
-        prefetch_lines(&next.inputs().front(vc));
+        vc.prefetch_flits();
         prefetch_lines(&next.inputs().port(vc.input()));
         next.credits().prefetch(vc.output());
         if constexpr (requires { whole.outputs(); }) whole.outputs().prefetch(vc.output());
@@ -50,7 +51,7 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
     return static_cast<FifoShell&>(*port_of(arrival).owner);
   }
 
-  /// A batch belongs to one fabric, so its cycle and its pool are read once.
+  /// A batch belongs to one fabric, so its cycle and its PacketPool are read once.
   FLITWAVE_HOT static void deliver(std::span<const FlitArrival> arrivals) {
     const FifoShell& first = owner_of(arrivals.front());
     const PacketPool& packets = first.site_.packets;

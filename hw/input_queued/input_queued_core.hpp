@@ -16,9 +16,9 @@
 #include "flitwave/hw/blocks/routing_unit.hpp"
 #include "flitwave/hw/blocks/switch_allocator.hpp"
 #include "flitwave/hw/blocks/vc_allocator.hpp"
+#include "flitwave/hw/core/switch_site.hpp"
 #include "flitwave/hw/input_queued/queue_inspector.hpp"
 #include "flitwave/hw/switch/switch_observer.hpp"
-#include "flitwave/hw/switch/switch_site.hpp"
 
 namespace flitwave {
 
@@ -43,14 +43,14 @@ class InputQueuedCore {
                   const CreditCounters& links)
       : outlets_(outlets),
         inputs_(site.input_depths, site.config.router.vcs, site.config.router.shared_flits,
-                site.workspace.flits),
+                site.workspace.input_flits),
         params_(site.config.core),
         packets_(site.packets),
         credits_(output_depths, params_),
         switch_allocator_(site.ports(), params_, packets_, site.workspace,
                           kDrivesLinks ? site.output_rates : std::span<const double>(), outlets.gate()),
         vc_allocator_(site.ports(), params_, packets_, site.workspace, site.config.adaptive_classes),
-        routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, links)),
+        routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, links, params_)),
         workspace_(site.workspace),
         observers_(site.id) {
     observers_changed();
@@ -72,7 +72,7 @@ class InputQueuedCore {
   }
 
   InputPort& inlet(Port port) { return inputs_.port(port); }
-  std::span<OutputVc> output_vcs(Port port) { return credits_.output_vcs(port); }
+  std::span<CreditCounter> output_vcs(Port port) { return credits_.output_vcs(port); }
 
   /// Takes a flit that can be used in cycle `now`. False if no buffer has room for it.
   [[nodiscard]] bool receive_flit(InputPort& port, const Flit& flit, Cycle now) {
@@ -122,7 +122,6 @@ class InputQueuedCore {
   const CreditCounters& link_credits() const { return credits_; }
   const InputBuffers<kWidth>& inputs() const { return inputs_; }
   const CreditCounters& credits() const { return credits_; }
-  const VcAllocator& vc_allocator() const { return vc_allocator_; }
   const SwitchAllocator& switch_allocator() const { return switch_allocator_; }
   CongestionMeter* meter() const { return routing_unit_.meter(); }
 
@@ -145,18 +144,12 @@ class InputQueuedCore {
  private:
   static constexpr bool kDrivesLinks = std::is_same_v<Outlets, ToLinks>;
 
-  std::unique_ptr<CongestionMeter> make_meter(const SwitchSite& site, const CreditCounters& links) const {
-    if (!site.senses_congestion) return nullptr;
-    return std::make_unique<CongestionMeter>(links, site.credit_loops, site.output_rates, params_,
-                                             site.config.routing->params().congestion);
-  }
-
   void route_heads(Cycle now) {
     inputs_.for_each_waiting(VcState::idle, [&](std::size_t index) { route_head(inputs_[index], now); });
   }
 
   void route_head(InputVc& vc, Cycle now) {
-    const Flit& head = inputs_.front(vc);
+    const Flit& head = vc.front();
     require(head.head() && packets_.holds(head.packet), Check::packet_framing, vc.input());
     Packet& packet = packets_[head.packet];
     if (params_.switching == Switching::store_and_forward && vc.count() < packet.message.flits) return;
@@ -190,25 +183,25 @@ class InputQueuedCore {
     report_bids(&SwitchObserver::vcs_requested);
     for (const VcGrant grant : grants) {
       InputVc& vc = inputs_[grant.input];
-      const FlitCount flits = packets_[inputs_.front(vc).packet].message.flits;
+      const FlitCount flits = packets_[vc.front().packet].message.flits;
       if (params_.moves_whole_packets() && !credits_.reserve(vc.output(), grant.output_vc, flits)) {
         ++stalls_.no_vc;
         continue;
       }
       give_output_vc(vc, grant.output_vc, now);
-      notify(&SwitchObserver::vc_granted, vc.crossing(), inputs_.front(vc).packet, grant.output_vc);
+      notify(&SwitchObserver::vc_granted, vc.crossing(), vc.front().packet, grant.output_vc);
     }
     if (routing_unit_.adaptive_classes() == 0) return;
     inputs_.for_each_waiting(VcState::routed, [&](std::size_t index) { offer_escape(inputs_[index], now); });
   }
 
   void offer_escape(InputVc& vc, Cycle now) {
-    Packet& packet = packets_[inputs_.front(vc).packet];
+    Packet& packet = packets_[vc.front().packet];
     const std::optional<RouteResult> route = routing_unit_.escape(packet, vc, credits_, now);
     if (!route) return;
     meter()->packet_rerouted(vc, route->output, packet.message.flits);
     inputs_.set_route(vc, route->output, route->allowed_vcs, vc.ready_at(), 0);
-    notify(&SwitchObserver::routed, vc.crossing(), inputs_.front(vc).packet, std::span<const Candidate>());
+    notify(&SwitchObserver::routed, vc.crossing(), vc.front().packet, std::span<const Candidate>());
   }
 
   std::span<const Crossing> allocate_switch(Cycle now) {
@@ -224,9 +217,9 @@ class InputQueuedCore {
     Crossbar<kWidth> crossbar;
     for (const Crossing& grant : grants) {
       InputVc& vc = inputs_[grant.index];
-      const Flit& flit = inputs_.front(vc);
+      const Flit& flit = vc.front();
       const bool tail = flit.tail();
-      const OutputVc& downstream = credits_.spend(vc.output(), vc.output_vc(), tail);
+      const CreditCounter& downstream = credits_.spend(vc.output(), vc.output_vc(), tail);
       crossbar.traverse(flit, vc.output(), vc.output_vc(), outlets_.towards(vc.output(), credits_));
       inputs_.pop(vc, downstream, tail, now, !outlets_.queues_credit(inputs_.port(vc.input()), vc.vc()));
     }
@@ -251,7 +244,7 @@ class InputQueuedCore {
     notify(&SwitchObserver::switch_granted, grants);
     observed_grants_ = {};
     for (const Crossing& grant : grants) {
-      Departure departure{inputs_.front(inputs_[grant.index]), grant.input, grant.output};
+      Departure departure{inputs_[grant.index].front(), grant.input, grant.output};
       departure.flit.vc = inputs_[grant.index].output_vc();
       notify(&SwitchObserver::departed, departure);
     }

@@ -14,7 +14,7 @@ class InputQueuedProbe : public VcProbe {
  private:
   virtual CoreStep core_time() const { return now(); }
 
-  FlitCount input_capacity(Port port) const override { return core_.inputs.port(port).vc_capacity; }
+  FlitCount input_capacity(Port port) const override { return core_.inputs.vc_capacity(port); }
 
   void read_vc(VcIndex index, VcSignals& values) override {
     const InputVc& vc = core_.inputs[index];

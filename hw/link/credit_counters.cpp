@@ -3,7 +3,7 @@
 namespace flitwave {
 
 CreditCounters::CreditCounters(std::span<const FlitCount> depths, const RouterParams& params)
-    : vcs_(fixed_array<OutputVc>(depths.size() * params.vcs)),
+    : vcs_(fixed_array<CreditCounter>(depths.size() * params.vcs)),
       ports_(fixed_array<OutputPort>(depths.size())),
       port_count_(static_cast<Port>(depths.size())),
       vcs_per_port_(static_cast<std::uint16_t>(params.vcs)),
@@ -18,7 +18,7 @@ CreditCounters::CreditCounters(std::span<const FlitCount> depths, const RouterPa
 
 void CreditCounters::report_every_credit(bool every) {
   for (Port port = 0; port < ports(); ++port) {
-    for (OutputVc& each : output_vcs(port))
+    for (CreditCounter& each : output_vcs(port))
       each.fast_count_limit_ = simple() && !every ? ports_[port].depth : 0;
   }
 }
@@ -32,7 +32,7 @@ bool CreditCounters::reserve(Port port, Vc vc, FlitCount flits) {
 
 bool CreditCounters::receive(Port port, Vc vc) {
   if (vc >= vcs_per_port_ || unreturned(port, vc) == 0) return false;
-  if (output_vc(port, vc).credits_++ < 0) ++ports_[port].shared_free;
+  if (counter(port, vc).credits_++ < 0) ++ports_[port].shared_free;
   if (draining_ && unreturned(port, vc) == 0) {
     ports_[port].free |= draining_[port] & bit(vc);
     draining_[port] &= ~bit(vc);
@@ -45,8 +45,8 @@ void CreditCounters::reset() {
     OutputPort& output = ports_[port];
     output.free = bit_range(0, vcs_per_port_);
     output.shared_free = output.depth == 0 ? 0U : shared_flits_;
-    output.downstream.reset();
-    for (OutputVc& each : output_vcs(port)) each.credits_ = static_cast<std::int32_t>(output.depth);
+    output.downstream.clear_count();
+    for (CreditCounter& each : output_vcs(port)) each.credits_ = static_cast<std::int32_t>(output.depth);
   }
   if (reserved_) std::fill_n(reserved_.get(), index_of(ports(), 0), 0);
   if (draining_) std::fill_n(draining_.get(), ports(), 0);
@@ -54,7 +54,7 @@ void CreditCounters::reset() {
 
 /// One of the VC's own, or else one from the shared pool.
 void CreditCounters::take_credit(Port port, Vc vc) {
-  if (output_vc(port, vc).credits_-- > 0) return;
+  if (counter(port, vc).credits_-- > 0) return;
   require(ports_[port].shared_free > 0, Check::credit_underflow, port);
   --ports_[port].shared_free;
 }

@@ -27,12 +27,12 @@ class CreditCounters {
   FlitPort& downstream(Port port) { return ports_[port].downstream; }
 
   /// A port's VCs, in which its link counts returning credits.
-  std::span<OutputVc> output_vcs(Port port) { return {&output_vc(port, 0), vcs_per_port_}; }
+  std::span<CreditCounter> output_vcs(Port port) { return {&counter(port, 0), vcs_per_port_}; }
 
   /// Makes the links pass every credit to `receive`. Otherwise they count most credits themselves.
   void report_every_credit(bool every);
 
-  OutputVc& output_vc(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
+  CreditCounter& counter(Port port, Vc vc) const { return vcs_[index_of(port, vc)]; }
   Port ports() const { return port_count_; }
   Vc vcs() const { return vcs_per_port_; }
   bool connected(Port port) const { return port < port_count_ && ports_[port].depth > 0; }
@@ -40,11 +40,11 @@ class CreditCounters {
 
   /// The flits that could be reserved for this VC now.
   FlitCount room(Port port, Vc vc) const {
-    return static_cast<FlitCount>(std::max(output_vc(port, vc).credits_, 0)) + ports_[port].shared_free;
+    return static_cast<FlitCount>(std::max(counter(port, vc).credits_, 0)) + ports_[port].shared_free;
   }
 
   bool can_send(Port port, Vc vc) const {
-    return output_vc(port, vc).has_own_credit() || ports_[port].shared_free + reserved(port, vc) > 0;
+    return counter(port, vc).has_own_credit() || ports_[port].shared_free + reserved(port, vc) > 0;
   }
 
   /// The VCs among `allowed` that are free, and have room for so many flits.
@@ -61,16 +61,16 @@ class CreditCounters {
     const auto needed = static_cast<std::int64_t>(std::min(flits, ports_[port].depth));
     VcMask open = 0;
     for_each_bit(allowed & free_vcs(port),
-                 [&](unsigned vc) { open |= VcMask{output_vc(port, vc).credits_ >= needed} << vc; });
+                 [&](unsigned vc) { open |= VcMask{counter(port, vc).credits_ >= needed} << vc; });
     return open;
   }
 
   /// Whether the VC holds any of the shared pool.
-  bool borrows(Port port, Vc vc) const { return output_vc(port, vc).credits_ < 0; }
+  bool borrows(Port port, Vc vc) const { return counter(port, vc).credits_ < 0; }
 
   /// Flits sent whose credits are not yet back.
   FlitCount unreturned(Port port, Vc vc) const {
-    return ports_[port].depth - static_cast<FlitCount>(output_vc(port, vc).credits_) - reserved(port, vc);
+    return ports_[port].depth - static_cast<FlitCount>(counter(port, vc).credits_) - reserved(port, vc);
   }
 
   FlitCount unreturned(Port port) const {
@@ -83,25 +83,25 @@ class CreditCounters {
   std::uint64_t flits_sent(Port port) const { return ports_[port].downstream.flits_sent(); }
 
   /// Takes a free VC for a packet.
-  const OutputVc& acquire(Port port, Vc vc) {
+  const CreditCounter& acquire(Port port, Vc vc) {
     ports_[port].free &= ~bit(vc);
-    return output_vc(port, vc);
+    return counter(port, vc);
   }
 
   /// Sets room aside for a whole packet, or returns false if there is not enough.
   bool reserve(Port port, Vc vc, FlitCount flits);
 
   /// Spends a credit, or a reserved one, and returns the counter. A tail releases the VC.
-  const OutputVc& spend(Port port, Vc vc, bool tail) {
-    OutputVc& counter = output_vc(port, vc);
+  const CreditCounter& spend(Port port, Vc vc, bool tail) {
+    CreditCounter& own = counter(port, vc);
     if (!simple()) [[unlikely]] {
       spend_with_options(port, vc, tail);
-      return counter;
+      return own;
     }
-    require(counter.has_own_credit(), Check::credit_underflow, port);
-    --counter.credits_;
+    require(own.has_own_credit(), Check::credit_underflow, port);
+    --own.credits_;
     ports_[port].free |= VcMask{tail} << vc;
-    return counter;
+    return own;
   }
 
   /// Counts a returning credit. False if that VC has no credit outstanding.
@@ -111,7 +111,7 @@ class CreditCounters {
 
   void prefetch(Port port) const {
     prefetch_lines(&ports_[port]);
-    prefetch_lines(&output_vc(port, 0));
+    prefetch_lines(&counter(port, 0));
   }
 
  private:
@@ -130,7 +130,7 @@ class CreditCounters {
   void take_credit(Port port, Vc vc);
   void spend_with_options(Port port, Vc vc, bool tail);
 
-  FixedArray<OutputVc> vcs_;
+  FixedArray<CreditCounter> vcs_;
   FixedArray<OutputPort> ports_;
   FixedArray<FlitCount> reserved_;  // per VC; null if `simple`
   FixedArray<VcMask> draining_;     // per port: the VCs that wait for a tail's credit; null if none ever do

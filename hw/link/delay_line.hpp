@@ -11,7 +11,8 @@
 
 namespace flitwave {
 
-/// How many entries ahead a delivery prefetches. The ring is padded, so it may read that far past a batch.
+/// How many entries ahead a delivery prefetches. The ring is padded, so a delivery may read that far past its
+/// batch, but may only prefetch the pointers that it finds there.
 inline constexpr std::ptrdiff_t kPrefetchDistance = 12;
 
 /// Entries lie in one ring, in batches that never wrap, so that posting and delivering are each a few

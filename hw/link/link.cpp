@@ -10,7 +10,7 @@ void Link::connect(Wires& wires, LinkTiming timing) {
 
 void Link::attach_sender(CreditReceiver& sender, Port port) {
   if (wires_ == nullptr) return;
-  const std::span<OutputVc> vcs = sender.output_vcs(port);
+  const std::span<CreditCounter> vcs = sender.output_vcs(port);
   credit_target_ = {vcs.empty() ? wires_->uncounted_vcs() : vcs.data(), &sender, port,
                     static_cast<Vc>(vcs.empty() ? kMaxVcs : vcs.size())};
 }

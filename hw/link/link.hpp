@@ -26,7 +26,8 @@ class Link {
   /// Checks that the sender has this VC.
   void return_credit(Vc vc);
 
-  /// These do the same without the checks. Both ends must be attached.
+  /// Ports that send without those checks. Ask for them once both ends are attached, and keep the FlitPort,
+  /// which counts its flits.
   FlitPort flit_port();
   CreditPort credit_port();
 
@@ -44,7 +45,7 @@ class Link {
     FlitReceiver* receiver = nullptr;
     Port port = 0;
     bool takes_batches = false;
-    Delay latency = 0;
+    Delay latency = 0;  // of the way there
   };
 
   static void deliver_one_by_one(std::span<const FlitArrival> arrivals);
@@ -57,8 +58,8 @@ class Link {
   FlitLine* flit_line_ = nullptr;
 };
 
-/// The links at the ports of one switch. They are one channel, because binding them one at a time costs the
-/// kernel more than a kilobyte for each switch.
+/// The links at the ports of one switch. They are one channel, because binding each to an sc_port would
+/// cost the kernel more than a kilobyte for each switch.
 struct SwitchLinks final : sc_core::sc_interface {
   std::span<Link* const> inputs;
   std::span<Link> outputs;

@@ -1,8 +1,9 @@
-// The ends of a link, as the hardware on either side holds them. Link::send and Link::return_credit do the
-// same job with every check; these ports are for the path that every flit takes.
+// The ends of a link, as the hardware on either side holds them. These ports are for the path that every
+// flit takes, so they leave out the checks of Link::send and Link::return_credit.
 #pragma once
 
 #include <span>
+#include <stdexcept>
 
 #include "flitwave/hw/core/flit.hpp"
 #include "flitwave/hw/link/delay_line.hpp"
@@ -27,7 +28,9 @@ class FlitReceiver {
  public:
   virtual ~FlitReceiver() = default;
 
-  virtual void receive_flit(Port /*port*/, Flit /*flit*/) {}
+  virtual void receive_flit(Port /*port*/, Flit /*flit*/) {
+    throw std::logic_error("a flit has no receiver");
+  }
 
   /// A busy receiver overrides both of these instead, to save a virtual call per flit.
   virtual DeliverFlits* batch_delivery() const { return nullptr; }
@@ -52,7 +55,7 @@ class FlitPort {
   }
 
   std::uint64_t flits_sent() const { return flits_sent_; }
-  void reset() { flits_sent_ = 0; }
+  void clear_count() { flits_sent_ = 0; }
 
  private:
   FlitLine* line_ = nullptr;
@@ -61,7 +64,7 @@ class FlitPort {
 };
 
 /// The credit counter of one VC of a link. CreditCounters keeps these.
-class OutputVc {
+class CreditCounter {
  public:
   /// A VC without a credit of its own may still send; CreditCounters::can_send knows.
   bool has_own_credit() const { return credits_ > 0; }
@@ -87,7 +90,7 @@ class CreditReceiver {
 
   /// A port's VCs, if the link is to count their credits itself. That spares a call for most credits, and
   /// lets a switch sleep while its credits return.
-  virtual std::span<OutputVc> output_vcs(Port /*port*/) { return {}; }
+  virtual std::span<CreditCounter> output_vcs(Port /*port*/) { return {}; }
 
   /// Called for each credit that the link did not count.
   virtual void receive_credit(Port port, Vc vc) = 0;
@@ -95,14 +98,14 @@ class CreditReceiver {
 
 /// Where a link's credits go.
 struct CreditTarget {
-  OutputVc* vcs = nullptr;
+  CreditCounter* vcs = nullptr;
   CreditReceiver* receiver = nullptr;
   Port port = 0;
   Vc vc_count = 0;
 };
 
 struct CreditArrival {
-  OutputVc* vc;
+  CreditCounter* vc;
   const CreditTarget* target;
 };
 
@@ -122,7 +125,7 @@ class CreditPort {
 
  private:
   CreditLine* line_ = nullptr;
-  OutputVc* vcs_ = nullptr;
+  CreditCounter* vcs_ = nullptr;
   const CreditTarget* target_ = nullptr;
 };
 

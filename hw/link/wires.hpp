@@ -4,8 +4,9 @@
 // cycle is handed to its receiver. Every delay is at least one cycle, so no module sees another's output of
 // the same cycle, and the order in which the kernel evaluates them never matters.
 //
-// Links of equal delay share one queue, which is thus in order of arrival. Memory follows what is in
-// flight rather than the length of the links, and a credit reaches a sleeping switch without waking it.
+// Links of equal delay and one kind of receiver share a queue, which is thus in order of arrival. Memory
+// follows what is in flight rather than the length of the links, and a credit reaches a sleeping switch
+// without waking it.
 #pragma once
 
 #include <array>
@@ -37,7 +38,7 @@ class Wires : public sc_core::sc_module {
   CreditLine& credit_line(Delay delay) { return credit_lines_.try_emplace(delay, now_, delay).first->second; }
 
   /// Dummy counters that pass every credit to `receive_credit`, for a sender that keeps its own counts.
-  OutputVc* uncounted_vcs() { return uncounted_vcs_.data(); }
+  CreditCounter* uncounted_vcs() { return uncounted_vcs_.data(); }
 
  private:
   void on_clock_edge();
@@ -49,7 +50,7 @@ class Wires : public sc_core::sc_module {
   std::vector<DeliverFlits*> deliverers_;
   std::map<std::pair<Delay, std::size_t>, FlitLine> flit_lines_;  // by delay and deliverer
   std::map<Delay, CreditLine> credit_lines_;
-  std::array<OutputVc, kMaxVcs> uncounted_vcs_{};
+  std::array<CreditCounter, kMaxVcs> uncounted_vcs_{};
 };
 
 }  // namespace flitwave

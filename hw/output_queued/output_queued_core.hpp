@@ -32,7 +32,7 @@ class OutputQueuedCore {
         crossing_delay_(params_.crossing_delay()),
         is_fifo_(params_.output_fifo_flits.has_value()),
         workspace_(site.workspace),
-        outputs_(site.output_depths, site.output_rates, params_, site.packets),
+        outputs_(site.output_depths, site.output_rates, params_, site.packets, site.workspace.output_flits),
         inner_(site, queue_depths(site), ToQueues{this}, outputs_.credits()),
         observers_(site.id),
         returning_(is_fifo_ ? site.ports() : 0) {
@@ -60,7 +60,7 @@ class OutputQueuedCore {
   }
 
   InputPort& inlet(Port port) { return inner_.inlet(port); }
-  std::span<OutputVc> output_vcs(Port port) { return outputs_.credits().output_vcs(port); }
+  std::span<CreditCounter> output_vcs(Port port) { return outputs_.credits().output_vcs(port); }
 
   /// Takes a flit that can be used from this step on. False if no buffer has room for it.
   [[nodiscard]] bool receive_flit(InputPort& port, const Flit& flit, CoreStep first) {

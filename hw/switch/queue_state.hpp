@@ -33,7 +33,7 @@ struct Dependency {
   Kind kind = Kind::holder;
   Port port = 0;  // the holder's input, or the output
   Vc vc = 0;
-  FlitCount unreturned = 0;  // but for a holder: credits outstanding. Those beyond its flits are in flight
+  FlitCount unreturned = 0;  // credits outstanding, including those on the link; not set for a holder
   Port output = 0;           // of a holder
 };
 

@@ -59,7 +59,7 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
   const Wires& wires_;
   RunOrder& order_;
   std::array<const Shell*, 3> runs_next_{this, this, this};
-  alignas(kCacheLine) ClockGate gate_;  // in the one line that an arrival touches, with the start of the core
+  alignas(kCacheLine) ClockGate gate_;  // an arrival opens it, so it shares a line with the start of the core
   Core core_;
 
  private:
@@ -103,7 +103,7 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
     }
   }
 
-  std::span<OutputVc> output_vcs(Port port) final { return core_.output_vcs(port); }
+  std::span<CreditCounter> output_vcs(Port port) final { return core_.output_vcs(port); }
 
   void receive_credit(Port port, Vc vc) final {
     if (!core_.receive_credit(port, vc)) report(Check::credit_overflow, port);

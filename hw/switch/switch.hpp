@@ -12,11 +12,11 @@
 #include <systemc>
 
 #include "flitwave/hw/core/counters.hpp"
+#include "flitwave/hw/core/switch_site.hpp"
 #include "flitwave/hw/link/link.hpp"
 #include "flitwave/hw/switch/probe.hpp"
 #include "flitwave/hw/switch/queue_state.hpp"
 #include "flitwave/hw/switch/switch_observer.hpp"
-#include "flitwave/hw/switch/switch_site.hpp"
 
 namespace flitwave {
 
@@ -65,6 +65,7 @@ class Switch : public sc_core::sc_module {
 /// What a shell may use to prefetch for the switches that the kernel runs after it. No result depends on it.
 struct RunOrder {
   bool most_are_awake = false;  // only then is the next switch in order likely to run
+  bool outgrows_cache = false;  // only then does it pay to load all that a flit will touch
 
   /// The last three switches to be reset, latest first. Reset runs every switch, and so reveals the order.
   std::array<Switch*, 3> latest_reset{};

@@ -27,7 +27,7 @@ void ReceiveBuffers::reset() {
 }
 
 void ReceiveBuffers::Buffer::receive_flit(Port /*port*/, Flit flit) {
-  queues_[owner_.config_.vc_map.set_of(flit.vc)].flits.push(flit);
+  queues_[owner_.config_.vc_map.set_of(flit.vc % kMaxVcs)].flits.push(flit);  // checked as it is taken
   wake();
 }
 

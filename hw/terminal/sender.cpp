@@ -8,9 +8,6 @@
 #include "flitwave/models/core/parameter_error.hpp"
 
 namespace flitwave {
-namespace {
-constexpr Port kOnlyPort = 0;
-}  // namespace
 
 Sender::Sender(TerminalId terminal, Fabric& fabric)
     : fabric_(fabric),
@@ -182,6 +179,7 @@ void Sender::reset() {
   credits_.reset();
   turn_ = 0;
   awake_ = false;
+  // The last VC counts as the previous one, so that the first packet tries VC 0.
   std::fill_n(streams_.get(), fabric_.config().router.all_vc_sets(), Stream{.next = {.vc = kMaxVcs - 1}});
   if (!scheduler_) return;
   scheduler_->pacer.reset();

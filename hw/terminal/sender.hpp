@@ -33,16 +33,19 @@ class Sender final : public CreditReceiver {
 
   void prefetch() const {
     prefetch_lines(streams_.get());
-    credits_.prefetch(0);
+    credits_.prefetch(kOnlyPort);
     prefetch_lines(&link_);
   }
 
-  RouterId router() const { return input_.router; }
+  /// The router port that it sends into.
+  Address input() const { return input_; }
 
  private:
+  static constexpr Port kOnlyPort = 0;
+
   /// One VC set's packet under way.
   struct Stream {
-    Flit next;  // its VC is that of the packet under way, or else of the one before
+    Flit next;  // until a head has a VC, `vc` is the previous packet's, where the rotation resumes
     FlitCount flits_left = 0;
 
     bool busy() const { return flits_left > 0; }
@@ -68,7 +71,7 @@ class Sender final : public CreditReceiver {
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(const Message& message) const;
   bool start_packet(Stream& stream, VcSet set, Cycle now);
   bool send_flit(Stream& stream, VcSet set, TerminalClient& client, Cycle now);
-  std::span<OutputVc> output_vcs(Port /*port*/) override { return credits_.output_vcs(0); }
+  std::span<CreditCounter> output_vcs(Port /*port*/) override { return credits_.output_vcs(kOnlyPort); }
   void receive_credit(Port port, Vc vc) override;
 
   Fabric& fabric_;

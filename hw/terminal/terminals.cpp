@@ -103,8 +103,11 @@ void Terminals::send_flits() {
       prefetch_lines<2>(awake_[std::min(done + 4, awake_.size() - 1)]);
       awake_[std::min(done + 1, awake_.size() - 1)]->prefetch();
     }
-    fabric_.workspace().guard(sender->router(), now,
-                              [&] { still_awake += sender->cycle(*client_, now) ? 1 : 0; });
+    try {
+      still_awake += sender->cycle(*client_, now) ? 1 : 0;
+    } catch (const CheckError& failure) {
+      fabric_.workspace().on_failed_check({failure.check, sender->input(), now});
+    }
   }
   awake_.resize(still_awake);
 }

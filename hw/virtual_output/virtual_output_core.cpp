@@ -11,11 +11,7 @@ VirtualOutputCore::VirtualOutputCore(const SwitchSite& site)
       workspace_(site.workspace),
       inputs_(site.input_depths, params_.vcs, params_.shared_flits),
       credits_(site.output_depths, params_),
-      routing_unit_(site.id, site.config, site.workspace.selector,
-                    !site.senses_congestion ? nullptr
-                                            : std::make_unique<CongestionMeter>(
-                                                  credits_, site.credit_loops, site.output_rates, params_,
-                                                  site.config.routing->params().congestion)),
+      routing_unit_(site.id, site.config, site.workspace.selector, make_meter(site, credits_, params_)),
       scheduler_(site.ports(), site.output_rates, params_.hold_switch, params_, packets_,
                  workspace_.allocator),
       next_output_vc_(site.ports()),
@@ -103,7 +99,7 @@ void VirtualOutputCore::give_output_vcs() {
     if (queue.output_vc) continue;
     const VcMask open = credits_.free_with_room(grant.output, queue.front().allowed_vcs, room_needed(queue));
     Vc& next = next_output_vc_[grant.output];
-    const auto vc = static_cast<Vc>((next + lowest_bit(std::rotr(open, next))) % kMaxVcs);
+    const auto vc = static_cast<Vc>(first_bit_from(open, next));
     next = (vc + 1) % kMaxVcs;
     queue.output_vc = vc;
     credits_.acquire(grant.output, vc);

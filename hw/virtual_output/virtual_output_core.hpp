@@ -11,9 +11,9 @@
 #include "flitwave/hw/blocks/crossbar_scheduler.hpp"
 #include "flitwave/hw/blocks/routing_unit.hpp"
 #include "flitwave/hw/blocks/virtual_output_queues.hpp"
+#include "flitwave/hw/core/switch_site.hpp"
 #include "flitwave/hw/switch/queue_state.hpp"
 #include "flitwave/hw/switch/switch_observer.hpp"
-#include "flitwave/hw/switch/switch_site.hpp"
 
 namespace flitwave {
 
@@ -30,7 +30,7 @@ class VirtualOutputCore {
 
   /// Takes a flit that can be used in cycle `now`.
   void receive_flit(Port port, Flit flit, Cycle now);
-  std::span<OutputVc> output_vcs(Port port) { return credits_.output_vcs(port); }
+  std::span<CreditCounter> output_vcs(Port port) { return credits_.output_vcs(port); }
 
   /// False if that VC has no credit outstanding.
   [[nodiscard]] bool receive_credit(Port port, Vc vc);

@@ -15,7 +15,7 @@ class VirtualOutputProbe final : public VcProbe {
  private:
   using Queue = VirtualOutputCore::Queue;
 
-  FlitCount input_capacity(Port port) const override { return core_.inputs().capacity(port); }
+  FlitCount input_capacity(Port port) const override { return core_.inputs().vc_capacity(port); }
   void read_vc(VcIndex index, VcSignals& values) override;
   void add_own_scopes(Address port, std::vector<Signal>& signals) const override;
 

@@ -18,6 +18,11 @@ constexpr unsigned highest_bit(std::uint64_t mask) {
   return 63U - static_cast<unsigned>(std::countl_zero(mask));
 }
 
+/// The first set bit from `start` on, wrapping around. The mask must not be empty.
+constexpr unsigned first_bit_from(std::uint64_t mask, unsigned start) {
+  return (start + lowest_bit(std::rotr(mask, static_cast<int>(start)))) % 64;
+}
+
 /// `condition ? value : 0` without a branch, for conditions that no predictor can learn.
 template <class Unsigned>
 constexpr Unsigned value_if(bool condition, Unsigned value) {

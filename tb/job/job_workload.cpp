@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/hw/fabric/latency_bound.hpp"
 #include "flitwave/tb/job/stall.hpp"
 
 namespace flitwave {

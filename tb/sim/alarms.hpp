@@ -1,4 +1,4 @@
-// The cycles in which sleeping terminals must wake. Alarms that are soon go on a wheel with a slot for each
+// The cycles in which sleeping terminals must wake. Near alarms go on a timing wheel with a slot for each
 // cycle, which is much faster than the heap that holds the rest.
 #pragma once
 
@@ -14,9 +14,9 @@ namespace flitwave {
 
 class Alarms {
  public:
-  /// The cycle must be later than the last that rang.
+  /// An alarm for a cycle that has rung rings in the next.
   void set(Cycle at, TerminalId terminal) {
-    if (at - rung_ <= kSlots) return slot(at).push_back(terminal);
+    if (at - rung_ <= kSlots) return slot(std::max(at, rung_ + 1)).push_back(terminal);
     later_.emplace(at, terminal);
   }
 
@@ -29,7 +29,7 @@ class Alarms {
     return later;
   }
 
-  /// Calls wake(TerminalId) for each alarm of this cycle. No cycle that has an alarm may be left out.
+  /// Calls wake(TerminalId) for each alarm of this cycle. The caller may skip cycles, but not `next()`.
   void ring(Cycle now, auto wake) {
     rung_ = now;
     for (const TerminalId terminal : slot(now)) wake(terminal);

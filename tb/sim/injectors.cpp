@@ -74,10 +74,6 @@ void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle n
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
-  if (job_ != nullptr || !watchers_.empty()) report_injection(packet, flit, now);
-}
-
-[[gnu::noinline]] void Injectors::report_injection(const Packet& packet, Flit flit, Cycle now) {
   if (job_ != nullptr && flit.tail()) job_->injected(packet.message, now);
   for (Watcher* watcher : watchers_) watcher->flit_injected(packet, flit, now);
 }

@@ -39,7 +39,6 @@ class Injectors final : public TerminalClient {
     drop(packet.message, &TrafficStats::lost, now);
   }
   void packet_delivered(const Packet& packet, Cycle now);
-  void report_injection(const Packet& packet, Flit flit, Cycle now);
   void drop(const Message& message, Tally TrafficStats::*count, Cycle now);
   Cycle due(TerminalId terminal, VcSet set) const {
     return only_set_.value_or(set) == set ? workload_.due(terminal, set) : kNever;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/hw/fabric/latency_bound.hpp"
 #include "flitwave/tb/io/text.hpp"
 
 namespace flitwave {

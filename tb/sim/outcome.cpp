@@ -18,7 +18,10 @@ void add_scalars(const Json& json, const std::string& prefix, Json& scalars) {
 
 Json judged_results(const Scenario& scenario, const Results& results) {
   Json json = results_json(results, scenario.resolved, scenario.scale);
+  const auto is_of_links = [](const Expectation& each) { return each.key.starts_with("links."); };
+  if (std::ranges::any_of(scenario.expectations, is_of_links)) json["links"] = links_json(results);
   json["expectations"] = judge(scenario.expectations, json);
+  json.erase("links");
   return json;
 }
 

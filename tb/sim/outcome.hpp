@@ -7,7 +7,7 @@
 
 namespace flitwave {
 
-/// The results with the scenario and the verdict on each expectation.
+/// What `results_json` gives, with the verdict on each expectation.
 Json judged_results(const Scenario& scenario, const Results& results);
 
 /// The single figures among the results, by dotted name.

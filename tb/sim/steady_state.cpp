@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/hw/fabric/latency_bound.hpp"
 
 namespace flitwave {
 namespace {

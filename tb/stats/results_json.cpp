@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -120,6 +121,21 @@ Json utilisation_json(const std::vector<LinkStats>& links, Cycle window) {
   return {{"mean", ratio(per_cycle(flits, window), links.size(), 0.0)}, {"max", per_cycle(busiest, window)}};
 }
 
+void for_each_link_column(const Results& results, const std::function<void(const char*, Json)>& visit) {
+  const auto give = [&](const char* name, auto field) { visit(name, column(results.hardware.links, field)); };
+  const auto rounded = [&](auto count) {
+    return std::round(per_cycle(count, results.window.cycles()) * 1e6) / 1e6;
+  };
+  give("from", [](const LinkStats& link) { return link.from.router; });
+  give("port", [](const LinkStats& link) { return link.from.port; });
+  give("to", &LinkStats::to);
+  give("utilisation", [&](const LinkStats& link) { return rounded(link.flits); });
+  give("occupancy", [&](const LinkStats& link) { return rounded(link.buffers.flit_cycles); });
+  give("peak_occupancy", [](const LinkStats& link) { return link.buffers.peak; });
+  give("rate", &LinkStats::rate);
+  give("buffer_flits", &LinkStats::depth);
+}
+
 Json deflection_json(const HardwareStats& hardware) {
   std::uint64_t hops = 0;
   for (const LinkStats& link : hardware.links) hops += link.flits;
@@ -219,25 +235,21 @@ Json results_json(const Results& results, const Json& scenario, const Scale& sca
   return json;
 }
 
+Json links_json(const Results& results) {
+  Json table = object_with_room(8);
+  for_each_link_column(results, [&](const char* name, Json values) { table[name] = std::move(values); });
+  return table;
+}
+
 void write_results(const Json& json, const Results& results, const WriteText& write) {
   const std::string text = json_text(json);
-  write(std::string_view(text).substr(0, text.rfind("\n}")));
+  write(
+      std::string_view(text).substr(0, text.rfind("\n}")));  // left open, for the table to be its last member
   std::string_view lead = ",\n  \"links\": {";
-  const auto write_column = [&](std::string_view name, auto field) {
+  for_each_link_column(results, [&](const char* name, const Json& values) {
     write(fmt::format("{}\n    \"{}\": ", std::exchange(lead, ","), name));
-    write(json_line(column(results.hardware.links, field)));
-  };
-  const auto rounded = [&](auto count) {
-    return std::round(per_cycle(count, results.window.cycles()) * 1e6) / 1e6;
-  };
-  write_column("from", [](const LinkStats& link) { return link.from.router; });
-  write_column("port", [](const LinkStats& link) { return link.from.port; });
-  write_column("to", &LinkStats::to);
-  write_column("utilisation", [&](const LinkStats& link) { return rounded(link.flits); });
-  write_column("occupancy", [&](const LinkStats& link) { return rounded(link.buffers.flit_cycles); });
-  write_column("peak_occupancy", [](const LinkStats& link) { return link.buffers.peak; });
-  write_column("rate", &LinkStats::rate);
-  write_column("buffer_flits", &LinkStats::depth);
+    write(json_line(values));
+  });
   write("\n  }\n}\n");
 }
 

@@ -27,6 +27,7 @@ Json result_header(const Json& scenario);
 
 /// All but the table of links, which as JSON would add a sixth to the memory of a large fabric.
 Json results_json(const Results& results, const Json& scenario, const Scale& scale);
+Json links_json(const Results& results);
 
 /// The whole file: `json`, and then the table of links, a column at a time.
 void write_results(const Json& json, const Results& results, const WriteText& write);

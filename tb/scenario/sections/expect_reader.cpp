@@ -123,7 +123,9 @@ Json blank_results_of(Model model, const Section& root, const Scenario& scenario
   blank.failed_check = FailedCheck{};
   if (scenario.collective) blank.collective = scenario.collective(scenario.fabric)->figures();
   if (scenario.job) add_blank_job(*scenario.job, blank);
-  return results_json(blank, root.resolved(), scenario.scale);
+  Json json = results_json(blank, root.resolved(), scenario.scale);
+  json["links"] = links_json(blank);
+  return json;
 }
 
 /// The model whose results `expect` is about. `flitwave steps` claims it unless it names a hardware result.

@@ -93,7 +93,7 @@ struct Core {
   Cycle now = 100;
   FlitLine flit_line{now, 1};
   CreditLine credit_line{now, 1};
-  std::array<OutputVc, kMaxVcs> upstream_vcs;
+  std::array<CreditCounter, kMaxVcs> upstream_vcs;
   CreditTarget upstream{upstream_vcs.data()};
   FabricConfig config;
   PacketPool packets;

@@ -25,14 +25,14 @@ auto fails(Check check, Port port) {
 }
 
 struct OwnPool {
-  FlitPool pool;
+  NodePool<InputFlit> nodes;
 };
 
 /// Input buffers whose credits go nowhere.
 template <Width kWidth = Width::one_word>
 struct Buffers : OwnPool, InputBuffers<kWidth> {
   Buffers(const Depths& depths, unsigned vcs, FlitCount shared)
-      : InputBuffers<kWidth>(depths, vcs, shared, pool) {
+      : InputBuffers<kWidth>(depths, vcs, shared, nodes) {
     for (Port port = 0; port < this->ports(); ++port) this->connect(port, nullptr, {credit_line, upstream});
   }
 
@@ -46,7 +46,7 @@ struct Buffers : OwnPool, InputBuffers<kWidth> {
     InputVc& vc = (*this)[index];
     if (vc.state() == VcState::idle) this->set_route(vc, 0, 1, now, 0);
     if (vc.state() == VcState::routed) this->set_output_vc(vc, 0, upstream_vcs[0], now, 0);
-    const Flit flit = this->front(vc);
+    const Flit flit = vc.front();
     this->pop(vc, upstream_vcs[0], flit.tail(), now);
     ++line_cycle;
     credit_line.advance([](auto /*credits*/) {});
@@ -61,7 +61,7 @@ struct Buffers : OwnPool, InputBuffers<kWidth> {
 
   Cycle line_cycle = 0;
   CreditLine credit_line{line_cycle, 1};
-  std::array<OutputVc, kMaxVcs> upstream_vcs;
+  std::array<CreditCounter, kMaxVcs> upstream_vcs;
   CreditTarget upstream{upstream_vcs.data()};
 };
 
@@ -182,7 +182,7 @@ TEST(InputBuffers, AVcWaitsForOneStageAtATime) {
   EXPECT_EQ(waits(), "R");
   buffers.set_route(buffers[0], 0, 1, 0, 0);
   EXPECT_EQ(waits(), "V");
-  OutputVc downstream;
+  CreditCounter downstream;
   buffers.set_output_vc(buffers[0], 0, downstream, 1, 0);
   EXPECT_EQ(waits(), "S");
   buffers.take_front(0, 2);
@@ -204,12 +204,23 @@ TEST(InputBuffers, OverflowPastAVcsShareOrThePortsOrWhereThereIsNoBuffer) {
   EXPECT_FALSE(buffers.push(buffers.index_of(1, 0), {}, 0));
 }
 
-TEST(InputBuffers, GiveTheirPlacesBackToThePoolOnLeavingAndOnReset) {
+TEST(InputBuffers, OverflowOnceTheSharedBufferIsLentThoughOtherVcsAreEmpty) {
+  Buffers buffers(Depths{4}, 4, 4);
+  for (const VcIndex index : {0, 1}) {
+    for (int flit = 0; flit < 4 + 2; ++flit) EXPECT_TRUE(buffers.push(index, {}, 0));
+  }
+  EXPECT_FALSE(buffers.push(0, {}, 0));
+  EXPECT_TRUE(buffers.push(2, {}, 0));
+  buffers.take_front(1, 0);
+  EXPECT_TRUE(buffers.push(0, {}, 0));
+}
+
+TEST(InputBuffers, GiveTheirMemoryBackToThePoolOnLeavingAndOnReset) {
   Buffers buffers(Depths{8}, 2, 0);
   std::set<const Flit*> places;
   for (int round = 0; round < 1000; ++round) {
     for (const VcIndex index : {0, 1, 1}) EXPECT_TRUE(buffers.push(index, {}, 0));
-    places.insert({&buffers.front(buffers[0]), &buffers.front(buffers[1])});
+    places.insert({&buffers[0].front(), &buffers[1].front()});
     buffers.take_front(0, 0);
     buffers.reset();
   }

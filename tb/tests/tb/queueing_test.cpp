@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/hw/fabric/latency_bound.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/scenario/yaml/document.hpp"
 #include "support/refusals.hpp"

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "flitwave/hw/fabric/footprint.hpp"
+#include "flitwave/hw/fabric/latency_bound.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/io/input_error.hpp"
 #include "flitwave/tb/sim/outcome.hpp"
