@@ -14,7 +14,7 @@ template <Width kWidth>
 class InputBuffers : public InputVcs {
  public:
   InputBuffers(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
-               NodePool<InputFlit>& pool)
+               QueuePool<InputFlit>& pool)
       : InputVcs(depths, vcs, shared_flits, pool), work_(size()) {}
 
   /// Visits the indices of the VCs that wait in a state, in ascending order: idle ones that hold a head,
@@ -29,7 +29,7 @@ class InputBuffers : public InputVcs {
       return false;
     }
     InputVc& vc = port.vcs[flit.vc];
-    vc.queue_.push(pool()).flit = flit;
+    pool().push(vc.queue_).flit = flit;
     work_.word_of(vc.index()).occupied |= bit_of(vc);
     port.held.add(now);
     return true;
@@ -42,7 +42,7 @@ class InputBuffers : public InputVcs {
     if (stage > 0) masks.skip_this_cycle |= bit_of(vc);
     vc.state_ = VcState::routed;
     vc.crossing_.output = output;
-    vc.queue_.front().allowed_vcs = allowed_vcs;
+    pool().front(vc.queue_).allowed_vcs = allowed_vcs;
     vc.ready_at_ = now + stage;
   }
 
@@ -88,7 +88,7 @@ class InputBuffers : public InputVcs {
            bool return_credit = true) {
     InputPort& input = port(vc.input());
     if (return_credit) input.upstream.send(vc.vc());
-    vc.queue_.pop(pool());
+    pool().pop(vc.queue_);
     auto& masks = work_.word_of(vc.index());
     masks.occupied ^= bit_of(vc, vc.count() == 0);
     masks.active ^= bit_of(vc, was_tail);

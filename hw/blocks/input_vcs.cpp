@@ -3,7 +3,7 @@
 namespace flitwave {
 
 InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
-                   NodePool<InputFlit>& pool)
+                   QueuePool<InputFlit>& pool)
     : vcs_(fixed_array<InputVc>(depths.size() * vcs)),
       ports_(fixed_array<InputPort>(depths.size())),
       pool_(pool),
@@ -28,7 +28,7 @@ void InputVcs::clear_counters(Cycle now) {
 
 void InputVcs::reset() {
   for (InputVc& vc : std::span(vcs_.get(), size())) {
-    vc.queue_.clear(pool_);
+    pool_.clear(vc.queue_);
     vc.state_ = VcState::idle;
     vc.ready_at_ = 0;
   }

@@ -8,7 +8,7 @@
 #include "flitwave/hw/core/buffered_flit.hpp"
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
-#include "flitwave/hw/core/pooled_queue.hpp"
+#include "flitwave/hw/core/queue_pool.hpp"
 #include "flitwave/hw/link/ports.hpp"
 #include "flitwave/models/core/fixed_array.hpp"
 
@@ -33,7 +33,6 @@ class alignas(kCacheLine / 2) InputVc {
   VcIndex index() const { return crossing_.index; }
   VcState state() const { return state_; }
   FlitCount count() const { return queue_.size(); }
-  const Flit& front() const { return queue_.front().flit; }
 
   /// The first cycle in which the packet is through the stage that it last entered.
   Cycle ready_at() const { return ready_at_; }
@@ -42,13 +41,8 @@ class alignas(kCacheLine / 2) InputVc {
   Port output() const { return crossing_.output; }
   const Crossing& crossing() const { return crossing_; }
 
-  /// The output VCs that it may ask for, until it is active.
-  VcMask allowed_vcs() const { return queue_.front().allowed_vcs; }
-
   /// This holds while it is active.
   Vc output_vc() const { return output_vc_; }
-
-  void prefetch_flits() const { prefetch_lines(queue_.latest()); }
 
  private:
   friend class InputVcs;
@@ -57,7 +51,7 @@ class alignas(kCacheLine / 2) InputVc {
 
   Crossing crossing_;
   Cycle ready_at_ = 0;
-  [[no_unique_address]] PooledQueue<InputFlit> queue_;
+  PooledQueue queue_;
   Vc output_vc_ = 0;
   VcState state_ = VcState::idle;
 };
@@ -78,7 +72,7 @@ class InputVcs {
  public:
   /// `depths` gives each port's own flits per VC, 0 if it is unconnected; its VCs share `shared_flits` more.
   InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount shared_flits,
-           NodePool<InputFlit>& pool);
+           QueuePool<InputFlit>& pool);
 
   void connect(Port port, FlitReceiver* owner, CreditPort upstream);
 
@@ -91,6 +85,12 @@ class InputVcs {
   /// Mutable references, to pass to the methods of InputBuffers.
   InputPort& port(Port port) { return ports_[port]; }
   InputVc& operator[](std::size_t index) { return vcs_[index]; }
+
+  /// The VC must hold a flit.
+  const Flit& front(const InputVc& vc) const { return pool_.front(vc.queue_).flit; }
+
+  /// The output VCs that a routed VC may ask for.
+  VcMask allowed_vcs(const InputVc& vc) const { return pool_.front(vc.queue_).allowed_vcs; }
 
   FlitCount vc_capacity(Port port) const { return shared_.vc_capacity(ports_[port].depth); }
   BufferUse use(Port port, Cycle now) const { return ports_[port].held.use(now); }
@@ -106,13 +106,13 @@ class InputVcs {
     return shared_.can_lend(port.depth, port.held.flits(), [&](Vc each) { return port.vcs[each].count(); });
   }
 
-  NodePool<InputFlit>& pool() { return pool_; }
+  QueuePool<InputFlit>& pool() { return pool_; }
   void reset();
 
  private:
   FixedArray<InputVc> vcs_;
   FixedArray<InputPort> ports_;
-  NodePool<InputFlit>& pool_;
+  QueuePool<InputFlit>& pool_;
   [[no_unique_address]] SharedBuffer shared_;
   Port port_count_;
 };

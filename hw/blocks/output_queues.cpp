@@ -3,8 +3,8 @@
 namespace flitwave {
 
 OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
-                           const RouterParams& params, const PacketPool& packets, NodePool<OutputFlit>& pool)
-    : queues_(fixed_array<Queue>(downstream_depths.size() * params.vcs)),
+                           const RouterParams& params, const PacketPool& packets, QueuePool<OutputFlit>& pool)
+    : queues_(fixed_array<PooledQueue>(downstream_depths.size() * params.vcs)),
       ports_(fixed_array<OutputPort>(downstream_depths.size())),
       pool_(pool),
       credits_(downstream_depths, params),
@@ -14,7 +14,7 @@ OutputQueues::OutputQueues(std::span<const FlitCount> downstream_depths, std::sp
       classes_(params.vc_owners().empty() ? 0 : downstream_depths.size(), ClassArbiter(params.classes)) {}
 
 void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
-  queue(port, flit.vc).push(pool_) = {flit, crossed};
+  pool_.push(queue(port, flit.vc)) = {flit, crossed};
   ports_[port].occupied |= bit(flit.vc);
   ports_[port].held.add(now);
   busy_[port / 64] |= bit(port % 64);
@@ -24,7 +24,8 @@ void OutputQueues::push(Port port, Flit flit, CoreStep crossed, Cycle now) {
 FlitCount OutputQueues::flits_crossed(Port port, CoreStep step) const {
   FlitCount crossed = 0;
   for_each_bit(ports_[port].occupied, [&](unsigned vc) {
-    crossed += queue(port, vc).count_leading([&](const OutputFlit& each) { return each.crossed <= step; });
+    crossed +=
+        pool_.count_leading(queue(port, vc), [&](const OutputFlit& each) { return each.crossed <= step; });
   });
   return crossed;
 }
@@ -68,9 +69,9 @@ VcMask OutputQueues::keep_class_that_is_due(Port port, VcMask able) const {
 }
 
 Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
-  Queue& list = queue(port, vc);
-  const Flit flit = list.front().flit;
-  list.pop(pool_);
+  PooledQueue& list = queue(port, vc);
+  const Flit flit = pool_.front(list).flit;
+  pool_.pop(list);
   --flits_;
 
   credits_.acquire(port, vc);
@@ -90,12 +91,13 @@ Flit OutputQueues::send(Port port, Vc vc, Cycle now) {
 
 void OutputQueues::clear_counters(Cycle now) {
   for (OutputPort& output : std::span(ports_.get(), credits_.ports())) output.held.clear(now);
+  credits_.clear_flit_counts();
 }
 
 void OutputQueues::reset() {
   credits_.reset();
-  for (Queue& each : std::span(queues_.get(), std::size_t{credits_.ports()} * credits_.vcs()))
-    each.clear(pool_);
+  for (PooledQueue& each : std::span(queues_.get(), std::size_t{credits_.ports()} * credits_.vcs()))
+    pool_.clear(each);
   std::fill_n(ports_.get(), credits_.ports(), OutputPort{});
   flits_ = 0;
   busy_ = {};

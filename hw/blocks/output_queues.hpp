@@ -12,7 +12,7 @@
 #include "flitwave/hw/core/counters.hpp"
 #include "flitwave/hw/core/crossing.hpp"
 #include "flitwave/hw/core/packet.hpp"
-#include "flitwave/hw/core/pooled_queue.hpp"
+#include "flitwave/hw/core/queue_pool.hpp"
 #include "flitwave/hw/link/credit_counters.hpp"
 
 namespace flitwave {
@@ -22,7 +22,7 @@ class OutputQueues {
   /// `downstream_depths` is as for CreditCounters. `rates` has an entry for each port, or none if no link is
   /// slow.
   OutputQueues(std::span<const FlitCount> downstream_depths, std::span<const double> rates,
-               const RouterParams& params, const PacketPool& packets, NodePool<OutputFlit>& pool);
+               const RouterParams& params, const PacketPool& packets, QueuePool<OutputFlit>& pool);
 
   void push(Port port, Flit flit, CoreStep crossed, Cycle now);
 
@@ -49,7 +49,7 @@ class OutputQueues {
   /// The flits of all of a port's queues that have crossed by `step`.
   FlitCount flits_crossed(Port port, CoreStep step) const;
 
-  const OutputFlit& front(Port port, Vc vc) const { return queue(port, vc).front(); }
+  const OutputFlit& front(Port port, Vc vc) const { return pool_.front(queue(port, vc)); }
   VcMask occupied(Port port) const { return ports_[port].occupied; }
   std::uint32_t flits() const { return flits_; }
   CreditCounters& credits() { return credits_; }
@@ -71,17 +71,15 @@ class OutputQueues {
     BufferGauge held;
   };
 
-  using Queue = PooledQueue<OutputFlit>;
-
-  Queue& queue(Port port, Vc vc) const { return queues_[std::size_t{port} * credits_.vcs() + vc]; }
+  PooledQueue& queue(Port port, Vc vc) const { return queues_[std::size_t{port} * credits_.vcs() + vc]; }
   std::optional<Vc> pick_at(Port port, CoreStep step, Cycle now, Stalls& stalls) const;
   VcMask keep_class_that_is_due(Port port, VcMask able) const;
 
   std::uint32_t flits_ = 0;
   std::array<std::uint64_t, kMaxPorts / 64> busy_{};  // the ports that hold a flit
-  FixedArray<Queue> queues_;
+  FixedArray<PooledQueue> queues_;
   FixedArray<OutputPort> ports_;
-  NodePool<OutputFlit>& pool_;
+  QueuePool<OutputFlit>& pool_;
   CreditCounters credits_;
   const RouterParams& params_;
   const PacketPool& packets_;

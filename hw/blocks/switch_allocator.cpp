@@ -84,7 +84,7 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   CrossbarScheduler& scheduler = *scheduler_;
   std::size_t count = 0;
   const auto request_for = [&](const InputVc& vc) {
-    return scheduler.request_for(vc.crossing(), vc.front(), now);
+    return scheduler.request_for(vc.crossing(), inputs.front(vc), now);
   };
   for (const Crossing& bid : bids) requests[count++] = request_for(inputs[bid.index]);
   for (const VcIndex index : speculators) {
@@ -117,7 +117,8 @@ std::span<Crossing> SwitchAllocator::allocate_from_list(std::span<Crossing> bids
   const std::span<Crossing> grants(bids.data(), count);
   for (std::size_t at = 0; at < count; ++at) grants[at] = inputs[requests[at].label].crossing();
   if (scheduler.tracks_flits()) {
-    for (const Crossing& grant : grants) scheduler.flit_sent(grant, inputs[grant.index].front().tail(), now);
+    for (const Crossing& grant : grants)
+      scheduler.flit_sent(grant, inputs.front(inputs[grant.index]).tail(), now);
   }
   return grants;
 }

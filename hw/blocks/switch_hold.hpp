@@ -34,7 +34,7 @@ class SwitchHold {
     reset();
     for (const Request& grant : std::span(grants, count)) {
       const InputVc& vc = inputs[grant.label];
-      if (vc.count() == 1 || vc.front().tail()) continue;
+      if (vc.count() == 1 || inputs.front(vc).tail()) continue;
       held_.push_back(grant);
       input_held_[grant.input] = output_held_[grant.output] = true;
     }

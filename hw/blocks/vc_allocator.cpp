@@ -28,8 +28,9 @@ void VcAllocator::record_bids(bool record) {
 
 /// Drops the VCs that lack room for a whole packet, and returns the rest. It also lists the head as a
 /// speculator and records its bid, if those options are on.
-VcMask VcAllocator::apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits) {
-  const Packet& packet = packets_[vc.front().packet];
+VcMask VcAllocator::apply_options(const InputVc& vc, const Flit& head, VcMask wanted,
+                                  const CreditCounters& credits) {
+  const Packet& packet = packets_[head.packet];
   if (adaptive_classes_ != 0 && (packet.classes & adaptive_classes_) != 0)
     wanted = credits.free_and_clear(vc.output(), wanted, packet.message.flits);
   const FlitCount room_needed = params_.moves_whole_packets() ? packet.message.flits : 0;

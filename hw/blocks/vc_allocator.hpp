@@ -54,7 +54,7 @@ class VcAllocator {
       if (vc.ready_at() > now) [[unlikely]] {
         return;
       }
-      const VcMask wanted = vc.allowed_vcs() & credits.free_vcs(vc.output());
+      const VcMask wanted = inputs.allowed_vcs(vc) & credits.free_vcs(vc.output());
       if (wanted == 0) {
         ++stalls.no_vc;
         return;
@@ -83,8 +83,8 @@ class VcAllocator {
     Request* end = workspace_.requests.data();
     for_each_bid(inputs, credits, now, stalls, [&](const InputVc& vc, VcMask wanted) {
       ++stalls.no_vc;  // the winners are taken off again below
-      if (has_options_) wanted = apply_options(vc, wanted, credits);
-      const Precedence order = precedence(priority_of(vc, now), 0);
+      if (has_options_) wanted = apply_options(vc, inputs.front(vc), wanted, credits);
+      const Precedence order = precedence(priority_of(inputs.front(vc), now), 0);
       const VcIndex first = inputs.index_of(vc.output(), 0);
       for_each_bit(wanted, [&](unsigned output_vc) {
         *end++ = {order, vc.index(), static_cast<VcIndex>(first + output_vc), static_cast<Vc>(output_vc)};
@@ -98,13 +98,12 @@ class VcAllocator {
     return grants;
   }
 
-  std::uint64_t priority_of(const InputVc& vc, Cycle now) const {
-    if (params_.arbiter == ArbiterKind::age)
-      return age_priority(packets_[vc.front().packet].message.created, now);
-    return ranks_packets_ ? params_.rank_of(packets_[vc.front().packet].set) : 0;
+  std::uint64_t priority_of(const Flit& head, Cycle now) const {
+    if (params_.arbiter == ArbiterKind::age) return age_priority(packets_[head.packet].message.created, now);
+    return ranks_packets_ ? params_.rank_of(packets_[head.packet].set) : 0;
   }
 
-  VcMask apply_options(const InputVc& vc, VcMask wanted, const CreditCounters& credits);
+  VcMask apply_options(const InputVc& vc, const Flit& head, VcMask wanted, const CreditCounters& credits);
 
   RoundRobinPointers pointers_;  // null unless heads without rivals may bypass the allocator
   Workspace& workspace_;

@@ -12,7 +12,7 @@
 #include "flitwave/hw/core/buffered_flit.hpp"
 #include "flitwave/hw/core/check.hpp"
 #include "flitwave/hw/core/crossing.hpp"
-#include "flitwave/hw/core/pooled_queue.hpp"
+#include "flitwave/hw/core/queue_pool.hpp"
 #include "flitwave/models/routing/route_selector.hpp"
 
 namespace flitwave {
@@ -38,8 +38,8 @@ struct Workspace {
   }
 
   RouteSelector selector;
-  NodePool<InputFlit> input_flits;
-  NodePool<OutputFlit> output_flits;
+  QueuePool<InputFlit> input_flits;
+  QueuePool<OutputFlit> output_flits;
   AllocatorScratch allocator;
   std::vector<Request> requests;
   std::vector<VcGrant> vc_grants;

@@ -89,10 +89,7 @@ void DeflectionCore::receive_flit(Port port, Flit flit, Cycle now) {
 }
 
 void DeflectionCore::reset() {
-  for (PortState& port : ports_) {
-    port.injection_queue.clear();
-    port.downstream.clear_count();
-  }
+  for (PortState& port : ports_) port.injection_queue.clear();
   contenders_.clear();
   queued_flits_ = 0;
   assigner_.reset();
@@ -100,7 +97,10 @@ void DeflectionCore::reset() {
   observers_.notify(&SwitchObserver::was_reset);
 }
 
-void DeflectionCore::clear_counters(Cycle /*now*/) { counters_ = {std::vector<BufferUse>(ports_.size())}; }
+void DeflectionCore::clear_counters(Cycle /*now*/) {
+  counters_ = {std::vector<BufferUse>(ports_.size())};
+  for (PortState& port : ports_) port.downstream.clear_count();
+}
 
 /// Only a terminal's flits queue, and they wait for no other queue.
 void DeflectionCore::list_queues(Cycle /*now*/, std::vector<QueueState>& queues) const {

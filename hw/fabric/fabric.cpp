@@ -8,7 +8,7 @@
 namespace flitwave {
 namespace {
 
-constexpr std::size_t kPortsInCache = 2048;  // what a megabyte holds
+constexpr std::size_t kPortsInCache = 512;  // beyond which the last step of prefetching pays
 
 const FabricParams& validated(const FabricParams& params) {
   params.validate();

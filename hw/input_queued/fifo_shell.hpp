@@ -30,7 +30,7 @@ class FifoShell final : public Shell<FifoShell<Core, CoreProbe>, Core, CoreProbe
       const Core& whole = running_after(0).core_;
       const auto& next = whole.fifo_core();
       next.inputs().for_lowest_and_highest_busy([&](const InputVc& vc) {
-        vc.prefetch_flits();
+        prefetch_lines(&next.inputs().front(vc));
         prefetch_lines(&next.inputs().port(vc.input()));
         next.credits().prefetch(vc.output());
         if constexpr (requires { whole.outputs(); }) whole.outputs().prefetch(vc.output());

@@ -113,6 +113,7 @@ class InputQueuedCore {
   void clear_counters(Cycle now) {
     stalls_ = {};
     inputs_.clear_counters(now);
+    credits_.clear_flit_counts();
   }
 
   std::uint64_t flits_sent(Port port) const { return credits_.flits_sent(port); }
@@ -149,7 +150,7 @@ class InputQueuedCore {
   }
 
   void route_head(InputVc& vc, Cycle now) {
-    const Flit& head = vc.front();
+    const Flit& head = inputs_.front(vc);
     require(head.head() && packets_.holds(head.packet), Check::packet_framing, vc.input());
     Packet& packet = packets_[head.packet];
     if (params_.switching == Switching::store_and_forward && vc.count() < packet.message.flits) return;
@@ -183,25 +184,25 @@ class InputQueuedCore {
     report_bids(&SwitchObserver::vcs_requested);
     for (const VcGrant grant : grants) {
       InputVc& vc = inputs_[grant.input];
-      const FlitCount flits = packets_[vc.front().packet].message.flits;
+      const FlitCount flits = packets_[inputs_.front(vc).packet].message.flits;
       if (params_.moves_whole_packets() && !credits_.reserve(vc.output(), grant.output_vc, flits)) {
         ++stalls_.no_vc;
         continue;
       }
       give_output_vc(vc, grant.output_vc, now);
-      notify(&SwitchObserver::vc_granted, vc.crossing(), vc.front().packet, grant.output_vc);
+      notify(&SwitchObserver::vc_granted, vc.crossing(), inputs_.front(vc).packet, grant.output_vc);
     }
     if (routing_unit_.adaptive_classes() == 0) return;
     inputs_.for_each_waiting(VcState::routed, [&](std::size_t index) { offer_escape(inputs_[index], now); });
   }
 
   void offer_escape(InputVc& vc, Cycle now) {
-    Packet& packet = packets_[vc.front().packet];
+    Packet& packet = packets_[inputs_.front(vc).packet];
     const std::optional<RouteResult> route = routing_unit_.escape(packet, vc, credits_, now);
     if (!route) return;
     meter()->packet_rerouted(vc, route->output, packet.message.flits);
     inputs_.set_route(vc, route->output, route->allowed_vcs, vc.ready_at(), 0);
-    notify(&SwitchObserver::routed, vc.crossing(), vc.front().packet, std::span<const Candidate>());
+    notify(&SwitchObserver::routed, vc.crossing(), inputs_.front(vc).packet, std::span<const Candidate>());
   }
 
   std::span<const Crossing> allocate_switch(Cycle now) {
@@ -217,7 +218,7 @@ class InputQueuedCore {
     Crossbar<kWidth> crossbar;
     for (const Crossing& grant : grants) {
       InputVc& vc = inputs_[grant.index];
-      const Flit& flit = vc.front();
+      const Flit& flit = inputs_.front(vc);
       const bool tail = flit.tail();
       const CreditCounter& downstream = credits_.spend(vc.output(), vc.output_vc(), tail);
       crossbar.traverse(flit, vc.output(), vc.output_vc(), outlets_.towards(vc.output(), credits_));
@@ -244,7 +245,7 @@ class InputQueuedCore {
     notify(&SwitchObserver::switch_granted, grants);
     observed_grants_ = {};
     for (const Crossing& grant : grants) {
-      Departure departure{inputs_[grant.index].front(), grant.input, grant.output};
+      Departure departure{inputs_.front(inputs_[grant.index]), grant.input, grant.output};
       departure.flit.vc = inputs_[grant.index].output_vc();
       notify(&SwitchObserver::departed, departure);
     }

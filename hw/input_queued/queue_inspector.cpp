@@ -35,14 +35,14 @@ void QueueInspector::list_queues(Cycle now, std::vector<QueueState>& queues) con
     for (Vc number = 0; inputs.port(port).held.flits() > 0 && number < params.vcs; ++number) {
       const InputVc& vc = inputs[inputs.index_of(port, number)];
       if (vc.count() == 0) continue;
-      QueueState& queue = queues.emplace_back(
-          QueueState{port, number, vc.count(), vc.front(), activity_of(vc, now), vc.ready_at(), vc.output()});
+      QueueState& queue = queues.emplace_back(QueueState{port, number, vc.count(), inputs.front(vc),
+                                                         activity_of(vc, now), vc.ready_at(), vc.output()});
       if (vc.state() == VcState::routed) {
-        const Packet& packet = packets[vc.front().packet];
+        const Packet& packet = packets[inputs.front(vc).packet];
         const bool may_escape = (packet.classes & adaptive_classes) != 0;
         const FlitCount room = params.moves_whole_packets() || may_escape ? packet.message.flits : 0;
         const auto holder = [&](Vc output_vc) { return holder_of(inputs, vc.output(), output_vc); };
-        wait_for_output_vc(credits, vc.allowed_vcs(), room, holder, queue);
+        wait_for_output_vc(credits, inputs.allowed_vcs(vc), room, holder, queue);
         queue.blocked &= !may_escape;
       } else if (vc.state() == VcState::active) {
         queue.output_vc = vc.output_vc();

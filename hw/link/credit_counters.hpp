@@ -79,8 +79,11 @@ class CreditCounters {
     return flits;
   }
 
-  /// Since reset.
   std::uint64_t flits_sent(Port port) const { return ports_[port].downstream.flits_sent(); }
+
+  void clear_flit_counts() {
+    for (OutputPort& output : std::span(ports_.get(), port_count_)) output.downstream.clear_count();
+  }
 
   /// Takes a free VC for a packet.
   const CreditCounter& acquire(Port port, Vc vc) {

@@ -4,8 +4,8 @@ namespace flitwave {
 
 void Link::connect(Wires& wires, LinkTiming timing) {
   wires_ = &wires;
-  far_end_.latency = timing.flit_latency();
-  credit_line_ = &wires.credit_line(timing.credit_latency());
+  flit_latency_ = timing.flit_latency();
+  credit_latency_ = timing.credit_latency();
 }
 
 void Link::attach_sender(CreditReceiver& sender, Port port) {
@@ -16,10 +16,7 @@ void Link::attach_sender(CreditReceiver& sender, Port port) {
 }
 
 void Link::attach_receiver(FlitReceiver& receiver, Port port) {
-  if (wires_ == nullptr) return;
-  DeliverFlits* const in_batches = receiver.batch_delivery();
-  far_end_ = {{}, &receiver, port, in_batches != nullptr, far_end_.latency};
-  flit_line_ = &wires_->flit_line(far_end_.latency, in_batches != nullptr ? in_batches : deliver_one_by_one);
+  if (wires_ != nullptr) far_end_ = {{}, &receiver, port};
 }
 
 void Link::send(Flit flit) {
@@ -35,12 +32,14 @@ void Link::return_credit(Vc vc) {
 }
 
 FlitPort Link::flit_port() {
-  if (flit_line_ == nullptr) return {};
-  return {*flit_line_, far_end_.takes_batches ? far_end_.receiver->inlet(far_end_.port) : &far_end_};
+  if (!has_receiver()) return {};
+  if (DeliverFlits* const in_batches = far_end_.receiver->batch_delivery())
+    return {wires_->flit_line(flit_latency_, in_batches), far_end_.receiver->inlet(far_end_.port)};
+  return {wires_->flit_line(flit_latency_, deliver_one_by_one), &far_end_};
 }
 
 CreditPort Link::credit_port() {
-  return credit_line_ == nullptr ? CreditPort() : CreditPort(*credit_line_, credit_target_);
+  return wires_ == nullptr ? CreditPort() : CreditPort(wires_->credit_line(credit_latency_), credit_target_);
 }
 
 void Link::deliver_one_by_one(std::span<const FlitArrival> arrivals) {

@@ -44,18 +44,17 @@ class Link {
   struct FarEnd : FlitInlet {
     FlitReceiver* receiver = nullptr;
     Port port = 0;
-    bool takes_batches = false;
-    Delay latency = 0;  // of the way there
   };
 
   static void deliver_one_by_one(std::span<const FlitArrival> arrivals);
 
   Wires* wires_ = nullptr;
   Cycle last_sent_ = -1;
-  CreditTarget credit_target_;
-  CreditLine* credit_line_ = nullptr;
-  FarEnd far_end_;
-  FlitLine* flit_line_ = nullptr;
+  [[no_unique_address]] CreditTarget
+      credit_target_;  // each latency fills the padding of the member before it
+  Delay credit_latency_ = 0;
+  [[no_unique_address]] FarEnd far_end_;
+  Delay flit_latency_ = 0;
 };
 
 /// The links at the ports of one switch. They are one channel, because binding each to an sc_port would

@@ -13,7 +13,7 @@ template <class Whole, class Core, class CoreProbe>
 class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
  public:
   Shell(const sc_core::sc_module_name& name, const SwitchSite& site, const Wires& wires, RunOrder& order)
-      : Switch(name, site.ports()),
+      : Switch(name),
         site_{*this, site.id, site.config, site.packets, wires},
         workspace_(site.workspace),
         wires_(wires),
@@ -30,17 +30,29 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
 
   void reset() final {
     core_.reset();
-    clear_flit_counts();
+    hops_before_clear_ = 0;
     gate_.close();
   }
 
   void add_observer(SwitchObserver& observer) final { core_.add_observer(observer); }
   void remove_observer(SwitchObserver& observer) final { core_.remove_observer(observer); }
-  SwitchCounters counters() const final { return with_flit_counts(core_.counters(wires_.now())); }
+
+  SwitchCounters counters() const final {
+    SwitchCounters counters = core_.counters(wires_.now());
+    counters.flits_sent.resize(ports());
+    for (Port port = 0; port < ports(); ++port) counters.flits_sent[port] = core_.flits_sent(port);
+    return counters;
+  }
 
   void clear_counters() final {
+    hops_before_clear_ = flit_hops();
     core_.clear_counters(wires_.now());
-    clear_flit_counts();
+  }
+
+  std::uint64_t flit_hops() const final {
+    std::uint64_t hops = hops_before_clear_;
+    for (Port port = 0; port < ports(); ++port) hops += core_.flits_sent(port);
+    return hops;
   }
 
   void list_queues(std::vector<QueueState>& queues) const final { core_.list_queues(wires_.now(), queues); }
@@ -53,6 +65,7 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
 
   ProbeSite site_;
   const Workspace& workspace_;
+  std::uint64_t hops_before_clear_ = 0;
 
   // What every cycle uses comes last, from the start of a cache line.
   alignas(kCacheLine) const bool* in_reset_ = nullptr;  // the value of rst_i, without a call through the port
@@ -85,7 +98,7 @@ class Shell : public Switch, protected FlitReceiver, private CreditReceiver {
     reset();
   }
 
-  std::uint64_t flits_sent(Port port) const final { return core_.flits_sent(port); }
+  Port ports() const { return static_cast<Port>(links->outputs.size()); }
 
   // A link's ports exist only once both its ends are attached, hence the two phases.
 

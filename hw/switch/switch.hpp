@@ -39,7 +39,7 @@ class Switch : public sc_core::sc_module {
   virtual void clear_counters() = 0;
 
   /// The flits that have left the switch since reset.
-  std::uint64_t flit_hops() const;
+  virtual std::uint64_t flit_hops() const = 0;
 
   /// Appends the queues that hold a flit.
   virtual void list_queues(std::vector<QueueState>& queues) const = 0;
@@ -48,18 +48,7 @@ class Switch : public sc_core::sc_module {
   virtual std::unique_ptr<Probe> make_probe() = 0;
 
  protected:
-  Switch(const sc_core::sc_module_name& name, Port ports) : sc_module(name), sent_before_clear_(ports) {}
-
-  Port ports() const { return static_cast<Port>(sent_before_clear_.size()); }
-
-  /// These two keep SwitchCounters::flits_sent, from the counts since reset.
-  SwitchCounters with_flit_counts(SwitchCounters counters) const;
-  void clear_flit_counts();
-
- private:
-  virtual std::uint64_t flits_sent(Port port) const = 0;
-
-  std::vector<std::uint64_t> sent_before_clear_;  // per port
+  explicit Switch(const sc_core::sc_module_name& name) : sc_module(name) {}
 };
 
 /// What a shell may use to prefetch for the switches that the kernel runs after it. No result depends on it.

@@ -12,17 +12,17 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
       buffers_(fabric.config()) {
   for (TerminalId terminal = 0; terminal < fabric.topology().terminals(); ++terminal) {
     senders_.emplace_back(terminal, fabric);
-    Sink& sink = sinks_.emplace_back(*this, terminal, fabric.topology().ejection(terminal), fabric);
+    Sink& sink = sinks_.emplace_back(*this, terminal, fabric.topology().ejection(terminal));
     if (const auto receiver = fabric.params().receivers.find(terminal);
         receiver != fabric.params().receivers.end()) {
-      buffers_.add(terminal, receiver->second.rate, sink.link, sink);
+      buffers_.add(terminal, receiver->second.rate, sink.link(), sink);
     } else {
-      sink.link.attach_receiver(sink, 0);
+      sink.link().attach_receiver(sink, 0);
     }
   }
   for (const Address dead : fabric.params().dead_links) {
-    Sink& sink = sinks_.emplace_back(*this, kDiscard, dead, fabric);
-    sink.link.attach_receiver(sink, 0);
+    Sink& sink = sinks_.emplace_back(*this, kDiscard, dead);
+    sink.link().attach_receiver(sink, 0);
   }
   if (!fabric.config().router.traits().keeps_flit_order) reassembly_.emplace(fabric.topology().terminals());
   FLITWAVE_HAS_PROCESS(Terminals);
@@ -33,7 +33,7 @@ Terminals::Terminals(const sc_core::sc_module_name& name, Fabric& fabric)
 
 void Terminals::start_of_simulation() {
   for (Sender& sender : senders_) sender.connect();
-  for (Sink& sink : sinks_) sink.upstream = sink.link.credit_port();
+  for (Sink& sink : sinks_) sink.upstream = sink.link().credit_port();
 }
 
 void Terminals::wake(TerminalId terminal) {
@@ -70,14 +70,14 @@ inline void Terminals::prefetch_arrival_after(const FlitArrival& arrival) const 
 
 inline void Terminals::accept(Sink& sink, const Flit& flit) {
   if (sink.terminal == kDiscard) [[unlikely]] {
-    sink.link.return_credit(flit.vc);
+    sink.link().return_credit(flit.vc);
     return discard(flit);
   }
   const Packet& packet = reassembly_ ? reassembly_->take(fabric_.packets(), sink.terminal, flit)
                                      : check_and_count_flit(fabric_, sink.terminal, sink.mid_packet, flit);
   // The unchecked port is safe only after check_and_count_flit, which has checked that the VC exists.
   if (reassembly_) {
-    sink.link.return_credit(flit.vc);
+    sink.link().return_credit(flit.vc);
   } else {
     sink.upstream.send(flit.vc);
   }

@@ -47,8 +47,8 @@ class Terminals : public sc_core::sc_module {
 
   /// The receiving half of a terminal. Arrivals wait in one list for the next rising edge.
   struct alignas(kCacheLine) Sink final : FlitReceiver, FlitInlet {
-    Sink(Terminals& terminals, TerminalId id, Address output, Fabric& fabric)
-        : terminal(id), at(output), owner(terminals), link(fabric.link(output)) {}
+    Sink(Terminals& terminals, TerminalId id, Address output) : terminal(id), at(output), owner(terminals) {}
+    Link& link() const { return owner.fabric_.link(at); }
     FlitInlet* inlet(Port /*port*/) override { return this; }
     DeliverFlits* batch_delivery() const override { return queue_arrivals; }
     static void queue_arrivals(std::span<const FlitArrival> arrivals);
@@ -58,7 +58,6 @@ class Terminals : public sc_core::sc_module {
     TerminalId terminal;
     Address at;
     Terminals& owner;
-    Link& link;
   };
 
   void start_of_simulation() override;

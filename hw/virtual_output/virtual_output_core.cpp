@@ -182,6 +182,7 @@ SwitchCounters VirtualOutputCore::counters(Cycle now) const {
 
 void VirtualOutputCore::clear_counters(Cycle now) {
   inputs_.clear_counters(now);
+  credits_.clear_flit_counts();
   stalls_ = {};
 }
 

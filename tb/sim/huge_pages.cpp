@@ -13,7 +13,7 @@ void prefer_huge_pages(double bytes) {
   constexpr std::size_t kHugePage = std::size_t{1} << 21U;
   constexpr int kUsualMappings = 65'536;
   if (bytes < kHugePage) return;
-  const std::size_t size = static_cast<std::size_t>(bytes) / kHugePage * kHugePage;
+  const std::size_t size = (static_cast<std::size_t>(bytes) / kHugePage + 1) * kHugePage;
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_MMAP_MAX, 0);
   void* const block = std::aligned_alloc(kHugePage, size);

@@ -25,7 +25,7 @@ auto fails(Check check, Port port) {
 }
 
 struct OwnPool {
-  NodePool<InputFlit> nodes;
+  QueuePool<InputFlit> nodes;
 };
 
 /// Input buffers whose credits go nowhere.
@@ -46,7 +46,7 @@ struct Buffers : OwnPool, InputBuffers<kWidth> {
     InputVc& vc = (*this)[index];
     if (vc.state() == VcState::idle) this->set_route(vc, 0, 1, now, 0);
     if (vc.state() == VcState::routed) this->set_output_vc(vc, 0, upstream_vcs[0], now, 0);
-    const Flit flit = vc.front();
+    const Flit flit = this->front(vc);
     this->pop(vc, upstream_vcs[0], flit.tail(), now);
     ++line_cycle;
     credit_line.advance([](auto /*credits*/) {});
@@ -220,7 +220,7 @@ TEST(InputBuffers, GiveTheirMemoryBackToThePoolOnLeavingAndOnReset) {
   std::set<const Flit*> places;
   for (int round = 0; round < 1000; ++round) {
     for (const VcIndex index : {0, 1, 1}) EXPECT_TRUE(buffers.push(index, {}, 0));
-    places.insert({&buffers[0].front(), &buffers[1].front()});
+    places.insert({&buffers.front(buffers[0]), &buffers.front(buffers[1])});
     buffers.take_front(0, 0);
     buffers.reset();
   }

@@ -246,6 +246,14 @@ TEST_F(Program, AnalyzeProvesEveryShippedScenarioFreeOfDeadlockUnlessItAllowsIt)
   EXPECT_GT(unsafe, 0);
 }
 
+TEST_F(Program, JudgesAnExpectationOfOneLinkAndWritesTheTableOnce) {
+  folder.write("s.yaml", "{topology: {kind: mesh, shape: [2]}, expect: {links.to.0: 1, links.to.1: 0}}");
+  const ProgramRun ran = folder.run("flitwave run s.yaml --json -");
+  EXPECT_EQ(ran.exit_code, 0) << ran.err;
+  EXPECT_EQ(ran.out, json_text(Json::parse(ran.out)));
+  EXPECT_EQ(folder.run("flitwave run s.yaml --set 'expect={links.to.0: 0}'").exit_code, 1);
+}
+
 TEST_F(Program, ExplainsItself) {
   const ProgramRun help = folder.run("flitwave run --help");
   EXPECT_EQ(help.exit_code, 0);

@@ -94,6 +94,22 @@ TEST(Explain, ALonePacketPaysTheContractAndLosesNothing) {
   }
 }
 
+TEST(Explain, APacketBehindOthersStillPaysEachStageAtEachRouter) {
+  for (const std::string router : {"queueing: input", "queueing: virtual_output",
+                                   "queueing: virtual_output, switching: store_and_forward"}) {
+    const Json explanations = explain_each(
+        "{topology: {kind: mesh, shape: [3]}, router: {vcs: 1, buffer_flits: 16, " + router +
+            ", pipeline: {route: 2, vc_alloc: 3}}, traffic: {packets: [{from: 1, to: 2, flits: 12},"
+            " {from: 0, to: 2}, {from: 0, to: 2}, {from: 0, to: 2}]}}",
+        {1, 2, 3});
+    for (const Json& explanation : explanations) {
+      EXPECT_EQ(explanation["breakdown"]["route"], 3 * 2) << router;
+      EXPECT_EQ(explanation["breakdown"]["vc_alloc"], 3 * 3) << router;
+    }
+    EXPECT_GT(explanations[2]["breakdown"]["behind_packet"], 0) << router;
+  }
+}
+
 /// Everything that packet 1 loses, in one router with three terminals.
 std::string losses_of_second(const std::string& router, const std::string& packets) {
   const Json explanation =

@@ -153,6 +153,15 @@ TEST_F(Waves, HoldTheWeightsThatExplainGives) {
   EXPECT_EQ(choices.size(), 2);
 }
 
+TEST_F(Waves, OpenTwoCyclesBeforeThePacketLeavesItsSource) {
+  folder.write("s.yaml",
+               "{topology: {kind: mesh, shape: [2]},"
+               " traffic: {packets: [{from: 0, to: 1, flits: 500}, {from: 0, to: 1}]}}");
+  succeed("flitwave explain s.yaml --packet 1 --waves w.vcd");
+  EXPECT_THAT(folder.read("w.gtkw"), HasSubstr("[timestart] 498000\n"));
+  EXPECT_EQ(ReadBack(folder, "w.vcd").first(), 0);
+}
+
 TEST_F(Waves, LeaveTheResultsUnchanged) {
   folder.write("s.yaml", kBusy);
   for (const std::string command :
