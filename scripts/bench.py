@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Callable, NoReturn
 
@@ -31,6 +32,7 @@ class Simulator:
     name: str
     suffix: str  # of its workload files
     measure: Callable[[Path], Cost]
+    only: str = "*"  # the workloads that it runs
 
 
 def fail(command: list[str], code: int, output: str) -> NoReturn:
@@ -79,6 +81,15 @@ def flitwave() -> Simulator:
         [str(PROGRAM), "run", str(workload)], lambda code, _: code == 0))
 
 
+def rtl() -> Simulator:
+    """The Verilated routers run in lock step with the model, which takes under a hundredth of the time."""
+    def measure(workload: Path) -> Cost:
+        command = [str(PROGRAM), "run", str(workload), "--twin"]
+        subprocess.run([*command, "--set", "run.measure=1"], capture_output=True)  # builds them into the cache
+        return whole_process(command, lambda code, _: code == 0)
+    return Simulator("RTL", ".yaml", measure, only="cube6")
+
+
 def booksim(program: Path) -> Simulator:
     # It exits with 255 both after a run and on a bad configuration, so only its last words tell them apart.
     return Simulator("BookSim", ".cfg", lambda workload: whole_process(
@@ -113,7 +124,8 @@ def cnsim(program: Path) -> Simulator:
 
 def median_costs(simulators: list[Simulator], workload: Path, runs: int) -> dict[str, Cost]:
     """Of those with a twin of the workload. They take turns, so that the machine's load falls on each."""
-    twins = {each: workload.with_suffix(each.suffix) for each in simulators}
+    twins = {each: workload.with_suffix(each.suffix) for each in simulators
+             if fnmatch(workload.stem, each.only)}
     rounds = [{each.name: each.measure(twin) for each, twin in twins.items() if twin.exists()}
               for _ in range(runs)]
     return {name: Cost(statistics.median(costs[name].seconds for costs in rounds),
@@ -156,6 +168,7 @@ def main() -> None:
     parser.add_argument("--noxim-power", type=Path, metavar="FILE",
                         help="Noxim's own power file (default: power.yaml beside it)")
     parser.add_argument("--cnsim", type=executable, metavar="PATH", help="a built CNSim")
+    parser.add_argument("--rtl", action="store_true", help="also time cube6 on the RTL, which needs Verilator")
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="the median of N runs (default 3)")
     parser.add_argument("--only", action="append", choices=WORKLOADS, metavar="NAME",
                         help="one of %(choices)s; repeatable")
@@ -172,6 +185,8 @@ def main() -> None:
         parser.error("--noxim-power needs --noxim")
     if options.cnsim:
         peers.append(cnsim(options.cnsim))
+    if options.rtl:
+        peers.append(rtl())
     print_table(flitwave(), peers, options.only or list(WORKLOADS), options.runs)
 
 
