@@ -17,7 +17,7 @@ inline Json resolved(const std::string& text, const Settings& settings = {}) {
 }
 
 /// The message of the InputError that `read` throws, or "accepted".
-std::string refusal_of(const auto& read) {
+std::string input_error_of(const auto& read) {
   try {
     read();
   } catch (const InputError& error) {
@@ -28,7 +28,7 @@ std::string refusal_of(const auto& read) {
 
 inline std::string refusal(const std::string& text, const Settings& settings = {},
                            const std::filesystem::path& path = "s.yaml") {
-  return refusal_of([&] { parse_scenario(text, path, settings); });
+  return input_error_of([&] { parse_scenario(text, path, settings); });
 }
 
 /// A scenario with `^` before the place that must be blamed, and words of the message.

@@ -26,7 +26,7 @@ Scenario network(const std::string& topology, const Settings& settings = {}) {
 }
 
 std::string refusal_to_load(const std::string& topology, const Settings& settings = {}) {
-  return refusal_of([&] { network(topology, settings); });
+  return input_error_of([&] { network(topology, settings); });
 }
 
 constexpr unsigned kFar = 1'000'000;

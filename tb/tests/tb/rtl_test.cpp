@@ -59,7 +59,7 @@ TEST(RtlBits, MatchAVectorOfBools) {
 
 TEST(RtlDesign, RefusesByNameWhatItDoesNotCover) {
   const auto refused = [](const Settings& settings) {
-    return refusal_of([&] { RtlDesign(parse_scenario(kSmall, "s.yaml", settings)).parameters(); });
+    return input_error_of([&] { RtlDesign(parse_scenario(kSmall, "s.yaml", settings)).parameters(); });
   };
   for (const std::string setting : {"router.queueing=output",
                                     "router.shared_flits=2",

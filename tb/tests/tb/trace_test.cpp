@@ -88,7 +88,7 @@ class Traces : public testing::Test {
   }
 
   std::string refusal(const Settings& settings) const {
-    return refusal_of([&] { load_scenario(folder_.path() / "s.yaml", settings); });
+    return input_error_of([&] { load_scenario(folder_.path() / "s.yaml", settings); });
   }
 
   std::string succeed(const std::string& command) const {
