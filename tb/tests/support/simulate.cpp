@@ -16,13 +16,10 @@
 #include "support/program.hpp"
 
 namespace flitwave {
-namespace {
 
 Json stored_results(const Scenario& scenario, const Results& results) {
   return Json::parse(results_text(judged_results(scenario, results), results));
 }
-
-}  // namespace
 
 Json in_child(const std::function<Json()>& work) {
   const Folder folder;

@@ -15,6 +15,12 @@ namespace flitwave {
 /// Each is KEY=VALUE, as for --set.
 using Settings = std::vector<std::string>;
 
+struct Results;
+struct Scenario;
+
+/// What `flitwave run --json` would write.
+Json stored_results(const Scenario& scenario, const Results& results);
+
 /// What `work` returns in a forked process. If it throws or crashes, this throws; gtest's assertions do not
 /// reach out of it.
 Json in_child(const std::function<Json()>& work);

@@ -5,7 +5,6 @@
 #include "flitwave/hw/fabric/latency_bound.hpp"
 #include "flitwave/tb/analysis/analysis.hpp"
 #include "flitwave/tb/io/input_error.hpp"
-#include "flitwave/tb/sim/outcome.hpp"
 #include "flitwave/tb/sim/simulation.hpp"
 #include "support/program.hpp"
 #include "tb/random_scenario.hpp"
@@ -119,7 +118,7 @@ TEST(Receivers, InRandomFabricsDrainAndRepeatAfterResetFromTheEchoAndInReverse) 
     const Json second = in_child([&] {
       Simulation& simulation = Simulation::elaborate(scenario);
       simulation.run();
-      return judged_results(scenario, simulation.run());
+      return stored_results(scenario, simulation.run());
     });
     EXPECT_EQ(second, run.results);
     EXPECT_EQ(simulate(json_text(second["scenario"]), {"run.build_order=reverse"})["fingerprint"],

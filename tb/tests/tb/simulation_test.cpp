@@ -36,7 +36,7 @@ struct Bench {
 
   Json run(std::function<void(Cycle)> each_cycle = [](Cycle) {}) {
     EachCycle watcher(std::move(each_cycle));
-    return judged_results(scenario, simulation.run(std::array<Watcher*, 1>{&watcher}));
+    return stored_results(scenario, simulation.run(std::array<Watcher*, 1>{&watcher}));
   }
 
   Scenario scenario;
