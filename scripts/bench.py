@@ -82,7 +82,7 @@ def flitwave() -> Simulator:
 
 
 def rtl() -> Simulator:
-    """The Verilated routers run in lock step with the model, which takes under a hundredth of the time."""
+    """The Verilated routers run in lock step with the model, and take over nine tenths of the time."""
     def measure(workload: Path) -> Cost:
         command = [str(PROGRAM), "run", str(workload), "--twin"]
         subprocess.run([*command, "--set", "run.measure=1"], capture_output=True)  # builds them into the cache

@@ -32,7 +32,7 @@ void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
   if (tail) packet_delivered(packet, now);
 }
 
-[[gnu::noinline]] void Injectors::packet_delivered(const Packet& packet, Cycle now) {
+void Injectors::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
   fingerprint_ += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
   for (Measurement& each : measurements_) each.packet_delivered(packet, now);

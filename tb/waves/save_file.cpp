@@ -205,12 +205,14 @@ std::string view_text(const WavePlan& plan, std::uint64_t period) {
   for (; markers < kNamedMarkers; ++markers) times += " -1";
   const Cycle first = plan.first_in_view > plan.to ? plan.from : std::max(plan.first_in_view, plan.from);
   const Cycle cycles = std::min(plan.to - first + 1, plan.cycles_in_view);
+  // GTKWave ignores a start from which its view would pass the dump's end, and may be wider than we think.
+  const Cycle start = std::max(plan.from, std::min(first, plan.to - cycles - cycles / 32));
   const double zoom =
       -std::log2(200 * static_cast<double>(cycles) * static_cast<double>(period) / kWavePixels);
   return fmt::format(
       "[timestart] {}\n[size] 1600 1000\n[pos] -1 -1\n*{:f} -1{}\n{}[sst_expanded] 0\n[sst_width] "
       "1\n[signals_width] 320\n",
-      static_cast<std::uint64_t>(first) * period, zoom, times, names);
+      static_cast<std::uint64_t>(start) * period, zoom, times, names);
 }
 
 }  // namespace

@@ -153,15 +153,6 @@ TEST_F(Waves, HoldTheWeightsThatExplainGives) {
   EXPECT_EQ(choices.size(), 2);
 }
 
-TEST_F(Waves, OpenTwoCyclesBeforeThePacketLeavesItsSource) {
-  folder.write("s.yaml",
-               "{topology: {kind: mesh, shape: [2]},"
-               " traffic: {packets: [{from: 0, to: 1, flits: 500}, {from: 0, to: 1}]}}");
-  succeed("flitwave explain s.yaml --packet 1 --waves w.vcd");
-  EXPECT_THAT(folder.read("w.gtkw"), HasSubstr("[timestart] 498000\n"));
-  EXPECT_EQ(ReadBack(folder, "w.vcd").first(), 0);
-}
-
 TEST_F(Waves, LeaveTheResultsUnchanged) {
   folder.write("s.yaml", kBusy);
   for (const std::string command :
@@ -260,6 +251,20 @@ TEST_F(Waves, OpenInGtkwaveWithEverySignalAndFilterAfterTheirFolderMoves) {
       EXPECT_THAT(values, HasSubstr("tail"));
     }
   }
+}
+
+TEST_F(Waves, OpenInGtkwaveJustBeforeThePacketLeavesItsSource) {
+  folder.write("s.yaml",
+               "{topology: {kind: mesh, shape: [8]},"
+               " traffic: {packets: [{from: 0, to: 7, flits: 500}, {from: 0, to: 7}]}}");
+  folder.write("start.tcl",
+               "gtkwave::nop; puts \"start [gtkwave::getWindowStartTime]\"; gtkwave::/File/Quit");
+  succeed("flitwave explain s.yaml --packet 1 --waves w.vcd --json e.json");
+  EXPECT_EQ(ReadBack(folder, "w.vcd").first(), 0);
+  const std::string out = succeed("HOME=$PWD timeout 100 xvfb-run -a gtkwave -S start.tcl w.vcd w.gtkw");
+  const Cycle start = std::stoll(out.substr(out.find("start ") + 6)) / 1000;
+  const Cycle injected = folder.json("e.json")["injected"];
+  EXPECT_THAT(injected - start, AllOf(testing::Ge(2), testing::Le(5)));
 }
 
 TEST_F(Waves, TakeACoarserUnitWhenPicosecondsWouldPass63Bits) {
