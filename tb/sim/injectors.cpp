@@ -28,12 +28,9 @@ Injectors::Injectors(Terminals& terminals, const Topology& topology, unsigned vc
 }
 
 void Injectors::flit_delivered(const Packet& packet, bool tail, Cycle now) {
-  for (Measurement& each : measurements_) each.flit_delivered(packet.message, now);
-  if (tail) packet_delivered(packet, now);
-}
-
-void Injectors::packet_delivered(const Packet& packet, Cycle now) {
   const Message& message = packet.message;
+  for (Measurement& each : measurements_) each.flit_delivered(message, now);
+  if (!tail) return;
   fingerprint_ += delivery_hash(message, now);  // a sum, so that order within a cycle cannot matter
   for (Measurement& each : measurements_) each.packet_delivered(packet, now);
   for (Watcher* watcher : watchers_) watcher->packet_delivered(packet, now);
@@ -44,10 +41,7 @@ void Injectors::begin_sending(Cycle now) {
   if (job_ != nullptr) {
     for (const TerminalId terminal : job_->advance(now)) terminals_.wake(terminal);
   }
-  alarms_.ring(now, [this](TerminalId terminal) {
-    workload_.prefetch(terminal);
-    terminals_.wake(terminal);
-  });
+  for (; next_alarm() <= now; alarms_.pop()) terminals_.wake(alarms_.top().second);
 }
 
 std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, Cycle now) {
@@ -70,7 +64,7 @@ std::optional<Message> Injectors::next_message(TerminalId terminal, VcSet set, C
 void Injectors::drop(const Message& message, Tally TrafficStats::*count, Cycle now) {
   for (Measurement& each : measurements_) each.packet_dropped(message, count, now);
   for (Watcher* watcher : watchers_) watcher->packet_dropped(message, now);
-  for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.set(now + 1, terminal);
+  for (const TerminalId terminal : workload_.dropped(message, now)) alarms_.emplace(now + 1, terminal);
 }
 
 void Injectors::flit_injected(const Packet& packet, Flit flit, Cycle now) {
@@ -82,7 +76,7 @@ void Injectors::set_alarm(TerminalId terminal, VcSet set, Cycle at) {
   Cycle& latest = latest_alarm_[std::size_t{terminal} * vc_sets_ + set];
   if (at == kNever || at == latest) return;
   latest = at;
-  alarms_.set(at, terminal);
+  alarms_.emplace(at, terminal);
 }
 
 }  // namespace flitwave

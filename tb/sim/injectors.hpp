@@ -2,13 +2,14 @@
 // that faults have left without a path is counted and dropped there.
 #pragma once
 
+#include <functional>
+#include <queue>
 #include <span>
 #include <vector>
 
 #include "flitwave/hw/terminal/terminals.hpp"
 #include "flitwave/models/topology/connectivity.hpp"
 #include "flitwave/tb/job/job_workload.hpp"
-#include "flitwave/tb/sim/alarms.hpp"
 #include "flitwave/tb/stats/measurement.hpp"
 #include "flitwave/tb/stats/watcher.hpp"
 #include "flitwave/tb/stimulus/workload.hpp"
@@ -24,7 +25,7 @@ class Injectors final : public TerminalClient {
             std::span<Watcher* const> watchers);
 
   /// The next cycle in which a sleeping terminal or the job must wake, or kNever.
-  Cycle next_wake() const { return std::min(alarms_.next(), job_ != nullptr ? job_->next_event() : kNever); }
+  Cycle next_wake() const { return std::min(next_alarm(), job_ != nullptr ? job_->next_event() : kNever); }
 
   /// Hashes every delivery so far and its cycle, measured or not.
   std::uint64_t fingerprint() const { return fingerprint_; }
@@ -38,12 +39,14 @@ class Injectors final : public TerminalClient {
   void packet_lost(const Packet& packet, Cycle now) override {
     drop(packet.message, &TrafficStats::lost, now);
   }
-  void packet_delivered(const Packet& packet, Cycle now);
   void drop(const Message& message, Tally TrafficStats::*count, Cycle now);
   Cycle due(TerminalId terminal, VcSet set) const {
     return only_set_.value_or(set) == set ? workload_.due(terminal, set) : kNever;
   }
+  Cycle next_alarm() const { return alarms_.empty() ? kNever : alarms_.top().first; }
   void set_alarm(TerminalId terminal, VcSet set, Cycle at);
+
+  using Alarm = std::pair<Cycle, TerminalId>;
 
   Terminals& terminals_;
   Connectivity connected_;
@@ -54,7 +57,7 @@ class Injectors final : public TerminalClient {
   std::vector<Measurement>& measurements_;  // the first is of the current window
   std::span<Watcher* const> watchers_;
   std::uint64_t fingerprint_ = 0;
-  Alarms alarms_;
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
   std::vector<Cycle> latest_alarm_;  // per terminal and VC set, to avoid setting an alarm twice
 };
 

@@ -37,11 +37,6 @@ class FlowWorkload final : public Workload {
     return replies_[queue].empty() ? kNever : replies_[queue].begin()->second.created;
   }
 
-  void prefetch(TerminalId terminal) const override {
-    prefetch_lines(&due_[terminal * classes_]);
-    prefetch_lines<3>(sources_[terminal * classes_].data());
-  }
-
   Message take(TerminalId terminal, VcSet set) override {
     const std::size_t queue = queue_of(terminal, set);
     if ((set & reply_bit_) != 0) return replies_[queue].extract(replies_[queue].begin()).mapped();

@@ -55,9 +55,6 @@ class Workload {
   /// The cycle from which a terminal may send its next message, or kNever.
   virtual Cycle due(TerminalId terminal, VcSet set) const = 0;
 
-  /// A hint that the terminal is about to take a message.
-  virtual void prefetch(TerminalId /*terminal*/) const {}
-
   /// Removes and returns the message that is due.
   virtual Message take(TerminalId terminal, VcSet set) = 0;
 
