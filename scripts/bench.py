@@ -85,7 +85,7 @@ def rtl() -> Simulator:
     """The Verilated routers run in lock step with the model, and take over nine tenths of the time."""
     def measure(workload: Path) -> Cost:
         command = [str(PROGRAM), "run", str(workload), "--twin"]
-        subprocess.run([*command, "--set", "run.measure=1"], capture_output=True)  # builds them into the cache
+        subprocess.run([*command, "--set", "run.measure=1"], capture_output=True)  # fills the build cache
         return whole_process(command, lambda code, _: code == 0)
     return Simulator("RTL", ".yaml", measure, only="cube6")
 
@@ -168,7 +168,7 @@ def main() -> None:
     parser.add_argument("--noxim-power", type=Path, metavar="FILE",
                         help="Noxim's own power file (default: power.yaml beside it)")
     parser.add_argument("--cnsim", type=executable, metavar="PATH", help="a built CNSim")
-    parser.add_argument("--rtl", action="store_true", help="also time cube6 on the RTL, which needs Verilator")
+    parser.add_argument("--rtl", action="store_true", help="also time cube6 on the RTL, with Verilator")
     parser.add_argument("--runs", type=int, default=3, metavar="N", help="the median of N runs (default 3)")
     parser.add_argument("--only", action="append", choices=WORKLOADS, metavar="NAME",
                         help="one of %(choices)s; repeatable")

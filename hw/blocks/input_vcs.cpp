@@ -12,7 +12,7 @@ InputVcs::InputVcs(std::span<const FlitCount> depths, unsigned vcs, FlitCount sh
   for (Port port = 0; port < port_count_; ++port) {
     ports_[port].vcs = &vcs_[index_of(port, 0)];
     ports_[port].depth = depths[port];
-    for (Vc vc = 0; vc < vcs; ++vc)
+    for (Vc vc = 0; vc < shared_.vcs; ++vc)
       vcs_[index_of(port, vc)].crossing_ = {.input = port, .vc = vc, .index = index_of(port, vc)};
   }
 }

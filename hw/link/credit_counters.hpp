@@ -27,7 +27,7 @@ class CreditCounters {
   FlitPort& downstream(Port port) { return ports_[port].downstream; }
 
   /// A port's VCs, in which its link counts returning credits.
-  std::span<CreditCounter> output_vcs(Port port) { return {&counter(port, 0), vcs_per_port_}; }
+  std::span<CreditCounter> output_vcs(Port port) const { return {&counter(port, 0), vcs_per_port_}; }
 
   /// Makes the links pass every credit to `receive`. Otherwise they count most credits themselves.
   void report_every_credit(bool every);
