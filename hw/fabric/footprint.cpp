@@ -12,7 +12,7 @@ Footprint footprint(const FabricParams& params, double enough) {
   constexpr double kPerVc = 45;
   constexpr double kPerTerminal = 400;
   constexpr double kPerFlit = sizeof(Flit);
-  constexpr double kPerOutputQueue = 80;  // before it holds a flit
+  constexpr double kPerOutputQueue = 30;  // before it holds a flit
 
   const Topology& topology = params.routing->topology();
   const RouterParams& router = params.router;

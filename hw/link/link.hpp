@@ -50,8 +50,8 @@ class Link {
 
   Wires* wires_ = nullptr;
   Cycle last_sent_ = -1;
-  [[no_unique_address]] CreditTarget
-      credit_target_;  // each latency fills the padding of the member before it
+  // Each latency fills the padding of the member before it.
+  [[no_unique_address]] CreditTarget credit_target_;
   Delay credit_latency_ = 0;
   [[no_unique_address]] FarEnd far_end_;
   Delay flit_latency_ = 0;
