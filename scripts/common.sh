@@ -18,19 +18,28 @@ declare -A packages=(
   [bench]="python3 time"
 )
 
-# A conda environment brings its own packages, and so does a system other than Debian.
-uses_apt() {
-  [[ -z ${CONDA_PREFIX:-} ]] && command -v apt-get >/dev/null
+# A conda environment with a compiler, as from environment.yml, takes the place of apt. One without, such as base,
+# does not.
+conda_has_compiler() {
+  [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/c++ ]]
 }
 
-# Debian's matplotlib is for Debian's Python, which may not be the first on the PATH.
-if uses_apt; then interpreter=/usr/bin/python3; else interpreter=python3; fi
-interpreter=${FLITWAVE_PYTHON:-$interpreter}
+uses_apt() {
+  ! conda_has_compiler && command -v apt-get >/dev/null
+}
+
+interpreter=${FLITWAVE_PYTHON:-python3}
+if uses_apt; then
+  # Debian's matplotlib is for Debian's Python, which may not be the first on the PATH.
+  interpreter=${FLITWAVE_PYTHON:-/usr/bin/python3}
+  # CMake looks for libraries beside the PATH's folders, and would take base's fmt and yaml-cpp before Debian's.
+  [[ -z ${CONDA_PREFIX:-} ]] || PATH=${PATH//"$CONDA_PREFIX/bin:"/}
+fi
 
 # give_up LINE...
 give_up() {
   printf '%s\n' "$@"
-  [[ -z ${CONDA_PREFIX:-} ]] || echo "The conda environment $CONDA_PREFIX is active, so apt is not used."
+  ! conda_has_compiler || echo "The conda environment $CONDA_PREFIX has its own compiler, so apt is not used."
   echo "$root/docs/install.md has the steps for Debian, for a machine without root, and for other systems."
   exit 2
 } >&2
