@@ -2,10 +2,11 @@
 # Usage: slurm_cluster.sh COMMAND...
 # Runs a command beside a private one-node Slurm cluster, which listens on loopback only, takes arrays of at most
 # 3 jobs, and keeps its files in ./cluster. It has no authentication, so it is for a test only.
-# Exits with 77 if the cluster cannot run here.
+# Exits with 77 for a user other than root.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
-((EUID == 0)) && hash slurmctld slurmd sbatch || exit 77
+((EUID == 0)) || exit 77
+hash slurmctld slurmd sbatch
 
 state=$PWD/cluster
 mkdir -p "$state/controller" "$state/node"

@@ -58,7 +58,7 @@ TEST_F(Sweep, SlurmGivesTheSameResultsAndCancelsOnInterrupt) {
   const ProgramRun result =
       folder.run(fmt::format("FLITWAVE_PYTHON=/bin/false {} bash script",
                              shell_word(source_path("tb/tests/support/slurm_cluster.sh").string())));
-  if (result.exit_code == 77) GTEST_SKIP() << "this test needs root, slurmctld, slurmd and slurm-client";
+  if (result.exit_code == 77) GTEST_SKIP() << "this test needs root";
   ASSERT_EQ(result.exit_code, 0) << result.err;
   EXPECT_EQ(points()[6]["status"], "interrupted");
 }
