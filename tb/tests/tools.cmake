@@ -51,5 +51,5 @@ if(NOT FLITWAVE_SYSTEMC_FOUND)  # one from elsewhere is in no package that a .de
   flitwave_skip_tests("Debian's SystemC" package_deb)
 endif()
 if(NOT EXISTS /usr/share/qflow/tech/osu018/osu018_stdcells.lib)
-  flitwave_skip_tests("the OSU cells" Cost package_deb tutorial)
+  flitwave_skip_tests("the OSU cells" Cost Plugins.TheRtlRefuses package_deb tutorial)
 endif()
