@@ -26,9 +26,16 @@ constexpr const char* kExitCodes = R"(Exit codes:
   3    deadlock or a failed hardware check, unless expect.status asked for it
   130  interrupted; the results so far are written)";
 
+/// Keeps an empty value, which later versions of CLI11 would take for an option that was not given.
+CLI::Option* add_optional(CLI::App& command, const std::string& name, std::optional<std::string>& value,
+                          const std::string& help) {
+  return command.add_option_function<std::string>(
+      name, [&value](const std::string& typed) { value = typed; }, help);
+}
+
 void add_output(CLI::App& command, const std::string& name, std::optional<std::string>& path,
                 const std::string& help) {
-  command.add_option(name, path, help)->type_name("FILE");
+  add_optional(command, name, path, help)->type_name("FILE");
 }
 
 void add_out(CLI::App& command, std::string& folder, const std::string& help) {
@@ -71,10 +78,8 @@ std::pair<CLI::App&, Options&> add_command(CLI::App& app, ExitCode& code, const 
 
 /// The folder is optional, so `--twin` may have taken what was meant for the positional option `scenarios`.
 void add_twin(CLI::App& command, TwinOption& twin, const std::string& scenarios) {
-  command
-      .add_option_function<std::string>(
-          "--twin", [&twin](const std::string& folder) { twin = folder; },
-          "Check the RTL against every switch in lock step; with DIR, the sources there")
+  add_optional(command, "--twin", twin,
+               "Check the RTL against every switch in lock step; with DIR, the sources there")
       ->expected(0, 1)
       ->type_name("[DIR]");
   command.parse_complete_callback([&twin, paths = command.get_option(scenarios)->required(false)] {
@@ -85,7 +90,7 @@ void add_twin(CLI::App& command, TwinOption& twin, const std::string& scenarios)
 }
 
 CLI::Option* add_liberty(CLI::App& command, std::optional<std::string>& liberty) {
-  return command.add_option("--liberty", liberty, "The standard cells; by default, OSU's for 0.18 um")
+  return add_optional(command, "--liberty", liberty, "The standard cells; by default, OSU's for 0.18 um")
       ->type_name("FILE");
 }
 
@@ -106,7 +111,7 @@ void add_analyze(CLI::App& app, ExitCode& code) {
   const auto [command, options] =
       add_command(app, code, "analyze",
                   "Give bounds, hardware cost and the deadlock verdict, without simulating", analyze_command);
-  command.add_option("--routes", options.routes, "List this router's routes to every other")
+  add_optional(command, "--routes", options.routes, "List this router's routes to every other")
       ->type_name("ROUTER");
 }
 
