@@ -6,10 +6,10 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
 declare -A packages=(
-  [build]="g++ cmake ninja-build pkg-config libsystemc-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
-           libfmt-dev libboost-iostreams-dev libglib2.0-dev libpugixml-dev libisal-dev python3-matplotlib"
-  [test]="libgtest-dev libgmock-dev libxml2-utils python3 gtkwave xvfb xauth
-          make dpkg-dev file git bzip2"
+  [build]="g++ cmake make ninja-build pkg-config libsystemc-dev libyaml-cpp-dev libcli11-dev libfmt-dev
+           nlohmann-json3-dev libboost-iostreams-dev libglib2.0-dev libpugixml-dev libisal-dev
+           python3-matplotlib"
+  [test]="libgtest-dev libgmock-dev libxml2-utils python3 gtkwave xvfb xauth dpkg-dev file git bzip2"
   [rtl]="verilator make g++ yosys opensta qflow-tech-osu018"
   [lint]="clang-format-16 clang-tidy-16 shellcheck flake8 mypy"
   [slurm]="slurmctld slurmd slurm-client"
