@@ -32,5 +32,5 @@ if(SystemCLanguage_FOUND OR FLITWAVE_SYSTEMC_FOUND)  # a target of the user's ow
 endif()
 
 if(NOT TARGET fmt::fmt)
-  find_package(fmt REQUIRED)
+  find_package(fmt ${flitwave_fmt_versions} REQUIRED)
 endif()

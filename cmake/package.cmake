@@ -7,10 +7,13 @@ install(DIRECTORY models hw DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/flitwave FIL
 install(FILES ${flitwave_version_header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/flitwave)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/flitwave)
+set(config_file ${PROJECT_BINARY_DIR}/package/flitwave-config.cmake)
+math(EXPR next_fmt "${fmt_VERSION_MAJOR} + 1")
+configure_file(cmake/flitwave-config.cmake.in ${config_file} @ONLY)
 set(version_file ${PROJECT_BINARY_DIR}/flitwave-config-version.cmake)
 write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(EXPORT flitwave NAMESPACE flitwave:: FILE flitwave-targets.cmake DESTINATION ${config_folder})
-install(FILES cmake/flitwave-config.cmake cmake/dependencies.cmake cmake/plugin.cmake ${version_file}
+install(FILES ${config_file} cmake/dependencies.cmake cmake/plugin.cmake ${version_file}
         DESTINATION ${config_folder})
 
 if(TARGET flitwave)

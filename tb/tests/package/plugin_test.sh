@@ -12,6 +12,14 @@ cp -r "$prefix"/share/flitwave/examples/{custom_routing_plugin,allocator_and_pat
 build_project allocator_and_pattern allocator_and_pattern/build -DCMAKE_PREFIX_PATH="$prefix"
 flitwave regress allocator_and_pattern/ideas.yaml
 
+# A later fmt that is found first, as in conda's base environment, must be passed over.
+mkdir -p conda/{bin,lib/cmake/fmt}
+echo 'message(FATAL_ERROR "This is the wrong fmt")' >conda/lib/cmake/fmt/fmt-config.cmake
+printf '%s\n' 'include(CMakePackageConfigHelpers)' 'write_basic_package_version_file(
+  conda/lib/cmake/fmt/fmt-config-version.cmake VERSION 99.0 COMPATIBILITY AnyNewerVersion)' >version.cmake
+cmake -P version.cmake
+PATH=$PWD/conda/bin:$PATH
+
 cd custom_routing_plugin
 cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
 cmake --build build
