@@ -28,13 +28,12 @@ uses_apt() {
   ! conda_has_compiler && command -v apt-get >/dev/null
 }
 
-interpreter=${FLITWAVE_PYTHON:-python3}
-if uses_apt; then
-  # Debian's matplotlib is for Debian's Python, which may not be the first on the PATH.
-  interpreter=${FLITWAVE_PYTHON:-/usr/bin/python3}
-  # CMake looks for libraries beside the PATH's folders, and would take base's fmt and yaml-cpp before Debian's.
-  [[ -z ${CONDA_PREFIX:-} ]] || PATH=${PATH//"$CONDA_PREFIX/bin:"/}
-fi
+# CMake looks for libraries beside the PATH's folders, and would take base's fmt and yaml-cpp before Debian's.
+if uses_apt && [[ -n ${CONDA_PREFIX:-} ]]; then PATH=${PATH//"$CONDA_PREFIX/bin:"/}; fi
+
+# Debian's matplotlib is for Debian's Python, which may not be the first on the PATH.
+if uses_apt; then interpreter=/usr/bin/python3; else interpreter=python3; fi
+interpreter=${FLITWAVE_PYTHON:-$interpreter}
 
 # give_up LINE...
 give_up() {
