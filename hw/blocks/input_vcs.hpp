@@ -97,13 +97,9 @@ class InputVcs {
   void clear_counters(Cycle now);
 
  protected:
-  /// Whether a port has this VC, and room in it for another flit.
   bool has_room(const InputPort& port, Vc vc) const {
-    if (vc >= shared_.vcs) return false;
-    if (port.vcs[vc].count() < port.depth) [[likely]] {
-      return true;
-    }
-    return shared_.can_lend(port.depth, port.held.flits(), [&](Vc each) { return port.vcs[each].count(); });
+    return shared_.has_room(vc, port.depth, port.held.flits(),
+                            [&](Vc each) { return port.vcs[each].count(); });
   }
 
   QueuePool<InputFlit>& pool() { return pool_; }

@@ -14,8 +14,17 @@ struct SharedBuffer {
   /// The most that one VC can hold. A port of no depth is unconnected.
   FlitCount vc_capacity(FlitCount depth) const { return depth == 0 ? 0 : depth + flits; }
 
-  /// Whether a VC that has filled its own `depth` can borrow room for a flit. The port holds `held` flits,
-  /// and flits_in(Vc) gives those of each VC.
+  /// Whether a port has this VC, and room in it for another flit. Each VC owns `depth` flits of room, the
+  /// port holds `held` flits, and flits_in(Vc) gives those of each VC.
+  bool has_room(Vc vc, FlitCount depth, FlitCount held, auto flits_in) const {
+    if (vc >= vcs) return false;
+    if (flits_in(vc) < depth) [[likely]] {
+      return true;
+    }
+    return can_lend(depth, held, flits_in);
+  }
+
+  /// Whether a VC that has filled its own room can borrow more.
   [[gnu::noinline]] bool can_lend(FlitCount depth, FlitCount held, auto flits_in) const {
     if (held < vc_capacity(depth)) return true;
     FlitCount lent = 0;

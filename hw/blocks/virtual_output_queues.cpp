@@ -13,9 +13,7 @@ VirtualOutputQueues::VirtualOutputQueues(std::span<const FlitCount> depths, unsi
 bool VirtualOutputQueues::admit(Port port, Vc vc, Cycle now) {
   PortState& input = ports_[port];
   const auto flits_in = [&](Vc each) { return flits(index_of(port, each)); };
-  if (vc >= shared_.vcs) return false;
-  if (flits_in(vc) >= input.depth && !shared_.can_lend(input.depth, input.held.flits(), flits_in))
-    return false;
+  if (!shared_.has_room(vc, input.depth, input.held.flits(), flits_in)) return false;
   input.held.add(now);
   ++vcs_[index_of(port, vc)].flits;
   ++flits_;

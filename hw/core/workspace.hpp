@@ -27,16 +27,6 @@ struct Workspace {
     if (requests.size() < most_requests) requests.resize(most_requests);
   }
 
-  /// Runs `work`, and reports any check that fails in it against this router.
-  template <class Work>
-  void guard(RouterId router, Cycle now, Work work) const {
-    try {
-      work();
-    } catch (const CheckError& error) {
-      on_failed_check({error.check, {router, error.port}, now});
-    }
-  }
-
   RouteSelector selector;
   QueuePool<InputFlit> input_flits;
   QueuePool<OutputFlit> output_flits;

@@ -132,8 +132,11 @@ class PlainShell final : public Shell<PlainShell<Core, CoreProbe>, Core, CorePro
 
  private:
   void receive_flit(Port port, Flit flit) override {
-    const Cycle now = this->wires_.now();
-    this->workspace_.guard(this->site_.id, now, [&] { this->core_.receive_flit(port, flit, now); });
+    try {
+      this->core_.receive_flit(port, flit, this->wires_.now());
+    } catch (const CheckError& error) {
+      this->report(error.check, error.port);
+    }
     this->wake();
   }
 };
