@@ -93,14 +93,16 @@ std::string decision_table(const Json& hop) {
     const auto is_whole = [&](const Json& each) { return std::fmod(each[key].get<double>(), 1) == 0; };
     return std::all_of(candidates.begin(), candidates.end(), is_whole) ? 0 : 2;
   };
+  const int congestion_decimals = decimals("congestion");
+  const int weight_decimals = decimals("weight");
   for (const Json& each : hop["candidates"]) {
     const std::string route =
         !each["intermediate"].is_null()
             ? fmt::format("detour via {}", cell(each["intermediate"]))
             : fmt::format("{} to {}", each["detour"] == true ? "detour" : "minimal", cell(each["next"]));
     text += fmt::format("  {:<22}{:>5} {:>11.{}f} {:>5} {:>6} {:>8.{}f}{}\n", route, cell(each["port"]),
-                        each["congestion"].get<double>(), decimals("congestion"), cell(each["hops"]),
-                        cell(each["delay"]), each["weight"].get<double>(), decimals("weight"),
+                        each["congestion"].get<double>(), congestion_decimals, cell(each["hops"]),
+                        cell(each["delay"]), each["weight"].get<double>(), weight_decimals,
                         each["chosen"] == true ? "  <- chosen" : "");
   }
   return text;

@@ -28,11 +28,6 @@ constexpr double kSpansPerWindow = 10;    // of the longest packet or burst
 constexpr Cycle kWaitsPerWindow = 4;      // of the longest wait, and of the bottleneck's time to relax
 constexpr std::uint64_t kFewestPacketsForATrend = 200;
 
-const LinkStats* busiest_link(const Results& results) {
-  const std::vector<LinkStats>& links = results.hardware.links;
-  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, &LinkStats::busy_cycles);
-}
-
 std::optional<std::string> shortfall(const SteadyState& steady, const Backlog& backlog) {
   for (std::size_t flow = 0; flow < backlog.flows.size(); ++flow) {
     const double created = real(backlog.flows[flow].created);
@@ -135,7 +130,7 @@ std::optional<std::string> maybe_full(const SteadyState& steady, const Results& 
   }
   // Adaptive routing fills some links on purpose. Otherwise a link was offered what it carried and what still
   // queues for it, and that queue is no longer than the longest wait.
-  const LinkStats* const link = busiest_link(results);
+  const LinkStats* const link = busiest_of(results.hardware.links);
   if (steady.adaptive || link == nullptr || most_load(link->flits) < link->rate) return std::nullopt;
   const double queued = static_cast<double>(results.all.latency.max() - results.all.latency.min()) / cycles;
   return most_load(link->flits) / link->rate + queued > 1 + kTolerance ? std::optional(text(link_name(*link)))

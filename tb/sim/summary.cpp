@@ -141,15 +141,15 @@ std::string hops_rows(const Json& results) {
 }
 
 std::string links_row(std::span<const LinkStats> links, const Json& window) {
-  if (links.empty()) return "";
+  const LinkStats* const busiest = busiest_of(links);
+  if (busiest == nullptr) return "";
   const double percent_per_cycle = 100 / std::max(number(window["to"]) - number(window["from"]), 1.0);
   double busy_cycles = 0;
   for (const LinkStats& link : links) busy_cycles += link.busy_cycles();
-  const LinkStats& busiest = *std::ranges::max_element(links, {}, &LinkStats::busy_cycles);
   return row("Links",
              fmt::format("{:.1f}% busy on average; the busiest, router {} to {}, {:.1f}%",
                          busy_cycles * percent_per_cycle / static_cast<double>(links.size()),
-                         busiest.from.router, busiest.to, busiest.busy_cycles() * percent_per_cycle));
+                         busiest->from.router, busiest->to, busiest->busy_cycles() * percent_per_cycle));
 }
 
 std::string hardware_rows(const Json& results) {

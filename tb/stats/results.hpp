@@ -1,9 +1,11 @@
 // What a run found.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -64,6 +66,11 @@ struct LinkStats {
 
   double busy_cycles() const { return static_cast<double>(flits) / rate; }
 };
+
+/// Null if there are no links.
+inline const LinkStats* busiest_of(std::span<const LinkStats> links) {
+  return links.empty() ? nullptr : &*std::ranges::max_element(links, {}, &LinkStats::busy_cycles);
+}
 
 struct HardwareStats {
   std::vector<LinkStats> links;

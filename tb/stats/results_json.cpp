@@ -243,8 +243,8 @@ Json links_json(const Results& results) {
 
 void write_results(const Json& json, const Results& results, const WriteText& write) {
   const std::string text = json_text(json);
-  write(
-      std::string_view(text).substr(0, text.rfind("\n}")));  // left open, for the table to be its last member
+  // The object is left open, for the table to be its last member.
+  write(std::string_view(text).substr(0, text.rfind("\n}")));
   std::string_view lead = ",\n  \"links\": {";
   for_each_link_column(results, [&](const char* name, const Json& values) {
     write(fmt::format("{}\n    \"{}\": ", std::exchange(lead, ","), name));
