@@ -12,8 +12,8 @@
 
 namespace flitwave {
 
-/// The program has a session of its own, so Ctrl-C does not reach it, and its owner decides when it stops.
-/// The destructor kills it. If this process dies first, the program gets SIGTERM.
+/// The program is in a process group of its own, so Ctrl-C does not reach it, and its owner decides when it
+/// stops. The destructor kills it. If this process dies first, the program gets SIGTERM.
 class Subprocess {
  public:
   /// The program can read each of `files` as /dev/fd/3, /dev/fd/4 and so on. It starts in `folder`, if that
